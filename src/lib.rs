@@ -1,0 +1,8 @@
+//! hullform applies Terraform-style HCL to Kubernetes.
+//!
+//! The command line is the interface; `docs/architecture.md` describes the modules.
+
+mod diagnostic;
+mod object;
+mod syntax;
+mod value;

@@ -1,0 +1,127 @@
+//! The place of a field in an object.
+
+use std::fmt;
+
+use super::Json;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Segment {
+    Key(String),
+    Index(usize),
+}
+
+/// Prints as the API server writes it: `spec.containers[0].image`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Path(Vec<Segment>);
+
+impl Path {
+    pub fn of(keys: &[&str]) -> Self {
+        keys.iter().map(|&key| key.into()).collect()
+    }
+
+    pub fn join(&self, segment: impl Into<Segment>) -> Self {
+        self.iter().cloned().chain([segment.into()]).collect()
+    }
+
+    pub fn push(&mut self, segment: impl Into<Segment>) {
+        self.0.push(segment.into());
+    }
+
+    pub fn pop(&mut self) -> Option<Segment> {
+        self.0.pop()
+    }
+
+    pub fn parent(&self) -> Option<Self> {
+        self.split_last().map(|(_, parent)| Self(parent.to_vec()))
+    }
+
+    pub fn find<'a>(&self, object: &'a Json) -> Option<&'a Json> {
+        self.iter().try_fold(object, |json, segment| match segment {
+            Segment::Key(key) => json.get(key),
+            Segment::Index(index) => json.get(index),
+        })
+    }
+
+    pub fn find_mut<'a>(&self, object: &'a mut Json) -> Option<&'a mut Json> {
+        self.iter().try_fold(object, |json, segment| match segment {
+            Segment::Key(key) => json.get_mut(key),
+            Segment::Index(index) => json.get_mut(index),
+        })
+    }
+
+    /// Makes the maps and the last list item on the way. A list item beyond that is not made,
+    /// and then nothing is set.
+    pub fn set(&self, object: &mut Json, value: Json) {
+        if let Some(place) = self.iter().try_fold(object, Segment::make) {
+            *place = value;
+        }
+    }
+
+    pub fn remove(&self, object: &mut Json) -> Option<Json> {
+        match (self.parent()?.find_mut(object)?, self.last()?) {
+            (Json::Object(map), Segment::Key(key)) => map.remove(key),
+            (Json::Array(items), &Segment::Index(i)) if i < items.len() => Some(items.remove(i)),
+            _ => None,
+        }
+    }
+}
+
+impl Segment {
+    fn make<'a>(json: &'a mut Json, segment: &Segment) -> Option<&'a mut Json> {
+        match segment {
+            Segment::Key(key) => {
+                if json.is_null() {
+                    *json = Json::Object(Default::default());
+                }
+                Some(json.as_object_mut()?.entry(key).or_insert(Json::Null))
+            }
+            &Segment::Index(index) => {
+                let items = json.as_array_mut()?;
+                if index == items.len() {
+                    items.push(Json::Null);
+                }
+                items.get_mut(index)
+            }
+        }
+    }
+}
+
+impl std::ops::Deref for Path {
+    type Target = [Segment];
+
+    fn deref(&self) -> &[Segment] {
+        &self.0
+    }
+}
+
+impl FromIterator<Segment> for Path {
+    fn from_iter<I: IntoIterator<Item = Segment>>(segments: I) -> Self {
+        Self(segments.into_iter().collect())
+    }
+}
+
+impl From<&str> for Segment {
+    fn from(key: &str) -> Self {
+        Self::Key(key.to_owned())
+    }
+}
+
+impl From<usize> for Segment {
+    fn from(index: usize) -> Self {
+        Self::Index(index)
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (position, segment) in self.iter().enumerate() {
+            match segment {
+                Segment::Index(index) => write!(f, "[{index}]")?,
+                Segment::Key(key) if key.contains('.') => write!(f, "[{key}]")?,
+                Segment::Key(key) if position == 0 => write!(f, "{key}")?,
+                Segment::Key(key) => write!(f, ".{key}")?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! Text to tree. This is the only user of hcl-rs.
+
+mod tree;
+
+pub use tree::*;

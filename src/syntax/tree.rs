@@ -1,0 +1,148 @@
+//! The syntax tree that the rest of the program sees.
+
+use crate::diagnostic::Span;
+use crate::value::Value;
+
+/// An identifier or a block label.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub attributes: Vec<Attribute>,
+    pub blocks: Vec<Block>,
+}
+
+impl Body {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name.text == name)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub name: Name,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub kind: Name,
+    pub labels: Vec<Name>,
+    pub body: Body,
+}
+
+impl Block {
+    /// The kind and the labels: what a message about the whole block points at.
+    pub fn header(&self) -> Span {
+        self.kind.span.to(&self.labels.last().unwrap_or(&self.kind).span)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// Null, a bool, a number, or a string with nothing to interpolate.
+    Literal(Value),
+    /// Always gives a string: a lone `"${x}"` is lowered to `x`.
+    Template(Vec<TemplatePart>),
+    Tuple(Vec<Expr>),
+    /// A bare key is lowered to a string literal.
+    Object(Vec<(Expr, Expr)>),
+    /// A name and the steps, if any, that directly follow it: `var.a[0].b`.
+    Reference(Reference),
+    /// Steps after anything but a name: `f(x).a`.
+    Traversal(Box<Expr>, Vec<Step>),
+    Call(Call),
+    Unary(UnaryOperator, Box<Expr>),
+    Binary(Box<Expr>, BinaryOperator, Box<Expr>),
+    Conditional {
+        condition: Box<Expr>,
+        if_true: Box<Expr>,
+        if_false: Box<Expr>,
+    },
+    For(Box<For>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub root: Name,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Attribute(Name),
+    /// `[key]`, and `.0` too.
+    Index(Expr),
+    /// `[*]` or `.*`, with the steps that apply to each element.
+    Splat(Span, Vec<Step>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// With its namespace, if any: `provider::kubernetes::manifest_decode`.
+    pub name: Name,
+    pub arguments: Vec<Expr>,
+    /// The last argument is followed by `...`.
+    pub expands_last: bool,
+}
+
+/// The `k, v in collection` of a `for` expression or directive.
+#[derive(Clone, Debug)]
+pub struct Iteration {
+    pub key: Option<Name>,
+    pub value: Name,
+    pub collection: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct For {
+    pub iteration: Iteration,
+    /// Present in `{for ...}`, absent in `[for ...]`.
+    pub key: Option<Expr>,
+    pub value: Expr,
+    /// The value is followed by `...`.
+    pub groups: bool,
+    pub filter: Option<Expr>,
+}
+
+/// Escapes, strip markers and heredoc indents are already applied to the text.
+#[derive(Clone, Debug)]
+pub enum TemplatePart {
+    Text(String),
+    Interpolation(Expr),
+    If { condition: Expr, if_true: Vec<TemplatePart>, if_false: Vec<TemplatePart> },
+    For(Box<Iteration>, Vec<TemplatePart>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOperator {
+    Negate,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOperator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    And,
+    Or,
+}

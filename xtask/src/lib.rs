@@ -1,1 +1,3 @@
+//! Development support for hullform: the programs it is tested against, and the sandbox cluster.
 
+pub mod tools;

@@ -1,5 +1,7 @@
 //! A block after evaluation: values that still know where they were written.
 
+use std::collections::BTreeMap;
+
 use super::Value;
 use crate::diagnostic::Span;
 
@@ -28,4 +30,22 @@ pub enum Content {
     /// A `dynamic` block whose `for_each` is unknown. Its content was evaluated once with an
     /// unknown iterator, so that its names and types can still be checked.
     UnknownBlocks(Block),
+}
+
+impl Block {
+    /// The block as an object, for a map that was written as a block. Nested blocks of one name
+    /// become a tuple of objects, which is unknown if their number is.
+    pub fn to_value(&self) -> Value {
+        let mut attributes = BTreeMap::new();
+        let mut blocks: BTreeMap<&String, Vec<Value>> = BTreeMap::new();
+        for Entry { name, content, .. } in &self.entries {
+            match content {
+                Content::Value(value, _) => _ = attributes.insert(name, value.clone()),
+                Content::Block(block) => blocks.entry(name).or_default().push(block.to_value()),
+                Content::UnknownBlocks(_) => _ = attributes.insert(name, Value::unknown()),
+            }
+        }
+        let blocks = blocks.into_iter().map(|(name, blocks)| (name, Value::tuple(blocks)));
+        Value::object(blocks.chain(attributes))
+    }
 }

@@ -1,14 +1,23 @@
 //! Values of the language, with their types and marks.
 
 mod block;
+mod convert;
+mod display;
+mod json;
 mod number;
+mod set;
+mod summary;
 mod types;
+mod unify;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use block::{Block, Content, Entry};
-pub use number::Number;
+pub use convert::ConversionError;
+pub use display::quoted;
+pub use number::{Number, NumberError};
+use summary::Summary;
 pub use types::Type;
 use unicode_normalization::UnicodeNormalization;
 
@@ -17,6 +26,7 @@ use unicode_normalization::UnicodeNormalization;
 pub struct Value {
     data: Data,
     sensitive: bool,
+    summary: Summary,
 }
 
 pub type Elements = Arc<[Value]>;
@@ -56,6 +66,46 @@ impl Value {
         Data::Object(Arc::new(attributes.collect())).into()
     }
 
+    /// The elements must already be of type `element`; `convert` makes them so.
+    pub fn list(element: Type, elements: impl IntoIterator<Item = Value>) -> Self {
+        Data::List(element, elements.into_iter().collect()).into()
+    }
+
+    /// The values must already be of type `element`; `convert` makes them so.
+    pub fn map(element: Type, pairs: impl IntoIterator<Item = (impl Into<String>, Value)>) -> Self {
+        let pairs = pairs.into_iter().map(|(key, value)| (key.into(), value));
+        Data::Map(element, Arc::new(pairs.collect())).into()
+    }
+
+    pub fn null_of(ty: Type) -> Self {
+        Data::Null(ty).into()
+    }
+
+    pub fn unknown_of(ty: Type) -> Self {
+        Data::Unknown(ty).into()
+    }
+
+    pub fn ty(&self) -> Type {
+        match &self.data {
+            Data::Null(ty) | Data::Unknown(ty) => ty.clone(),
+            Data::Bool(_) => Type::Bool,
+            Data::Number(_) => Type::Number,
+            Data::String(_) => Type::String,
+            Data::List(element, _) => Type::list(element.clone()),
+            Data::Set(element, _) => Type::set(element.clone()),
+            Data::Map(element, _) => Type::map(element.clone()),
+            Data::Tuple(elements) => Type::Tuple(elements.iter().map(Value::ty).collect()),
+            Data::Object(attributes) => {
+                Type::object(attributes.iter().map(|(name, value)| (name, value.ty())))
+            }
+        }
+    }
+
+    /// What it is, for the middle of a sentence: `null`, `a string`, `an object`.
+    pub fn described(&self) -> String {
+        if self.is_null() { "null".into() } else { self.ty().described() }
+    }
+
     pub fn data(&self) -> &Data {
         &self.data
     }
@@ -73,17 +123,31 @@ impl Value {
     }
 
     pub fn contains_unknown(&self) -> bool {
-        self.any(&Value::is_unknown)
+        self.summary.holds_unknown
     }
 
     pub fn contains_sensitive(&self) -> bool {
-        self.any(&Value::is_sensitive)
+        self.sensitive || self.summary.holds_sensitive
     }
 
     /// Adds the mark; never takes it away.
     pub fn sensitive_if(mut self, sensitive: bool) -> Self {
         self.sensitive |= sensitive;
         self
+    }
+
+    /// With no sensitive mark at any depth.
+    pub fn without_marks(&self) -> Self {
+        if self.summary.holds_sensitive {
+            self.map_members(Value::without_marks)
+        } else {
+            self.without_own_mark()
+        }
+    }
+
+    /// Its members keep their marks.
+    pub fn without_own_mark(&self) -> Self {
+        Self { sensitive: false, ..self.clone() }
     }
 
     pub fn as_bool(&self) -> Option<bool> {
@@ -114,16 +178,25 @@ impl Value {
         }
     }
 
-    fn any(&self, test: &impl Fn(&Value) -> bool) -> bool {
-        let elements = self.elements().into_iter().flatten();
-        let attributes = self.attributes().into_iter().flat_map(BTreeMap::values);
-        test(self) || elements.chain(attributes).any(|member| member.any(test))
+    /// The same kind of value, unmarked, with each member passed through `change`.
+    fn map_members(&self, change: impl Fn(&Value) -> Value) -> Self {
+        let elements = self.elements().into_iter().flatten().map(&change);
+        let pairs =
+            self.attributes().into_iter().flatten().map(|(key, value)| (key, change(value)));
+        match &self.data {
+            Data::List(element, _) => Self::list(element.clone(), elements),
+            Data::Set(element, _) => Self::set(element.clone(), elements),
+            Data::Tuple(_) => Self::tuple(elements),
+            Data::Map(element, _) => Self::map(element.clone(), pairs),
+            Data::Object(_) => Self::object(pairs),
+            _ => self.without_own_mark(),
+        }
     }
 }
 
 impl From<Data> for Value {
     fn from(data: Data) -> Self {
-        Self { data, sensitive: false }
+        Self { summary: Summary::of(&data), data, sensitive: false }
     }
 }
 

@@ -1,5 +1,15 @@
 //! Text to tree. This is the only user of hcl-rs.
 
+mod excerpt;
+mod file;
+mod parse;
+mod scan;
+mod token;
 mod tree;
 
+pub use file::{DecodeError, decode, read};
+pub use parse::{File, parse, parse_expression, parse_template};
 pub use tree::*;
+
+#[cfg(test)]
+mod tests;

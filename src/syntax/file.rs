@@ -1,0 +1,72 @@
+//! Bytes to text, for files as people save them.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
+
+use crate::diagnostic::{Diagnostic, Source};
+
+const MAX_MEBIBYTES: usize = 64;
+const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    #[error("it is larger than the limit of {MAX_MEBIBYTES} MiB")]
+    TooLarge,
+    #[error("it is in UTF-32")]
+    Utf32,
+    #[error("it seems to be in UTF-16 with no byte order mark (line 1 holds zero bytes)")]
+    UnmarkedUtf16,
+    #[error("line {line} is not valid UTF-8; the file may be in Latin-1 or Windows-1252")]
+    InvalidUtf8 { line: usize },
+    #[error("line {line} is not valid UTF-16; the file may be cut short, or mix two encodings")]
+    InvalidUtf16 { line: usize },
+}
+
+pub fn read(path: &Path) -> Result<Arc<Source>, Diagnostic> {
+    let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
+    let failure = |cause: String| Diagnostic::error(format!("cannot read `{name}`: {cause}"));
+    let bytes = read_past_limit(path).map_err(|error| failure(error.to_string()))?;
+    let text = decode(&bytes).map_err(|error| {
+        failure(error.to_string()).hint(match error {
+            DecodeError::TooLarge => "split it into several files",
+            _ => "save the file as UTF-8",
+        })
+    })?;
+    Ok(Source::new(name, text))
+}
+
+/// Stops one byte past the limit, so that an endless file is an error and not a hang.
+fn read_past_limit(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads UTF-8, or UTF-16 that starts with a byte order mark. The mark is removed.
+pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
+    match bytes {
+        _ if bytes.len() > MAX_BYTES => return Err(DecodeError::TooLarge),
+        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return Err(DecodeError::Utf32),
+        [1..=0x7F, 0, _, 0, ..] | [0, 1..=0x7F, 0, _, ..] => {
+            return Err(DecodeError::UnmarkedUtf16);
+        }
+        _ => {}
+    }
+    let encoding = Encoding::for_bom(bytes).map_or(UTF_8, |(encoding, _)| encoding);
+    let mut decoder = encoding.new_decoder_with_bom_removal();
+    let capacity = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(capacity.ok_or(DecodeError::TooLarge)?);
+    let (outcome, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
+    if outcome == DecoderResult::InputEmpty {
+        return Ok(text);
+    }
+    let line = text.matches('\n').count() + 1;
+    Err(if encoding == UTF_8 {
+        DecodeError::InvalidUtf8 { line }
+    } else {
+        DecodeError::InvalidUtf16 { line }
+    })
+}

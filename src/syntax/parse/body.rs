@@ -1,0 +1,111 @@
+//! Files and the bodies of blocks.
+
+use std::collections::HashMap;
+
+use super::items::{Content, Item, Tokens, plain_key_length};
+use super::template::Style;
+use super::{Parsed, Parser};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::syntax::token::{Kind, Token, extent};
+use crate::syntax::tree::{Attribute, Block, Body, Name};
+
+impl Parser<'_> {
+    /// `braces` are those that hold the tokens; a file has none.
+    pub(super) fn body(
+        &mut self,
+        mut tokens: Tokens,
+        braces: Option<&Token>,
+        errors: &mut Diagnostics,
+    ) -> Body {
+        let mut body = Body::default();
+        let starts_on_opener = tokens.first().is_some_and(|token| token.kind != Kind::Newline);
+        let one_line = braces.filter(|_| starts_on_opener);
+        while let Some(item) = self.item(&mut tokens) {
+            let added = item.and_then(|item| self.add(item, &mut body, errors));
+            errors.take(added);
+            // Today a line break ends every item, but for the one attribute of a one-line block.
+            match (tokens.first(), one_line, braces) {
+                (Some(next), ..) if next.kind != Kind::Newline => self.note_old_syntax(next.head()),
+                (None, Some(_), _) if body.blocks.is_empty() => {}
+                (_, Some(braces), _) => self.note_old_syntax(braces.head()),
+                (None, _, Some(braces)) => self.note_old_syntax(braces.end() - 1..braces.end()),
+                _ => {}
+            }
+            self.skip_old_comma(&mut tokens);
+        }
+        errors.extend(repeated_attributes(&body));
+        body
+    }
+
+    fn add(&mut self, item: Item, body: &mut Body, errors: &mut Diagnostics) -> Parsed<()> {
+        let name = self.plain_key(item.key)?;
+        match item.content {
+            Content::Value { sign, .. } if sign.is(":") => {
+                let hint = "an attribute is written `name = value`";
+                return Err(self.expected("`=`", sign).hint(hint));
+            }
+            Content::Value { sign, value } => {
+                let value = self.expression(value, sign.range())?;
+                body.attributes.push(Attribute { name, value });
+            }
+            Content::Block { labels, braces } => {
+                let inner = self.body(&braces.inner, Some(braces), errors);
+                let labels = labels.iter().map(|label| self.label(label)).collect::<Parsed<_>>()?;
+                body.blocks.push(Block { kind: name, labels, body: inner });
+            }
+        }
+        Ok(())
+    }
+
+    /// A name or, in 0.11, a string or a dotted name.
+    pub(super) fn plain_key(&mut self, key: Tokens) -> Parsed<Name> {
+        let range = extent(key).unwrap_or_default();
+        match (key, key.get(plain_key_length(key))) {
+            ([name], _) if name.kind == Kind::Name => Ok(self.name(name)),
+            ([first, ..], Some(stray)) if first.start == stray.start => {
+                Err(self.expected("a name", stray))
+            }
+            (_, Some(stray)) => Err(self.expected("`=` or `{`", stray).hint(match stray.kind {
+                Kind::Symbol => "a key with such a character needs quotes, in a map",
+                _ => "a block takes no `=`, and an attribute takes no labels",
+            })),
+            (_, None) => {
+                self.note_old_syntax(range.clone());
+                match key {
+                    [quoted] => self.label(quoted),
+                    _ => {
+                        let text = key.iter().map(|part| part.text).collect();
+                        Ok(Name { text, span: self.excerpt.span(range) })
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn label(&self, token: &Token) -> Parsed<Name> {
+        let text = match &token.inner[..] {
+            _ if token.kind == Kind::Name => token.text.into(),
+            [] => String::new(),
+            [text] if text.kind == Kind::Text => self.text(text, Style::Quoted)?,
+            _ => {
+                return Err(self.error(token.range(), "this name must be plain text").hint(
+                    "`${ }` and `%{ }` work only in values, and in the keys of `name = { ... }`",
+                ));
+            }
+        };
+        Ok(Name { text, span: self.excerpt.span(token.range()) })
+    }
+}
+
+pub fn repeated_attributes(body: &Body) -> impl Iterator<Item = Diagnostic> {
+    let mut seen = HashMap::new();
+    body.attributes.iter().filter_map(move |Attribute { name, .. }| {
+        let first = *seen.entry(&name.text).or_insert(&name.span);
+        (*first != name.span).then(|| {
+            Diagnostic::error(format!("`{}` is set twice", name.text))
+                .label(&name.span, "set again here")
+                .label(first, "first set here")
+                .hint("remove one of the two")
+        })
+    })
+}

@@ -1,0 +1,67 @@
+//! Object literals, where a key may repeat and 0.11 allows blocks.
+
+use super::items::{Content, Item};
+use super::{Parsed, Parser};
+use crate::syntax::token::{Kind, Token, skip_newlines};
+use crate::syntax::tree::{Expr, ExprKind, Name};
+
+/// Braces hold either an object or a `for` expression.
+pub fn is_object(token: &Token) -> bool {
+    token.kind == Kind::Braces
+        && !matches!(skip_newlines(&token.inner), [word, next, ..] if word.is("for") && !next.is("="))
+}
+
+impl Parser<'_> {
+    pub(super) fn object(&mut self, braces: &Token) -> Parsed<ExprKind> {
+        let mut tokens = skip_newlines(&braces.inner);
+        if let Some(key) = tokens.first().filter(|key| key.is("for")) {
+            self.note_old_syntax(key.range());
+        }
+        let mut entries = Vec::new();
+        while let Some(item) = self.item(&mut tokens) {
+            entries.push(self.entry(item?)?);
+            match tokens {
+                [comma, rest @ ..] if comma.is(",") => tokens = rest,
+                [next, ..] if next.kind != Kind::Newline => self.note_old_syntax(next.head()),
+                _ => self.skip_old_comma(&mut tokens),
+            }
+        }
+        Ok(ExprKind::Object(entries))
+    }
+
+    fn entry(&mut self, Item { key, content }: Item) -> Parsed<(Expr, Expr)> {
+        match content {
+            Content::Value { sign, value } => {
+                let key = match key {
+                    [name] if name.kind == Kind::Name => self.name(name).into(),
+                    _ => self.expression(key, sign.range())?,
+                };
+                Ok((key, self.expression(value, sign.range())?))
+            }
+            Content::Block { labels, braces } => {
+                self.note_old_syntax(braces.head());
+                Ok((self.plain_key(key)?.into(), self.labelled_object(labels, braces)?))
+            }
+        }
+    }
+
+    /// In 0.11, `a "b" { ... }` means `a = { b = { ... } }`.
+    fn labelled_object(&mut self, labels: &[Token], braces: &Token) -> Parsed<Expr> {
+        let range = labels.first().unwrap_or(braces).start..braces.end();
+        let kind = self.nested(braces.head(), |parser| match labels {
+            [] => parser.object(braces),
+            [label, rest @ ..] => {
+                let entry = (parser.label(label)?.into(), parser.labelled_object(rest, braces)?);
+                Ok(ExprKind::Object(vec![entry]))
+            }
+        })?;
+        Ok(Expr { kind, span: self.excerpt.span(range) })
+    }
+}
+
+impl From<Name> for Expr {
+    /// The string that the name spells.
+    fn from(name: Name) -> Self {
+        Self { kind: ExprKind::Literal(name.text.into()), span: name.span }
+    }
+}

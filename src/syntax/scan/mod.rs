@@ -1,0 +1,147 @@
+//! Text to tokens, with every bracket and quote matched.
+
+mod faults;
+mod recover;
+mod template;
+mod word;
+
+use super::excerpt::Excerpt;
+use super::token::{Kind, Token};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+
+/// How deep brackets, quotes and interpolations may nest.
+pub const MAX_NESTING: usize = 100;
+
+type Scanned<T> = Result<T, Diagnostic>;
+
+pub struct Scanner<'a> {
+    excerpt: &'a Excerpt<'a>,
+    text: &'a str,
+    offset: usize,
+    keeps_comments: bool,
+    /// The kind and the start of each group that is open, outermost first.
+    open: Vec<(Kind, usize)>,
+    /// The first line inside a group that looks like the start of a top-level block.
+    swallowed_block: Option<usize>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(excerpt: &'a Excerpt<'a>) -> Self {
+        let text = excerpt.text();
+        Self {
+            excerpt,
+            text,
+            offset: 0,
+            keeps_comments: false,
+            open: vec![],
+            swallowed_block: None,
+        }
+    }
+
+    /// Scans the whole text as code, up to its first fault.
+    pub fn code(mut self) -> Scanned<Vec<Token<'a>>> {
+        let mut tokens = Vec::new();
+        while self.top_level_line(&mut tokens)? {}
+        Ok(tokens)
+    }
+
+    /// Scans the whole text as code, leaving out the top-level blocks that have faults.
+    pub fn file(mut self) -> (Vec<Token<'a>>, Diagnostics) {
+        let (mut tokens, mut faults) = (Vec::new(), Diagnostics::default());
+        while faults.len() < recover::MAX_FAULTS {
+            let (line_start, kept) = (self.offset, tokens.len());
+            match self.top_level_line(&mut tokens) {
+                Ok(true) => {}
+                Ok(false) => break,
+                Err(fault) => {
+                    tokens.truncate(kept);
+                    faults.push(self.recover(line_start, fault));
+                }
+            }
+        }
+        (tokens, faults)
+    }
+
+    /// Scans up to a line break outside all groups. Gives `false` at the end of the text.
+    fn top_level_line(&mut self, tokens: &mut Vec<Token<'a>>) -> Scanned<bool> {
+        self.swallowed_block = None;
+        while self.push_token(tokens)? {
+            if tokens.last().is_some_and(|token| token.kind == Kind::Newline) {
+                return Ok(true);
+            }
+        }
+        if self.rest().is_empty() { Ok(false) } else { Err(self.stray_closer()) }
+    }
+
+    /// Gives `false`, and takes nothing, at a closing bracket or the end of the text.
+    fn push_token(&mut self, tokens: &mut Vec<Token<'a>>) -> Scanned<bool> {
+        self.offset = self.text.len() - self.rest().trim_start_matches([' ', '\t']).len();
+        let rest = self.rest();
+        self.check_line_start()?;
+        let token = match rest.as_bytes() {
+            [] | [b'}' | b']' | b')', ..] | [b'~', b'}', ..] => return Ok(false),
+            [b'{', ..] => self.code_group(Kind::Braces, 1, &["}"])?,
+            [b'[', ..] => self.code_group(Kind::Brackets, 1, &["]"])?,
+            [b'(', ..] => self.code_group(Kind::Parentheses, 1, &[")"])?,
+            [b'"', ..] => self.quoted()?,
+            [b'<', b'<', ..] => self.heredoc()?,
+            _ => {
+                let follows_dot = tokens.last().is_some_and(|token| token.is("."));
+                let word = word::measure(rest, follows_dot);
+                let (kind, length) = word.ok_or_else(|| self.unknown_character())?;
+                self.take(kind, length)
+            }
+        };
+        if token.kind != Kind::Comment || self.keeps_comments {
+            tokens.push(token);
+        }
+        Ok(true)
+    }
+
+    fn code_group(&mut self, kind: Kind, opener: usize, closers: &[&str]) -> Scanned<Token<'a>> {
+        self.group(kind, opener, |scanner, inner| {
+            while scanner.push_token(inner)? {}
+            let closer = closers.iter().find(|closer| scanner.rest().starts_with(**closer));
+            closer.map(|closer| closer.len()).ok_or_else(|| scanner.unclosed_bracket(inner))
+        })
+    }
+
+    /// Passes an opener of the given length. `fill` stops at the closer, and gives its length.
+    fn group(
+        &mut self,
+        kind: Kind,
+        opener: usize,
+        fill: impl FnOnce(&mut Self, &mut Vec<Token<'a>>) -> Scanned<usize>,
+    ) -> Scanned<Token<'a>> {
+        let start = self.offset;
+        if self.open.len() == MAX_NESTING {
+            return Err(too_deep().at(&self.excerpt.span(start..start + opener)));
+        }
+        self.open.push((kind, start));
+        self.offset += opener;
+        let mut inner = Vec::new();
+        let closer = fill(self, &mut inner)?;
+        self.offset += closer;
+        self.open.pop();
+        inner.shrink_to_fit();
+        Ok(Token { kind, start, text: &self.text[start..self.offset], inner })
+    }
+
+    fn take(&mut self, kind: Kind, length: usize) -> Token<'a> {
+        let start = self.offset;
+        self.offset += length;
+        Token { kind, start, text: &self.text[start..self.offset], inner: Vec::new() }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.offset..]
+    }
+
+    fn at_line_start(&self) -> bool {
+        self.offset == 0 || self.text[..self.offset].ends_with('\n')
+    }
+}
+
+pub fn too_deep() -> Diagnostic {
+    Diagnostic::error("this is nested too deeply").hint("move the inner parts into `locals`")
+}

@@ -1,3 +1,9 @@
 //! Development support for hullform: the programs it is tested against, and the sandbox cluster.
 
+pub mod sandbox;
 pub mod tools;
+
+/// The root of the checkout that this crate was built from.
+pub fn workspace_root() -> &'static std::path::Path {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
+}

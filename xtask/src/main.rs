@@ -7,12 +7,16 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Start or stop a local cluster to try things on
+    #[command(subcommand)]
+    Sandbox(xtask::sandbox::detached::Action),
     /// Print the path of a program such as kubectl or terraform, installing it if need be
     Which { program: String },
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Sandbox(action) => xtask::sandbox::detached::run(action),
         Task::Which { program } => which(&program),
     }
 }

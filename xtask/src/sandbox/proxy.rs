@@ -1,0 +1,184 @@
+//! A reverse proxy in front of the real API server, which records requests and injects faults.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail};
+use http::{Method, Response, StatusCode, header};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use kube::client::Body;
+use serde_json::{Value, json};
+use tempfile::NamedTempFile;
+use tokio::runtime::Runtime;
+
+use super::{Sandbox, access, background_runtime, server};
+
+/// What the proxy does with one request.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// Forward it untouched.
+    Pass,
+    /// Answer with this status code, without forwarding.
+    Status(u16),
+    /// The same, with a `Retry-After` header.
+    RetryAfter { status: u16, seconds: u32 },
+    /// Wait, then forward.
+    Delay(Duration),
+    /// Close the connection without forwarding.
+    DropRequest,
+    /// Let the server act on it, then close the connection without answering.
+    DropReply,
+}
+
+/// A request as it reached the proxy.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub method: Method,
+    pub path: String,
+    /// Without the `?`, and not decoded.
+    pub query: String,
+    pub body: String,
+    pub time: Instant,
+}
+
+impl Request {
+    /// Whether it asks to change the cluster: a mutating method, and not a dry run.
+    pub fn is_write(&self) -> bool {
+        !self.method.is_safe() && !self.is_dry_run()
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        // A delete carries its options in its body.
+        let in_body = || self.json()["dryRun"][0].is_string();
+        server::parameter(&self.query, "dryRun").is_some()
+            || (self.method == Method::DELETE && in_body())
+    }
+
+    /// The body as JSON, or null if it is something else.
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or_default()
+    }
+}
+
+/// Serves plain HTTP on loopback until it is dropped. Whoever connects is the administrator.
+pub struct Proxy {
+    _server: Runtime,
+    url: String,
+    kubeconfig: NamedTempFile,
+    relay: Arc<Relay>,
+}
+
+impl Proxy {
+    /// Starts a proxy that asks `decide` about each request, one at a time. `decide` may block.
+    pub fn start(
+        sandbox: &Sandbox,
+        decide: impl FnMut(&Request) -> Fault + Send + 'static,
+    ) -> Result<Self> {
+        let runtime = background_runtime()?;
+        let relay = Arc::new(Relay {
+            upstream: runtime.block_on(async { sandbox.admin().client() })?,
+            decide: Mutex::new(Box::new(decide)),
+            requests: Mutex::default(),
+        });
+        let shared = Arc::clone(&relay);
+        let handle = move |request| Arc::clone(&shared).handle(request);
+        let url = format!("http://127.0.0.1:{}", runtime.block_on(server::spawn(None, handle))?);
+        let mut kubeconfig = NamedTempFile::with_prefix_in("proxy-", sandbox.folder())?;
+        write!(kubeconfig, "{}", access::kubeconfig_text(json!({ "server": url }), json!({})))?;
+        Ok(Self { _server: runtime, url, kubeconfig, relay })
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// The path of a kubeconfig that leads through this proxy.
+    pub fn kubeconfig(&self) -> &Path {
+        self.kubeconfig.path()
+    }
+
+    /// Every request so far, in order of arrival, whatever became of it.
+    pub fn requests(&self) -> Vec<Request> {
+        self.relay.requests.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The requests that asked to change the cluster.
+    pub fn writes(&self) -> Vec<Request> {
+        self.requests().into_iter().filter(Request::is_write).collect()
+    }
+}
+
+type Decide = Box<dyn FnMut(&Request) -> Fault + Send>;
+
+struct Relay {
+    upstream: kube::Client,
+    decide: Mutex<Decide>,
+    requests: Mutex<Vec<Request>>,
+}
+
+impl Relay {
+    async fn handle(self: Arc<Self>, request: http::Request<Incoming>) -> Result<Response<Body>> {
+        let (mut head, body) = request.into_parts();
+        let body = body.collect().await?.to_bytes();
+        let record = Request {
+            method: head.method.clone(),
+            path: head.uri.path().into(),
+            query: head.uri.query().unwrap_or_default().into(),
+            body: String::from_utf8_lossy(&body).into(),
+            time: Instant::now(),
+        };
+        self.requests.lock().unwrap_or_else(PoisonError::into_inner).push(record.clone());
+        let relay = Arc::clone(&self);
+        let fault = tokio::task::spawn_blocking(move || relay.fault_for(&record)).await??;
+
+        head.headers.remove(header::HOST);
+        let forward = self.upstream.send(http::Request::from_parts(head, body.into()));
+        match fault {
+            Fault::Pass => Ok(forward.await?),
+            Fault::Status(status) => refusal(status, None),
+            Fault::RetryAfter { status, seconds } => refusal(status, Some(seconds)),
+            Fault::Delay(delay) => {
+                tokio::time::sleep(delay).await;
+                Ok(forward.await?)
+            }
+            Fault::DropRequest => bail!("request dropped"),
+            Fault::DropReply => {
+                forward.await?;
+                bail!("reply dropped")
+            }
+        }
+    }
+
+    fn fault_for(&self, request: &Request) -> Result<Fault> {
+        let mut decide = self.decide.lock().map_err(|_| anyhow!("the fault closure panicked"))?;
+        Ok(decide(request))
+    }
+}
+
+/// An error in the API server's own format.
+fn refusal(code: u16, retry_after: Option<u32>) -> Result<Response<Body>> {
+    let status = StatusCode::from_u16(code)?;
+    let reason = match code {
+        422 => "Invalid".into(),
+        500 => "InternalError".into(),
+        504 => "Timeout".into(),
+        _ => status.canonical_reason().unwrap_or_default().replace(' ', ""),
+    };
+    let body = json!({
+        "apiVersion": "v1",
+        "kind": "Status",
+        "status": "Failure",
+        "code": code,
+        "reason": reason,
+        "message": "fault injected by the sandbox proxy",
+    });
+    let mut response =
+        Response::builder().status(status).header(header::CONTENT_TYPE, "application/json");
+    if let Some(seconds) = retry_after {
+        response = response.header(header::RETRY_AFTER, seconds);
+    }
+    Ok(response.body(body.to_string().into_bytes().into())?)
+}

@@ -1,0 +1,8 @@
+//! End-to-end tests: the real binary on a real control plane. One test binary, so one cluster.
+
+// Helpers outside `#[test]` functions fail a test by panicking too.
+#![allow(clippy::unwrap_used)]
+
+mod support;
+
+mod sandbox;

@@ -1,0 +1,97 @@
+//! What a run printed, with assertions on it and a form that is stable enough for snapshots.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use super::Project;
+use super::project::PLACEHOLDER;
+
+/// What differs from run to run, and what a snapshot shows in its place.
+static UNSTABLE: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
+    [
+        (r"127\.0\.0\.1:\d+", "127.0.0.1:[PORT]"),
+        (r"\b(\d+m ?)?\d+(\.\d+)? ?m?s\b", "[TIME]"),
+        (r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "[UID]"),
+    ]
+    .map(|(pattern, replacement)| (Regex::new(pattern).unwrap(), replacement))
+});
+
+/// The fields are as the program left them; `Display` gives the form for snapshots.
+pub struct Output {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+    project_root: String,
+    project_name: String,
+}
+
+impl Output {
+    pub(super) fn new(project: &Project, code: i32, stdout: String, stderr: String) -> Self {
+        let project_root = project.root().display().to_string();
+        Self { code, stdout, stderr, project_root, project_name: project.name().into() }
+    }
+
+    #[track_caller]
+    pub fn success(self) -> Self {
+        self.exits_with(0)
+    }
+
+    /// Asserts the exit code of an error that was handled, which a panic is not.
+    #[track_caller]
+    pub fn failure(self) -> Self {
+        self.exits_with(1)
+    }
+
+    #[track_caller]
+    pub fn exits_with(self, code: i32) -> Self {
+        assert!(self.code == code, "expected exit code {code}\n{self:?}");
+        self
+    }
+
+    /// Asserts that stdout or stderr contains `text`.
+    #[track_caller]
+    pub fn mentions(self, text: &str) -> Self {
+        let text = text.replace(PLACEHOLDER, &self.project_name);
+        let found = self.stdout.contains(&text) || self.stderr.contains(&text);
+        assert!(found, "expected a mention of {text:?}\n{self:?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        match serde_json::from_str(&self.stdout) {
+            Ok(json) => json,
+            Err(error) => panic!("stdout is not JSON: {error}\n{self:?}"),
+        }
+    }
+
+    /// Any text in the form for snapshots, for a test that snapshots one stream alone.
+    pub fn normalize(&self, text: &str) -> String {
+        let text = text.replace(&self.project_root, "[TEMP]");
+        let text = text.replace(&self.project_name, PLACEHOLDER);
+        UNSTABLE.iter().fold(text, |text, (pattern, replacement)| {
+            pattern.replace_all(&text, *replacement).into_owned()
+        })
+    }
+}
+
+impl fmt::Debug for Output {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(formatter, "exit code {}", self.code)?;
+        for (stream, text) in [("stdout", &self.stdout), ("stderr", &self.stderr)] {
+            if !text.is_empty() {
+                writeln!(formatter, "--- {stream}\n{}", text.strip_suffix('\n').unwrap_or(text))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Output {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.normalize(&format!("{self:?}")))
+    }
+}

@@ -1,0 +1,119 @@
+//! A configuration directory with a name that no other test uses.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::{Invocation, Output, sandbox};
+
+/// Stands for the project's name in files, arguments, variables, input and expected output.
+pub(super) const PLACEHOLDER: &str = "TEST_NAME";
+
+/// Tests share the cluster, so each names its namespaces and cluster-wide objects `TEST_NAME`.
+/// That is also the name of its directory, and so of its stack.
+pub struct Project {
+    root: TempDir,
+    name: String,
+    kubeconfig: Option<PathBuf>,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        Self { kubeconfig: Some(sandbox().kubeconfig()), ..Self::offline() }
+    }
+
+    /// A project that starts no cluster and is given no kubeconfig.
+    pub fn offline() -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        // As long as the placeholder, so that columns and carets line up in snapshots.
+        let name = format!("test-{:04}", COUNT.fetch_add(1, Ordering::Relaxed));
+        let temp = std::env::temp_dir().canonicalize().unwrap();
+        let root = TempDir::with_prefix_in("hullform-test-", temp).unwrap();
+        let project = Self { root, name, kubeconfig: None };
+        fs::create_dir(project.directory()).unwrap();
+        fs::create_dir(project.home()).unwrap();
+        project
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn directory(&self) -> PathBuf {
+        self.root().join(&self.name)
+    }
+
+    /// The HOME of the programs that it runs.
+    pub fn home(&self) -> PathBuf {
+        self.root().join("home")
+    }
+
+    /// Writes a file, and the folders above it, at a path relative to the directory.
+    pub fn write(&self, path: impl AsRef<Path>, text: &str) {
+        let path = self.directory().join(self.expand(path.as_ref().to_str().unwrap()));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, self.expand(text)).unwrap();
+    }
+
+    /// Copies the files of `testdata/examples/<name>` into the directory.
+    pub fn copy_example(&self, name: &str) {
+        let example = xtask::workspace_root().join("testdata/examples").join(name);
+        for entry in WalkDir::new(&example).into_iter().map(Result::unwrap) {
+            if entry.file_type().is_file() {
+                let text = fs::read_to_string(entry.path()).unwrap();
+                self.write(entry.path().strip_prefix(&example).unwrap(), &text);
+            }
+        }
+    }
+
+    /// Runs hullform in the directory.
+    #[track_caller]
+    pub fn run(&self, args: &[&str]) -> Output {
+        self.command(args).run()
+    }
+
+    /// Prepares a run of hullform that needs more than arguments.
+    pub fn command(&self, args: &[&str]) -> Invocation<'_> {
+        self.invocation(Path::new(env!("CARGO_BIN_EXE_hullform")), args)
+    }
+
+    /// Runs kubectl in the directory, and fails the test unless it succeeds.
+    #[track_caller]
+    pub fn kubectl(&self, args: &[&str]) -> Output {
+        self.kubectl_command(args).run().success()
+    }
+
+    /// Prepares a run of kubectl that needs more than arguments, or may fail.
+    pub fn kubectl_command(&self, args: &[&str]) -> Invocation<'_> {
+        assert!(self.kubeconfig.is_some(), "an offline project has no cluster");
+        self.invocation(&xtask::tools::program("kubectl").unwrap(), args)
+    }
+
+    /// The live object, with its managed fields. A cluster-wide kind takes `""` as its namespace.
+    #[track_caller]
+    pub fn get(&self, kind: &str, namespace: &str, name: &str) -> Option<Value> {
+        let format = ["--output=json", "--show-managed-fields", "--ignore-not-found"];
+        let output = self.kubectl(&[&["get", kind, name, "-n", namespace], &format[..]].concat());
+        (!output.stdout.is_empty()).then(|| output.json())
+    }
+
+    fn invocation(&self, program: &Path, args: &[&str]) -> Invocation<'_> {
+        let invocation = Invocation::new(self, program, args);
+        match &self.kubeconfig {
+            Some(kubeconfig) => invocation.env("KUBECONFIG", kubeconfig),
+            None => invocation,
+        }
+    }
+
+    pub(super) fn root(&self) -> &Path {
+        self.root.path()
+    }
+
+    pub(super) fn expand(&self, text: &str) -> String {
+        text.replace(PLACEHOLDER, &self.name)
+    }
+}

@@ -7,6 +7,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Plan, apply and destroy an example on a throw-away cluster
+    Demo,
     /// Start or stop a local cluster to try things on
     #[command(subcommand)]
     Sandbox(xtask::sandbox::detached::Action),
@@ -16,6 +18,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Demo => xtask::demo::run(),
         Task::Sandbox(action) => xtask::sandbox::detached::run(action),
         Task::Which { program } => which(&program),
     }

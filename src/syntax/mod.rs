@@ -2,12 +2,16 @@
 
 mod excerpt;
 mod file;
+mod format;
+mod json;
 mod parse;
 mod scan;
 mod token;
 mod tree;
 
 pub use file::{DecodeError, decode, read};
+pub use format::format;
+pub use json::{parse_json, parse_json_values};
 pub use parse::{File, parse, parse_expression, parse_template};
 pub use tree::*;
 

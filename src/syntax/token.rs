@@ -35,6 +35,10 @@ impl<'a> Token<'a> {
         self.text == text
     }
 
+    pub fn is_line_comment(&self) -> bool {
+        self.kind == Kind::Comment && !self.text.starts_with("/*")
+    }
+
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }

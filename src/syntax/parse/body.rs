@@ -1,11 +1,9 @@
 //! Files and the bodies of blocks.
 
-use std::collections::HashMap;
-
 use super::items::{Content, Item, Tokens, plain_key_length};
 use super::template::Style;
-use super::{Parsed, Parser};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use super::{Parsed, Parser, repeated_names};
+use crate::diagnostic::Diagnostics;
 use crate::syntax::token::{Kind, Token, extent};
 use crate::syntax::tree::{Attribute, Block, Body, Name};
 
@@ -33,7 +31,7 @@ impl Parser<'_> {
             }
             self.skip_old_comma(&mut tokens);
         }
-        errors.extend(repeated_attributes(&body));
+        errors.extend(repeated_names(body.attributes.iter().map(|attribute| &attribute.name)));
         body
     }
 
@@ -95,17 +93,4 @@ impl Parser<'_> {
         };
         Ok(Name { text, span: self.excerpt.span(token.range()) })
     }
-}
-
-pub fn repeated_attributes(body: &Body) -> impl Iterator<Item = Diagnostic> {
-    let mut seen = HashMap::new();
-    body.attributes.iter().filter_map(move |Attribute { name, .. }| {
-        let first = *seen.entry(&name.text).or_insert(&name.span);
-        (*first != name.span).then(|| {
-            Diagnostic::error(format!("`{}` is set twice", name.text))
-                .label(&name.span, "set again here")
-                .label(first, "first set here")
-                .hint("remove one of the two")
-        })
-    })
 }

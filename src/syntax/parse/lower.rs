@@ -98,12 +98,15 @@ impl Parser<'_> {
         let number = match token.text.split_once(['x', 'X']) {
             Some((_, hex)) => {
                 self.note_old_syntax(token.range());
-                i64::from_str_radix(&format!("{sign}{hex}"), 16).ok().map(Number::from)
+                i64::from_str_radix(&format!("{sign}{hex}"), 16)
+                    .map(Number::from)
+                    .map_err(|_| "a hex number must fit in 64 bits".into())
             }
-            None => format!("{sign}{}", token.text).parse().ok(),
+            None => {
+                format!("{sign}{}", token.text).parse::<Number>().map_err(|error| error.to_string())
+            }
         };
-        let number =
-            number.ok_or_else(|| self.error(token.range(), "this number is out of range"))?;
+        let number = number.map_err(|message| self.error(token.range(), message))?;
         Ok(ExprKind::Literal(number.into()))
     }
 

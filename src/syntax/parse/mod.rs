@@ -10,6 +10,7 @@ mod object;
 mod outline;
 mod template;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -77,6 +78,22 @@ pub(super) fn in_source_order(errors: Diagnostics) -> Diagnostics {
     let mut errors: Vec<_> = errors.into_iter().collect();
     errors.sort_by_key(|error| error.labels.first().map(|label| label.span.range().start));
     errors.into_iter().collect()
+}
+
+/// An error for each name that was there before.
+pub(super) fn repeated_names<'n>(
+    names: impl IntoIterator<Item = &'n Name>,
+) -> impl Iterator<Item = Diagnostic> {
+    let mut seen = HashMap::new();
+    names.into_iter().filter_map(move |name| {
+        let first = *seen.entry(&name.text).or_insert(&name.span);
+        (*first != name.span).then(|| {
+            Diagnostic::error(format!("`{}` is set twice", name.text))
+                .label(&name.span, "set again here")
+                .label(first, "first set here")
+                .hint("remove one of the two")
+        })
+    })
 }
 
 struct Parser<'a> {

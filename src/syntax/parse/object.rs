@@ -1,7 +1,8 @@
 //! Object literals, where a key may repeat and 0.11 allows blocks.
 
-use super::items::{Content, Item};
+use super::items::{Content, Item, Tokens, plain_key_length};
 use super::{Parsed, Parser};
+use crate::diagnostic::Diagnostic;
 use crate::syntax::token::{Kind, Token, skip_newlines};
 use crate::syntax::tree::{Expr, ExprKind, Name};
 
@@ -32,17 +33,29 @@ impl Parser<'_> {
     fn entry(&mut self, Item { key, content }: Item) -> Parsed<(Expr, Expr)> {
         match content {
             Content::Value { sign, value } => {
-                let key = match key {
-                    [name] if name.kind == Kind::Name => self.name(name).into(),
-                    _ => self.expression(key, sign.range())?,
-                };
-                Ok((key, self.expression(value, sign.range())?))
+                Ok((self.key(key, sign)?, self.expression(value, sign.range())?))
             }
             Content::Block { labels, braces } => {
                 self.note_old_syntax(braces.head());
                 Ok((self.plain_key(key)?.into(), self.labelled_object(labels, braces)?))
             }
         }
+    }
+
+    /// A dotted key is text in 0.11 and an error today, where it is mostly meant as a reference.
+    fn key(&mut self, key: Tokens, sign: &Token) -> Parsed<Expr> {
+        let root = key.first().filter(|root| root.kind == Kind::Name);
+        let Some(root) = root.filter(|_| plain_key_length(key) == key.len()) else {
+            return self.expression(key, sign.range());
+        };
+        let name = self.plain_key(key)?;
+        if key.len() > 1 && ["var", "local", "each"].contains(&root.text) {
+            let Name { text, span } = name;
+            return Err(Diagnostic::error("this key could be a reference or plain text")
+                .at(&span)
+                .hint(format!("write `({text})` for its value, or `\"{text}\"` for the text")));
+        }
+        Ok(name.into())
     }
 
     /// In 0.11, `a "b" { ... }` means `a = { b = { ... } }`.

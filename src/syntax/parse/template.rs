@@ -69,14 +69,11 @@ impl Parser<'_> {
     }
 
     fn interpolation(&mut self, token: &Token) -> Parsed<Expr> {
-        self.expression(&token.inner, token.range()).map_err(|error| {
-            let is_shell = token.inner.get(1).is_some_and(|second| second.is(":"));
-            if !is_shell {
-                return error;
+        self.expression(&token.inner, token.range()).map_err(|mut error| {
+            if token.inner.get(1).is_some_and(|second| second.is(":")) {
+                error.hints = vec!["for the text `${`, as in a shell script, write `$${`".into()];
             }
-            let mut error = error;
-            error.hints.clear();
-            error.hint("for the text `${`, as in a shell script, write `$${`")
+            error
         })
     }
 

@@ -38,6 +38,10 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    pub fn keeping_comments(self) -> Self {
+        Self { keeps_comments: true, ..self }
+    }
+
     /// Scans the whole text as code, up to its first fault.
     pub fn code(mut self) -> Scanned<Vec<Token<'a>>> {
         let mut tokens = Vec::new();

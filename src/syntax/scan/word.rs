@@ -55,7 +55,7 @@ fn number(text: &str) -> usize {
         });
         start + part.unwrap_or(0)
     };
-    past(past(digits(text), &["."]), &["e", "E", "e+", "E+", "e-", "E-"])
+    past(past(digits(text), &["."]), &["e", "E", "e+", "E+", "e-", "E-", ".e", ".E"])
 }
 
 fn digits(text: &str) -> usize {

@@ -39,11 +39,10 @@ const API_SERVER: &[&str] = &[
 ];
 
 const CONTROLLER_MANAGER: &[&str] = &[
-    // The simulated kubelet sends no heartbeats.
-    "--controllers=*,-node-lifecycle-controller",
+    // The simulated kubelet sends no heartbeats and mounts no volumes.
+    "--controllers=*,-node-lifecycle-controller,-persistentvolume-attach-detach-controller",
     "--root-ca-file=ca.crt",
     "--service-account-private-key-file=service-account.key",
-    "--flex-volume-plugin-dir=volume-plugins",
     "--concurrent-namespace-syncs=32",
     "--pvclaimbinder-sync-period=1s",
 ];

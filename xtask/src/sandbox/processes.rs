@@ -8,9 +8,16 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
-/// Leads the process group. Its stdin closes however the owner ends, even by SIGKILL. It kills
-/// itself with the rest, so the folder goes first: twice, if a process wrote there meanwhile.
-const WATCHDOG: &str = r#"read -r _; rm -rf -- "$1" || rm -rf -- "$1"; kill -s KILL 0"#;
+/// Leads the process group. Its stdin closes however the owner ends, even by SIGKILL. It then ends
+/// the others with SIGHUP, which it can outlive, so that nothing writes to the folder once it is
+/// removed. SIGKILL is for any that ignored that.
+const WATCHDOG: &str = r#"
+    read -r _
+    trap '' HUP
+    kill -s HUP 0
+    rm -rf -- "$1" || rm -rf -- "$1"
+    kill -s KILL 0
+"#;
 
 const LOG_TAIL_LINES: usize = 15;
 

@@ -3,6 +3,8 @@
 //! The command line is the interface; `docs/architecture.md` describes the modules.
 
 mod diagnostic;
+mod manifest;
 mod object;
+mod schema;
 mod syntax;
 mod value;

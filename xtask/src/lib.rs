@@ -2,6 +2,7 @@
 
 pub mod demo;
 pub mod sandbox;
+pub mod schema;
 pub mod tools;
 
 /// The root of the checkout that this crate was built from.

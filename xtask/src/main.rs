@@ -12,6 +12,8 @@ enum Task {
     /// Start or stop a local cluster to try things on
     #[command(subcommand)]
     Sandbox(xtask::sandbox::detached::Action),
+    /// Regenerate the embedded schemas from a real API server and the real provider
+    Schema,
     /// Print the path of a program such as kubectl or terraform, installing it if need be
     Which { program: String },
 }
@@ -20,6 +22,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => xtask::demo::run(),
         Task::Sandbox(action) => xtask::sandbox::detached::run(action),
+        Task::Schema => xtask::schema::generate(),
         Task::Which { program } => which(&program),
     }
 }

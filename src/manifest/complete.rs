@@ -1,0 +1,73 @@
+//! Completes a typed object with what its block leaves unsaid.
+
+use super::hygiene;
+use super::node::{Node, Origin};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::schema::{self, ResourceType};
+
+const LABELS: &[&str] = &["metadata", "labels"];
+const POD_LABELS: &[&str] = &["spec", "template", "metadata", "labels"];
+
+pub fn object(of: &ResourceType, object: &mut Node, arguments: &Node, found: &mut Diagnostics) {
+    let Some((api_version, kind)) = of.kind else { return };
+    object.insert("apiVersion", Node::of(api_version));
+    object.insert("kind", Node::of(kind));
+    if let Some(metadata) = object.get_mut("metadata") {
+        require_name(metadata, found);
+        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        place(metadata, kind, schema::is_namespaced(group, kind) == Some(true), found);
+    }
+    match kind {
+        "Secret" => secret_data(object, arguments),
+        // The server does this for an object with no labels, but ours always has one.
+        "Job" => copy(object, POD_LABELS, LABELS),
+        "ReplicationController" => {
+            copy(object, &["spec", "selector"], POD_LABELS);
+            copy(object, POD_LABELS, LABELS);
+        }
+        // The API versions that old configurations were written for did this themselves.
+        "DaemonSet" | "Deployment" if object.find(&["spec", "selector"]).is_none() => {
+            copy(object, POD_LABELS, &["spec", "selector", "matchLabels"]);
+        }
+        _ => {}
+    }
+}
+
+pub fn require_name(metadata: &Node, found: &mut Diagnostics) {
+    let is_named = metadata.get("name").or(metadata.get("generateName")).is_some();
+    if let (false, Some(span)) = (is_named || metadata.is_unknown(), metadata.span()) {
+        found.push(Diagnostic::error("missing required attribute `name` in `metadata`").at(span));
+    }
+}
+
+fn place(metadata: &mut Node, kind: &str, is_namespaced: bool, found: &mut Diagnostics) {
+    let written = metadata.remove("namespace").filter(|namespace| namespace.span().is_some());
+    if is_namespaced {
+        metadata.insert("namespace", written.unwrap_or_else(|| Node::of("default")));
+    } else if let Some(span) = written.as_ref().and_then(Node::span) {
+        let warning = Diagnostic::warning(format!("a {kind} is in no namespace"));
+        found.push(warning.label(span, "this is left out"));
+    }
+}
+
+/// Fills `to`, unless it is written.
+fn copy(object: &mut Node, from: &[&str], to: &[&'static str]) {
+    if let Some(source) = object.find(from).cloned() {
+        object.insert_if_missing(to, Node { origin: Origin::Derived, ..source });
+    }
+}
+
+/// `data` wins over `binary_data`. Each gives way to its write-only twin, once that has a revision.
+fn secret_data(secret: &mut Node, arguments: &Node) {
+    let write_only = |name: &str, revision: &str| {
+        let revision = arguments.get(revision)?.scalar();
+        let is_on = revision.is_none_or(|revision| revision.as_i64() >= Some(1));
+        arguments.get(name).filter(|_| is_on).map(|keys| keys.clone().sensitive_if(true))
+    };
+    let binary = write_only("binary_data_wo", "binary_data_wo_revision")
+        .or_else(|| arguments.get("binary_data").cloned());
+    let data = secret.remove("data");
+    for keys in binary.into_iter().chain(write_only("data_wo", "data_wo_revision").or(data)) {
+        hygiene::add_data(secret, keys);
+    }
+}

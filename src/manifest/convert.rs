@@ -1,0 +1,310 @@
+//! Walks a block beside its layout, checking it and building the object.
+
+use std::ptr;
+
+use super::node::{Form, Node, Origin, Step};
+use super::{hygiene, legacy, paths, scalar};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::schema::{Collection, Condition, Element, Layout, Member, Place, Scalar};
+use crate::value::{Block, Content, Entry, Value};
+
+/// What cannot be converted is reported and becomes unknown, so that one fault gives one error.
+#[derive(Default)]
+pub struct Converter {
+    pub diagnostics: Diagnostics,
+    pub old_syntax: Option<Span>,
+}
+
+type Entries<'a> = [(&'static Member, &'a Entry)];
+
+impl Converter {
+    pub fn block(&mut self, layout: &'static Layout, block: &Block) -> Node {
+        let modern = legacy::modernize(layout, block);
+        let block = modern.as_ref().unwrap_or(block);
+        let mut entries: Vec<_> = (block.entries.iter())
+            .filter_map(|entry| Some((self.member_for(layout, entry)?, entry)))
+            .collect();
+        entries.sort_by_key(|&(member, _)| ptr::from_ref(member));
+
+        let mut node = Node::written(Form::Map(Vec::new()), &block.span, Step::Index(0));
+        for entries in entries.chunk_by(|(a, _), (b, _)| ptr::eq(*a, *b)) {
+            let (member, first) = entries[0];
+            let converted = match (member.layout(), member.element) {
+                (Some(inside), _) => self.blocks(member, inside, entries),
+                (None, Element::Scalar(scalar)) => self.attribute(member, scalar, entries),
+                (None, Element::Struct(_)) => None,
+            };
+            match converted {
+                Some(_) if member.place == Place::Nowhere => self.diagnostics.push(
+                    Diagnostic::warning(format!(
+                        "Kubernetes has no place for `{}` here",
+                        first.name
+                    ))
+                    .label(&first.name_span, "it is left out"),
+                ),
+                Some(converted) => node.insert_at(member.path, converted),
+                None => {}
+            }
+        }
+        self.fill(layout, &mut node, &block.span);
+        if let Some(api) = layout.api {
+            hygiene::tidy(api, &mut node);
+        }
+        node
+    }
+
+    fn member_for(&mut self, layout: &'static Layout, entry: &Entry) -> Option<&'static Member> {
+        let name = &entry.name;
+        let error = match (layout.member(name), &entry.content) {
+            (Some(member), _) if member.place != Place::ReadOnly => return Some(member),
+            (Some(_), Content::Value(value, _)) if value.is_null() => return None,
+            (Some(_), _) => Diagnostic::error(format!("`{name}` is set by the server"))
+                .hint("remove it; it can be referred to, but not written"),
+            // The name is a key of the value, and not in the text.
+            (None, Content::Value(value, span))
+                if value.is_sensitive() && *span == entry.name_span =>
+            {
+                Diagnostic::error("this sensitive object has an unknown attribute")
+            }
+            (None, content) => {
+                let what = if let Content::Value(..) = content { "attribute" } else { "block" };
+                paths::unknown_name(layout, what, name)
+            }
+        };
+        self.diagnostics.push(error.at(&entry.name_span));
+        None
+    }
+
+    /// Adds the provider's defaults, asks for what is required, and drops what does not apply.
+    fn fill(&mut self, layout: &'static Layout, node: &mut Node, span: &Span) {
+        let sets_nothing = node.is_empty_collection();
+        for member in &layout.members {
+            if let Some(fallback) = &member.fallback
+                && !(fallback.needs_company && sets_nothing)
+            {
+                let origin = Origin::Fallback(member);
+                node.insert_if_missing(
+                    member.path,
+                    Node { origin, ..Node::of(fallback.value.clone()) },
+                );
+            } else if member.required && !node.is_unknown() && node.find(member.path).is_none() {
+                let what = if member.layout().is_some() { "block" } else { "attribute" };
+                let message = format!("missing required {what} `{}`", member.name);
+                self.diagnostics.push(Diagnostic::error(message).at(span));
+            }
+        }
+        for member in &layout.members {
+            if let (Some(condition), [key]) = (member.condition, member.path)
+                && !may_hold(condition, node)
+            {
+                node.remove(key);
+            }
+        }
+    }
+
+    fn blocks(
+        &mut self,
+        member: &'static Member,
+        inside: &'static Layout,
+        entries: &Entries,
+    ) -> Option<Node> {
+        let (mut items, mut unknown) = (Vec::new(), None);
+        for (_, entry) in entries {
+            match &entry.content {
+                Content::Block(block) => items.push(self.block(inside, block)),
+                Content::UnknownBlocks(block) => {
+                    self.block(inside, block);
+                    unknown = Some(&block.span);
+                }
+                Content::Value(value, _) if value.is_null() => {}
+                Content::Value(value, span) => {
+                    if member.declared.is_some_and(|attribute| attribute.is_block) {
+                        self.note_old_syntax(&entry.name_span);
+                    }
+                    for object in legacy::flatten(value).iter().filter(|item| !item.is_null()) {
+                        if let Some(block) = legacy::as_block(object, span) {
+                            items.push(self.block(inside, &block));
+                            continue;
+                        }
+                        if !object.is_unknown() {
+                            self.mismatch(member, "a block", object, span);
+                        }
+                        unknown = Some(span);
+                    }
+                }
+            }
+        }
+        for (index, item) in items.iter_mut().enumerate() {
+            if let Origin::Written(_, step) = &mut item.origin {
+                *step = Step::Index(index);
+            }
+        }
+
+        let span = items.first().and_then(Node::span).or(unknown)?.clone();
+        let is_list = member.collection.is_sequence() || hygiene::is_projection(member);
+        let form = match (is_list, unknown) {
+            (true, None) => Form::List(hygiene::split_projections(inside, items)),
+            (true, Some(_)) => Form::Unknown,
+            (false, _) => self.only(member, items),
+        };
+        Some(self.finish(member, Node::written(form, &span, Step::Member(member))))
+    }
+
+    /// The one struct that the API holds.
+    fn only(&mut self, member: &Member, items: Vec<Node>) -> Form {
+        if let Some(second) = items.get(1).and_then(Node::span) {
+            let name = &member.name;
+            let may_repeat = member.declared.is_some_and(|attribute| {
+                !attribute.once && attribute.collection != Collection::One
+            });
+            self.diagnostics.push(if may_repeat {
+                Diagnostic::warning(format!("only the first `{name}` block is used"))
+                    .label(second, "Kubernetes has a place for one")
+            } else {
+                Diagnostic::error(format!("only one `{name}` block is allowed"))
+                    .label(second, "this is the second")
+            });
+        }
+        items.into_iter().next().map_or(Form::Unknown, |item| item.form)
+    }
+
+    fn attribute(
+        &mut self,
+        member: &'static Member,
+        scalar: Scalar,
+        entries: &Entries,
+    ) -> Option<Node> {
+        let mut whole: Option<Node> = None;
+        for (_, entry) in entries {
+            let node = match &entry.content {
+                Content::Value(value, span) => self.value(member, scalar, value, span),
+                Content::Block(block) | Content::UnknownBlocks(block)
+                    if member.collection == Collection::Map || scalar == Scalar::Any =>
+                {
+                    self.note_old_syntax(&entry.name_span);
+                    let is_known = matches!(entry.content, Content::Block(_));
+                    let value = if is_known { block.to_value() } else { Value::unknown() };
+                    self.value(member, scalar, &value, &block.span)
+                }
+                Content::Block(block) | Content::UnknownBlocks(block) => {
+                    let name = &entry.name;
+                    let error = Diagnostic::error(format!("`{name}` is an attribute, not a block"));
+                    self.diagnostics
+                        .push(error.at(&block.span).hint(format!("write `{name} = ...`")));
+                    Some(Node::derived(Form::Unknown))
+                }
+            };
+            match (&mut whole, node) {
+                (_, None) => {}
+                (None, node) => whole = node,
+                (Some(whole), Some(node)) if member.collection == Collection::Map => {
+                    whole.merge(node)
+                }
+                (Some(_), Some(_)) => self.diagnostics.push(
+                    Diagnostic::error(format!("`{}` is set twice", member.name))
+                        .at(&entry.name_span),
+                ),
+            }
+        }
+        let is_kept = |node: &Node| member.required || !node.is_empty_collection();
+        whole.filter(is_kept).map(|node| self.finish(member, node))
+    }
+
+    /// `None` if the value stands for "not set".
+    fn value(
+        &mut self,
+        member: &'static Member,
+        scalar: Scalar,
+        value: &Value,
+        span: &Span,
+    ) -> Option<Node> {
+        let step = Step::Member(member);
+        let form = match member.collection {
+            _ if value.is_null() => return None,
+            _ if value.is_unknown() => Form::Unknown,
+            Collection::One => {
+                if value.as_str() == Some("") && !(member.required && scalar == Scalar::String) {
+                    return None;
+                }
+                let node = self.scalar(member, scalar, value, span, step);
+                let is_zero = node.scalar().is_some_and(|json| json == 0);
+                return (!(member.zero_is_unset && is_zero)).then_some(node);
+            }
+            Collection::Map => {
+                let maps = legacy::flatten(value);
+                let mut node = Node::empty();
+                for map in &maps {
+                    let Some(attributes) = map.attributes() else {
+                        if !map.is_unknown() {
+                            self.mismatch(member, "a map", value, span);
+                        }
+                        node.form = Form::Unknown;
+                        break;
+                    };
+                    for (key, item) in attributes.iter().filter(|(_, item)| !item.is_null()) {
+                        let item = item.clone().sensitive_if(map.is_sensitive());
+                        node.insert(
+                            key.clone(),
+                            self.scalar(member, scalar, &item, span, Step::Key),
+                        );
+                    }
+                }
+                node.form
+            }
+            Collection::List | Collection::Set => match value.elements() {
+                Some(elements) => {
+                    if elements.iter().any(|element| element.elements().is_some()) {
+                        self.note_old_syntax(span);
+                    }
+                    let items = legacy::flatten(value).into_iter().enumerate();
+                    let convert = |(index, item)| {
+                        self.scalar(member, scalar, &item, span, Step::Index(index))
+                    };
+                    Form::List(items.map(convert).collect())
+                }
+                None => self.mismatch(member, "a list", value, span),
+            },
+        };
+        Some(Node::written(form, span, step).sensitive_if(value.is_sensitive()))
+    }
+
+    fn scalar(&mut self, of: &Member, ty: Scalar, value: &Value, span: &Span, step: Step) -> Node {
+        let subject = scalar::Subject { name: &of.name, is_item: of.collection != Collection::One };
+        let form = scalar::convert(ty, value, subject, span, &mut self.diagnostics);
+        Node::written(form, span, step).sensitive_if(value.contains_sensitive())
+    }
+
+    fn finish(&mut self, member: &Member, mut node: Node) -> Node {
+        if member.is_set() {
+            // A set may be reordered, so a mark cannot stay with one index.
+            node.sensitive |= node.contains(|node| node.sensitive);
+        }
+        let identity = hygiene::Identity { keys: member.keys(), is_set: member.is_set() };
+        hygiene::deduplicate(&mut node, &member.name, identity, &mut self.diagnostics);
+        node
+    }
+
+    fn mismatch(&mut self, member: &Member, expected: &str, value: &Value, span: &Span) -> Form {
+        let error = Diagnostic::error(format!("`{}` must be {expected}", member.name));
+        self.diagnostics.push(error.label(span, format!("this is {}", value.described())));
+        Form::Unknown
+    }
+
+    /// JSON has no other way to write a block than as an attribute.
+    fn note_old_syntax(&mut self, span: &Span) {
+        let is_first = self.old_syntax.as_ref().is_none_or(|first| span < first);
+        if is_first && !span.source().name.ends_with(".json") {
+            self.old_syntax = Some(span.clone());
+        }
+    }
+}
+
+fn may_hold(condition: Condition, node: &Node) -> bool {
+    let (Condition::If(key, wanted) | Condition::Unless(key, wanted)) = condition;
+    let is_wanted = match node.get(key).map(Node::scalar) {
+        Some(None) => return true,
+        Some(Some(json)) => json == wanted || (json == true && wanted == "true"),
+        None => false,
+    };
+    is_wanted == matches!(condition, Condition::If(..))
+}

@@ -1,0 +1,170 @@
+//! What server-side apply needs of any body, however it was written.
+
+use std::mem;
+
+use super::node::{Form, Node, Origin};
+use super::scalar;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::schema::{ApiType, Element, Layout, Member};
+
+pub fn tidy(api: &ApiType, node: &mut Node) {
+    match api.name {
+        // It is half of the item's key.
+        "ContainerPort" | "ServicePort" => node.insert_if_missing(&["protocol"], Node::of("TCP")),
+        // The server refills either from the other, so only what owns both can remove the name.
+        "PodSpec" => {
+            if let Some(name) = node.get("serviceAccountName").or(node.get("serviceAccount")) {
+                let name = name.clone();
+                node.insert("serviceAccount", Node { origin: Origin::Derived, ..name.clone() });
+                node.insert_if_missing(&["serviceAccountName"], name);
+            }
+        }
+        // The owner of `stringData` owns no key of `data`, and so could never remove one.
+        "Secret" => {
+            if let Some(mut plain) = node.remove("stringData") {
+                if let Form::Map(entries) = &mut plain.form {
+                    for (_, entry) in entries {
+                        if let Some(text) = entry.as_str() {
+                            entry.form = Form::Scalar(scalar::encode(text));
+                        }
+                    }
+                }
+                add_data(node, plain);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Adds keys to a Secret, in place of any that it has.
+pub fn add_data(secret: &mut Node, keys: Node) {
+    match secret.get_mut("data") {
+        Some(data) => data.merge(keys),
+        None => secret.insert("data", keys),
+    }
+}
+
+/// In the order that the provider sends them.
+const PROJECTIONS: [&str; 4] = ["secret", "configMap", "downwardAPI", "serviceAccountToken"];
+
+/// Whether it may be repeated within one `sources` block, although the API holds one.
+pub fn is_projection(member: &Member) -> bool {
+    matches!(member.element, Element::Struct(name) if name.ends_with("Projection"))
+}
+
+/// One `sources` block may hold many projections. The API wants an item for each.
+pub fn split_projections(layout: &Layout, items: Vec<Node>) -> Vec<Node> {
+    if layout.owner() != "VolumeProjection" {
+        return items;
+    }
+    let mut split = Vec::new();
+    for source in items {
+        let mut entries = source.entries().to_vec();
+        let rank = |key: &str| PROJECTIONS.iter().position(|other| *other == key);
+        entries.sort_by_key(|(key, _)| rank(key).unwrap_or(PROJECTIONS.len()));
+        for (key, projections) in entries {
+            if projections.is_unknown() {
+                split.push(Node { form: Form::Unknown, ..source.clone() });
+            }
+            for projection in projections.items() {
+                let mut projection = projection.clone();
+                if let (Origin::Written(_, step), Origin::Written(_, of_all)) =
+                    (&mut projection.origin, &projections.origin)
+                {
+                    *step = *of_all;
+                }
+                let form = Form::Map(vec![(key.clone(), projection)]);
+                split.push(Node { form, sensitive: false, origin: source.origin.clone() });
+            }
+        }
+    }
+    split
+}
+
+/// What makes two items of a list the same item.
+#[derive(Clone, Copy)]
+pub struct Identity<'a> {
+    pub keys: &'a [&'a str],
+    pub is_set: bool,
+}
+
+impl Identity<'_> {
+    fn is_shared(self, a: &Node, b: &Node) -> bool {
+        if self.keys.is_empty() {
+            return are_equal(a, b);
+        }
+        self.keys.iter().all(|key| match (a.get(key), b.get(key)) {
+            (Some(a), Some(b)) => are_equal(a, b),
+            (None, None) => !a.is_unknown() && !b.is_unknown(),
+            _ => false,
+        })
+    }
+}
+
+fn are_equal(a: &Node, b: &Node) -> bool {
+    match (&a.form, &b.form) {
+        (Form::Scalar(a), Form::Scalar(b)) => a == b,
+        (Form::List(a), Form::List(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_equal(a, b))
+        }
+        (Form::Map(a), Form::Map(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && are_equal(&a.1, &b.1))
+        }
+        _ => false,
+    }
+}
+
+/// Server-side apply answers a repeated item with an HTTP 500, even where a plain create takes it.
+pub fn deduplicate(list: &mut Node, name: &str, identity: Identity, found: &mut Diagnostics) {
+    let Form::List(items) = &mut list.form else { return };
+    if identity.keys.is_empty() && !identity.is_set {
+        return;
+    }
+    for item in mem::take(items) {
+        let Some(index) = items.iter().position(|other| identity.is_shared(other, &item)) else {
+            items.push(item);
+            continue;
+        };
+        let first = &mut items[index];
+        if are_equal(first, &item) && name != "env" {
+            first.sensitive |= item.contains(|node| node.sensitive);
+        } else if name == "env" {
+            let warning = Diagnostic::warning(repeated(name, identity, &item));
+            found.push(point_at(warning, &item, "this one is used", first));
+            items.remove(index);
+            items.push(item);
+        } else if let Some(Form::List(names)) = first.get_mut("hostnames").map(|n| &mut n.form) {
+            names.extend(item.get("hostnames").into_iter().flat_map(Node::items).cloned());
+        } else {
+            // What is not known yet may turn out to be the same in both.
+            if !first.contains(Node::is_unknown) && !item.contains(Node::is_unknown) {
+                let error = Diagnostic::error(repeated(name, identity, &item));
+                let hint = "Kubernetes tells them apart by that; remove or change one";
+                found.push(point_at(error, &item, "this is the second", first).hint(hint));
+            }
+            items.push(item);
+        }
+    }
+}
+
+fn repeated(name: &str, identity: Identity, item: &Node) -> String {
+    let keys = identity.keys.iter().map(|&key| {
+        let node = item.get(key);
+        let name = node.and_then(Node::member).map_or(key, |member| &member.name);
+        match node.filter(|node| !node.sensitive).and_then(Node::scalar) {
+            Some(value) => format!("{name} {value}"),
+            None => format!("the same {name}"),
+        }
+    });
+    format!("two `{name}` items have {}", keys.collect::<Vec<_>>().join(" and "))
+}
+
+fn point_at(diagnostic: Diagnostic, second: &Node, text: &str, first: &Node) -> Diagnostic {
+    match (second.span(), first.span()) {
+        (Some(second), Some(first)) if second != first => {
+            diagnostic.label(second, text).label(first, "this is the first")
+        }
+        (Some(second), _) => diagnostic.at(second),
+        (None, _) => diagnostic,
+    }
+}

@@ -1,0 +1,158 @@
+//! Translates paths between HCL and the object, in both directions.
+
+use super::Manifest;
+use super::node::{Form, Origin, Step};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::object::{Path, Segment};
+use crate::schema::{Collection, Layout, Member, Place, ResourceType};
+
+/// Reads `a.b[0].c`, `a.b.0`, `a["b.c"]`, and the server's own `a[b.c]`.
+pub fn parse(text: &str) -> Option<Path> {
+    let mut path = Path::default();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let word;
+        if let Some(quoted) = rest.strip_prefix("[\"") {
+            (word, rest) = quoted.split_once("\"]")?;
+            path.push(word);
+            continue;
+        }
+        (word, rest) = match rest.strip_prefix('[') {
+            Some(bracketed) => bracketed.split_once(']')?,
+            None => {
+                let name = if path.is_empty() { rest } else { rest.strip_prefix('.')? };
+                name.split_at(name.find(['.', '[']).unwrap_or(name.len()))
+            }
+        };
+        match word.parse::<usize>() {
+            Ok(index) => path.push(index),
+            Err(_) if word.is_empty() => return None,
+            Err(_) => path.push(word),
+        }
+    }
+    (!path.is_empty()).then_some(path)
+}
+
+fn key_of(segment: &Segment) -> String {
+    match segment {
+        Segment::Key(key) => key.clone(),
+        Segment::Index(index) => index.to_string(),
+    }
+}
+
+fn index_of(segment: &Segment) -> Option<usize> {
+    key_of(segment).parse().ok()
+}
+
+impl Manifest {
+    /// Where the field that the server names was written, or else the nearest thing around it.
+    pub fn locate(&self, field: &str) -> Option<(Span, String)> {
+        let mut node = &self.written.object;
+        let is_untyped = self.written.untyped.is_some();
+        let mut hcl = String::from(if is_untyped { "manifest" } else { "" });
+        let mut nearest = node.span().filter(|_| is_untyped).map(|span| (span, hcl.len()));
+        for segment in parse(field)?.iter() {
+            let key = key_of(segment);
+            let child = match &node.form {
+                Form::List(items) => index_of(segment).and_then(|index| items.get(index)),
+                _ => node.get(&key),
+            };
+            let Some(child) = child else { break };
+            node = child;
+            let Origin::Written(span, step) = &node.origin else {
+                // What lies under a copy was written somewhere else.
+                if node.entries().iter().all(|(_, inner)| inner.member().is_none()) {
+                    break;
+                }
+                continue;
+            };
+            hcl += &match step {
+                Step::Member(member) => step_to(member),
+                Step::Index(index) => format!("[{index}]"),
+                Step::Key if is_untyped && key.chars().all(char::is_alphanumeric) => {
+                    format!(".{key}")
+                }
+                Step::Key => format!("[{key:?}]"),
+            };
+            nearest = Some((span, hcl.len()));
+        }
+        let (span, length) = nearest?;
+        Some((span.clone(), hcl.get(..length)?.trim_start_matches('.').to_owned()))
+    }
+}
+
+fn step_to(member: &Member) -> String {
+    let wrapper = member.wrapper.map(|name| format!(".{name}[0]")).unwrap_or_default();
+    let is_lone_block = member.collection == Collection::One && member.read_as().is_sequence();
+    format!("{wrapper}.{}{}", member.name, if is_lone_block { "[0]" } else { "" })
+}
+
+/// The field that an `ignore_changes` entry names. `None` for what is never sent.
+pub fn api_path(
+    resource_type: &'static ResourceType,
+    hcl: &Path,
+) -> Result<Option<Path>, Diagnostic> {
+    let is = |position: usize, names: &[&str]| {
+        hcl.get(position).is_some_and(|segment| names.contains(&key_of(segment).as_str()))
+    };
+    match resource_type.kind {
+        None if is(0, &["manifest"]) => Ok(Some(hcl.iter().skip(1).cloned().collect())),
+        Some((_, "Secret")) if is(0, &["binary_data", "binary_data_wo", "data_wo"]) => {
+            let keys = hcl.iter().skip(1).map(|key| Segment::Key(key_of(key)));
+            Ok(Some(["data".into()].into_iter().chain(keys).collect()))
+        }
+        _ => {
+            let has_metrics = (1..=2).any(|position| is(position, &["metric", "behavior"]));
+            let newer = resource_type.with_metrics().filter(|_| has_metrics);
+            translate(newer.unwrap_or(resource_type).layout(), hcl, Path::default())
+        }
+    }
+}
+
+fn translate(layout: &Layout, hcl: &[Segment], mut path: Path) -> Result<Option<Path>, Diagnostic> {
+    let Some((first, mut rest)) = hcl.split_first() else { return Ok(Some(path)) };
+    let name = key_of(first);
+    let member = layout.member(&name).ok_or_else(|| unknown_name(layout, "attribute", &name))?;
+    if member.place != Place::Object {
+        return Ok(None);
+    }
+    member.path.iter().for_each(|&key| path.push(key));
+
+    match (member.collection, rest) {
+        (Collection::Map, [key, after @ ..]) => {
+            path.push(Segment::Key(key_of(key)));
+            rest = after;
+        }
+        (Collection::List | Collection::Set, [index, after @ ..]) => {
+            path.push(index_of(index).ok_or_else(|| {
+                Diagnostic::error(format!("`{name}` is a list"))
+                    .hint(format!("name one of its items, as in `{name}[0]`"))
+            })?);
+            rest = after;
+        }
+        (Collection::One, [index, after @ ..]) if member.layout().is_some() => {
+            match index_of(index) {
+                Some(0) => rest = after,
+                Some(_) => return Err(Diagnostic::error(format!("there is only one `{name}`"))),
+                None => {}
+            }
+        }
+        _ => {}
+    }
+    match (member.layout(), rest) {
+        (Some(inside), _) => translate(inside, rest, path),
+        (None, []) => Ok(Some(path)),
+        (None, [extra, ..]) => {
+            Err(Diagnostic::error(format!("there is no `{}` inside `{name}`", key_of(extra))))
+        }
+    }
+}
+
+/// `what` is "attribute" or "block".
+pub fn unknown_name(layout: &Layout, what: &str, name: &str) -> Diagnostic {
+    let error = Diagnostic::error(format!("unknown {what} `{name}`"));
+    match layout.member_like(name) {
+        Some(member) => error.hint(format!("did you mean `{}`?", member.name)),
+        None => error.suggest(name, layout.writable_names()),
+    }
+}

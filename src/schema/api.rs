@@ -1,0 +1,172 @@
+//! The kinds and types of the Kubernetes API, from the embedded schema.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::text::{self, Collection, Line};
+
+static API: LazyLock<Api> = LazyLock::new(|| Api::parse(include_str!("api.txt")));
+
+#[derive(Default)]
+struct Api {
+    kinds: Vec<Kind>,
+    types: HashMap<&'static str, ApiType>,
+}
+
+struct Kind {
+    api_version: &'static str,
+    name: &'static str,
+    namespaced: bool,
+    ty: &'static str,
+}
+
+pub struct ApiType {
+    /// Without its group and version: `PodSpec`.
+    pub name: &'static str,
+    /// Sorted by name.
+    pub fields: Vec<Field>,
+}
+
+pub struct Field {
+    pub name: &'static str,
+    pub collection: Collection,
+    pub element: Element,
+    pub required: bool,
+    /// The fields that tell the items of a list apart.
+    pub keys: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Element {
+    Scalar(Scalar),
+    /// By its full name.
+    Struct(&'static str),
+}
+
+/// How a value is written in HCL, and what it becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    String,
+    Bool,
+    Int32,
+    Int64,
+    IntOrString,
+    Quantity,
+    /// A quantity in a map of resources, which the server rounds up to a thousandth.
+    Resource,
+    /// Written in base64.
+    Base64,
+    /// Written as text, and sent in base64.
+    Encoded,
+    /// Written in octal.
+    Mode,
+    /// A number or a name, sent as `{number}` or `{name}`.
+    BackendPort,
+    Duration,
+    Any,
+}
+
+/// `None` for a kind that is not built in.
+pub fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
+    let group_of = |kind: &Kind| kind.api_version.split_once('/').map_or("", |(group, _)| group);
+    let found = API.kinds.iter().find(|other| other.name == kind && group_of(other) == group);
+    found.map(|kind| kind.namespaced)
+}
+
+impl Api {
+    fn parse(text: &'static str) -> Self {
+        let mut api = Self::default();
+        for section in text::sections(text) {
+            match section.header[..] {
+                ["kind", api_version, name, scope, ty] => {
+                    let namespaced = scope == "namespaced";
+                    api.kinds.push(Kind { api_version, name, namespaced, ty });
+                }
+                ["type", full_name] => {
+                    let name = full_name.rsplit('.').next().unwrap_or(full_name);
+                    let fields = section.lines.iter().map(Field::new).collect();
+                    api.types.insert(full_name, ApiType { name, fields });
+                }
+                _ => {}
+            }
+        }
+        api
+    }
+}
+
+impl ApiType {
+    pub fn of_kind(api_version: &str, kind: &str) -> Option<&'static Self> {
+        let is_it = |other: &&Kind| other.name == kind && other.api_version == api_version;
+        API.types.get(API.kinds.iter().find(is_it)?.ty)
+    }
+
+    /// What is known of any kind at all: its metadata.
+    pub fn of_any_kind() -> &'static Self {
+        static ANY: LazyLock<ApiType> = LazyLock::new(|| {
+            let lines = text::sections("type\n  metadata meta.v1.ObjectMeta");
+            let fields = lines.iter().flat_map(|section| &section.lines).map(Field::new).collect();
+            ApiType { name: "", fields }
+        });
+        &ANY
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.get(self.fields.binary_search_by_key(&name, |field| field.name).ok()?)
+    }
+
+    /// Whether only the server may set this field.
+    pub fn is_read_only(&self, field: &str) -> bool {
+        const METADATA: [&str; 8] = [
+            "creationTimestamp",
+            "deletionGracePeriodSeconds",
+            "deletionTimestamp",
+            "generation",
+            "managedFields",
+            "resourceVersion",
+            "selfLink",
+            "uid",
+        ];
+        match self.name {
+            "ObjectMeta" => METADATA.contains(&field),
+            _ => field == "status" && self.field("metadata").is_some(),
+        }
+    }
+}
+
+impl Field {
+    fn new(line: &Line) -> Self {
+        let element = match (Element::named(line.element), line.collection) {
+            (Element::Scalar(Scalar::Quantity), Collection::Map) => {
+                Element::Scalar(Scalar::Resource)
+            }
+            (element, _) => element,
+        };
+        Self {
+            name: line.name,
+            collection: if line.has("unique") { Collection::Set } else { line.collection },
+            element,
+            required: line.has("required"),
+            keys: line.words_after("keys="),
+        }
+    }
+}
+
+impl Element {
+    pub(super) fn named(name: &'static str) -> Self {
+        Self::Scalar(match name {
+            "string" => Scalar::String,
+            "bool" => Scalar::Bool,
+            "int32" => Scalar::Int32,
+            "int64" | "number" => Scalar::Int64,
+            "int-or-string" => Scalar::IntOrString,
+            "quantity" => Scalar::Quantity,
+            "byte" => Scalar::Base64,
+            "any" => Scalar::Any,
+            _ => return Self::Struct(name),
+        })
+    }
+
+    pub fn api_type(self) -> Option<&'static ApiType> {
+        if let Self::Struct(name) = self { API.types.get(name) } else { None }
+    }
+}

@@ -1,0 +1,177 @@
+//! One attribute or nested block: its name in HCL, its place in the object, and its quirks.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+use std::{fmt, slice};
+
+use super::api::{Element, Field, Scalar};
+use super::defaults::{self, Fallback, ServerDefault};
+use super::layout::{Layout, Position};
+use super::provider::Attribute;
+use super::quirks::{self, Condition, look_up};
+use super::{Collection, naming};
+use crate::value::Type;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A field of the object.
+    Object,
+    /// A setting such as `wait_for_rollout`, which is read and not sent.
+    Argument,
+    /// The provider accepts it, but the API has no such field.
+    Nowhere,
+    /// It can be referred to, and not written.
+    ReadOnly,
+}
+
+pub struct Member {
+    pub name: Cow<'static, str>,
+    pub place: Place,
+    /// From the enclosing struct to the field. Empty for a block whose children move up.
+    pub path: &'static [&'static str],
+    /// As the API holds it.
+    pub collection: Collection,
+    pub element: Element,
+    /// The API's field, if it has one.
+    pub field: Option<&'static Field>,
+    /// The provider's attribute or block, if it has one.
+    pub declared: Option<&'static Attribute>,
+    /// What a reference to it, or to one of its items, is.
+    pub element_type: Type,
+    pub required: bool,
+    pub zero_is_unset: bool,
+    pub condition: Option<Condition>,
+    pub fallback: Option<Fallback>,
+    pub server_default: ServerDefault,
+    /// The block that it is written in, if that one is not in the object.
+    pub wrapper: Option<&'static str>,
+    inside: Position,
+    layout: OnceLock<Layout>,
+}
+
+impl Member {
+    /// One of the provider's attributes or blocks.
+    pub(super) fn declared(at: &Position, attribute: &'static Attribute) -> Self {
+        let renamed = look_up(quirks::RENAMES, at.owner(), attribute.name).copied();
+        let field = match renamed {
+            Some(path) => at.field_at(path),
+            None => at.api.and_then(|api| naming::field_named(api, attribute.name)),
+        };
+        let key = field.map_or(&attribute.name, |field| &field.name);
+        let path = renamed.unwrap_or(slice::from_ref(key));
+        Self::new(at, attribute.name.into(), path, field, Some(attribute))
+    }
+
+    /// A field that the provider lacks.
+    pub(super) fn undeclared(at: &Position, field: &'static Field) -> Self {
+        let name = naming::snake_case(field.name).into();
+        Self::new(at, name, slice::from_ref(&field.name), Some(field), None)
+    }
+
+    /// `timeouts`, or one of its members, where the provider lacks it.
+    pub(super) fn timeout(at: &Position, name: &'static &'static str) -> Self {
+        Self::new(at, Cow::Borrowed(name), slice::from_ref(name), None, None)
+    }
+
+    fn new(
+        at: &Position,
+        name: Cow<'static, str>,
+        path: &'static [&'static str],
+        field: Option<&'static Field>,
+        declared: Option<&'static Attribute>,
+    ) -> Self {
+        let (owner, key) = (at.owner(), path.last().copied().unwrap_or_default());
+        let is_read_only = declared.is_some_and(|attribute| attribute.read_only)
+            || at.api.is_some_and(|api| api.is_read_only(key))
+            || (at.is_root() && matches!(&*name, "id" | "object"));
+        let place = match field {
+            _ if is_read_only => Place::ReadOnly,
+            None if at.is_root() || at.api.is_none() => Place::Argument,
+            None if !path.is_empty() => Place::Nowhere,
+            _ => Place::Object,
+        };
+        let (collection, mut element) = form(field, declared);
+        if at.is_timeouts {
+            element = Element::Scalar(Scalar::Duration);
+        } else if let Some(&scalar) = look_up(quirks::CONVERSIONS, owner, &name) {
+            element = Element::Scalar(scalar);
+        }
+        let fallback = defaults::fallback(owner, key, at.surroundings())
+            .filter(|_| matches!(place, Place::Object | Place::Argument));
+        // The API's schema calls no `metadata` or `spec` required, but its validation does.
+        let api_requires = at.is_root() || field.is_none_or(|field| field.required);
+        let provider_requires = declared.is_some_and(|attribute| attribute.required);
+        Self {
+            place,
+            path,
+            collection,
+            element,
+            field,
+            declared,
+            element_type: declared.map_or_else(|| type_of(element), Attribute::element_type),
+            required: provider_requires && api_requires && !path.is_empty() && fallback.is_none(),
+            zero_is_unset: look_up(quirks::ZERO_IS_UNSET, owner, key).is_some(),
+            condition: look_up(quirks::CONDITIONS, owner, key).copied(),
+            fallback,
+            server_default: defaults::server_default(owner, key),
+            wrapper: at.wrapper,
+            inside: at.enter(&name, element, declared, path.is_empty()),
+            layout: OnceLock::new(),
+            name,
+        }
+    }
+
+    /// What may be written inside it, if it is a block.
+    pub fn layout(&self) -> Option<&Layout> {
+        let is_struct = matches!(self.element, Element::Struct(_));
+        is_struct.then(|| self.layout.get_or_init(|| Layout::new(&self.inside)))
+    }
+
+    /// As a reference sees it: a block is a list even where the API holds one struct.
+    pub fn read_as(&self) -> Collection {
+        match (self.declared, self.collection, self.element) {
+            (Some(attribute), ..) => attribute.collection,
+            (None, Collection::One, Element::Struct(_)) if self.name != "timeouts" => {
+                Collection::List
+            }
+            (None, collection, _) => collection,
+        }
+    }
+
+    /// Whether its order means nothing.
+    pub fn is_set(&self) -> bool {
+        self.collection == Collection::Set || self.read_as() == Collection::Set
+    }
+
+    /// The fields that tell its items apart.
+    pub fn keys(&self) -> &'static [&'static str] {
+        self.field.map_or(&[], |field| &field.keys)
+    }
+}
+
+/// The API decides between a struct and a list; the provider does where the API has no field.
+fn form(field: Option<&Field>, declared: Option<&Attribute>) -> (Collection, Element) {
+    match (field, declared) {
+        (Some(field), _) => (field.collection, field.element),
+        (None, Some(attribute)) => {
+            let collection = if attribute.once { Collection::One } else { attribute.collection };
+            (collection, Element::named(attribute.element))
+        }
+        (None, None) => (Collection::One, Element::Struct("")),
+    }
+}
+
+fn type_of(element: Element) -> Type {
+    match element {
+        Element::Scalar(Scalar::Bool) => Type::Bool,
+        Element::Scalar(Scalar::Int32 | Scalar::Int64) => Type::Number,
+        Element::Scalar(Scalar::Any) | Element::Struct(_) => Type::Any,
+        Element::Scalar(_) => Type::String,
+    }
+}
+
+impl fmt::Debug for Member {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}

@@ -1,0 +1,22 @@
+//! The API's types and the provider's quirks, joined into the layout of each block.
+//!
+//! `api.txt` and `provider.txt` are generated. `layout` pairs their names by the one rule in
+//! `naming`; `quirks` and `defaults` list where the provider departs from it.
+
+mod api;
+mod defaults;
+mod layout;
+mod member;
+mod naming;
+mod provider;
+mod quirks;
+mod resource_type;
+mod text;
+
+pub use api::{ApiType, Element, Field, Scalar, is_namespaced};
+pub use defaults::{Fallback, ServerDefault};
+pub use layout::Layout;
+pub use member::{Member, Place};
+pub use quirks::Condition;
+pub use resource_type::ResourceType;
+pub use text::Collection;

@@ -3,6 +3,7 @@
 //! The command line is the interface; `docs/architecture.md` describes the modules.
 
 mod diagnostic;
+mod eval;
 mod manifest;
 mod object;
 mod schema;

@@ -65,6 +65,31 @@ fn write_heredoc(f: &mut Formatter, text: &str, indent: usize) -> fmt::Result {
     text.split('\n').chain([&*marker]).try_for_each(|line| write!(f, "\n{:indent$}{line}", ""))
 }
 
+impl Type {
+    /// As the console's `type` function shows it.
+    pub fn laid_out(&self) -> String {
+        let lines: String = match self {
+            Type::Any => return self.friendly_name(),
+            Type::Bool | Type::Number | Type::String => return self.to_string(),
+            Type::List(element) | Type::Set(element) | Type::Map(element) => {
+                return format!("{}({})", self.keyword(), element.laid_out());
+            }
+            Type::Tuple(elements) => {
+                elements.iter().map(|ty| format!("\n{},", ty.laid_out())).collect()
+            }
+            Type::Object(pairs) => {
+                pairs.iter().map(|(name, ty)| format!("\n{name}: {},", ty.laid_out())).collect()
+            }
+        };
+        let inside = lines.replace('\n', "\n    ") + if lines.is_empty() { "" } else { "\n" };
+        if self.is_sequence() {
+            format!("tuple([{inside}])")
+        } else {
+            format!("object({{{inside}}})")
+        }
+    }
+}
+
 /// In quotes, with Go's escapes.
 pub fn quoted(text: &str) -> String {
     let mut quoted = String::from('"');

@@ -95,6 +95,18 @@ impl Number {
         *self < Number::from(0)
     }
 
+    pub fn negated(&self) -> Self {
+        // The bounds are the same on both sides of zero.
+        Number::from(0).minus(self).unwrap_or_else(|_| self.clone())
+    }
+
+    /// The nearest binary float of Terraform's precision, which decides how a tie is rounded.
+    pub fn to_float_ratio(&self) -> BigRational {
+        let ratio = self.to_ratio();
+        let step = power(2, magnitude(&ratio.abs()) - WRITTEN_BITS);
+        (ratio / &step).round() * step
+    }
+
     pub fn plus(&self, other: &Self) -> Outcome {
         self.combine(other, i64::checked_add, |a, b| a + b)
     }
@@ -139,10 +151,15 @@ fn power(base: u8, exponent: i32) -> BigRational {
     BigRational::from(BigInt::from(base)).pow(exponent)
 }
 
+/// The number of binary digits before the point.
+fn magnitude(positive: &BigRational) -> i32 {
+    let estimate = positive.numer().bits() as i32 - positive.denom().bits() as i32;
+    estimate + i32::from(*positive >= power(2, estimate))
+}
+
 /// The shortest decimal that reads back as the same float of `WRITTEN_BITS` bits.
 fn shortest_decimal(positive: &BigRational) -> BigDecimal {
-    let estimate = positive.numer().bits() as i32 - positive.denom().bits() as i32;
-    let magnitude = estimate + i32::from(*positive >= power(2, estimate));
+    let magnitude = magnitude(positive);
     let step = power(2, magnitude - WRITTEN_BITS);
     let float = (positive / &step).round() * &step;
     let tolerance = step * power(2, -1);

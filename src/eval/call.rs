@@ -1,0 +1,155 @@
+//! Function calls: arity, conversion, nulls, unknowns and marks, alike for every function.
+
+use std::borrow::Cow;
+
+use super::failure::{Failure, Outcome, all};
+use super::functions::{self, Body, Fault, Function, Parameter, Sight};
+use super::limits::{Tally, refuse};
+use super::{Frame, Phase};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::{Call, Name};
+use crate::value::Value;
+
+impl Frame<'_> {
+    pub(super) fn call(&self, call: &Call, span: &Span) -> Outcome {
+        let function = functions::find(&call.name.text).ok_or_else(|| undefined(&call.name))?;
+        let site = Site { frame: self, function, call, span };
+        let body = match &function.body {
+            Body::Form(form) if !call.expands_last => {
+                site.check_arity(call.arguments.len())?;
+                return form(self, &call.arguments, span);
+            }
+            Body::Form(_) => return Err(site.invalid(usize::MAX, "it cannot be expanded").into()),
+            Body::Values(body) => body,
+        };
+        let given = match site.arguments()? {
+            Ok(given) => given,
+            Err(unknown) => return Ok(unknown),
+        };
+        let Admitted { values, unknown, sensitive } = site.admit(&given)?;
+        let result = if unknown || function.varies && self.evaluator.phase == Phase::Plan {
+            Value::unknown_of(function.returns.clone())
+        } else {
+            let result = body(&site, &values).and_then(|value| Ok(Tally::default().add(value)?));
+            result.map_err(|fault| site.explain(fault, &given, sensitive))?
+        };
+        Ok(result.sensitive_if(sensitive))
+    }
+}
+
+fn undefined(Name { text, span }: &Name) -> Failure {
+    let error = Diagnostic::error(format!("there is no function `{text}`")).at(span);
+    Failure::fatal(error.suggest(text.trim_start_matches("core::"), functions::names()))
+}
+
+/// One call of one function.
+pub(super) struct Site<'a> {
+    pub frame: &'a Frame<'a>,
+    pub span: &'a Span,
+    function: &'a Function,
+    call: &'a Call,
+}
+
+/// The arguments as the function's body may see them, and what was kept from it.
+struct Admitted {
+    values: Vec<Value>,
+    unknown: bool,
+    sensitive: bool,
+}
+
+impl Site<'_> {
+    /// `Err` holds a last argument that is to be expanded, but is unknown.
+    fn arguments(&self) -> Outcome<Result<Vec<Value>, Value>> {
+        let mut values = self.frame.each(&self.call.arguments)?;
+        if let Some(last) = values.pop_if(|_| self.call.expands_last) {
+            if last.is_unknown() || last.has_unknown_length() {
+                let sensitive = values.iter().chain([&last]).any(Value::contains_sensitive);
+                return Ok(Err(Value::unknown().sensitive_if(sensitive)));
+            }
+            let elements = last.elements().ok_or_else(|| {
+                Diagnostic::error(format!("`...` cannot expand {}", last.described()))
+                    .label(self.place(values.len()), "a list, set or tuple is required")
+            })?;
+            values
+                .extend(elements.iter().map(|item| item.clone().sensitive_if(last.is_sensitive())));
+        }
+        Ok(Ok(values))
+    }
+
+    fn check_arity(&self, given: usize) -> Outcome<()> {
+        let arity = self.function.arity();
+        if arity.contains(&given) {
+            return Ok(());
+        }
+        let amount = if given < *arity.start() { "few" } else { "many" };
+        Err(Diagnostic::error(format!("too {amount} arguments for `{}`", self.call.name.text))
+            .label(self.span, format!("{given} given"))
+            .hint(format!("call it as `{}`", self.function.usage))
+            .into())
+    }
+
+    fn admit(&self, given: &[Value]) -> Outcome<Admitted> {
+        self.check_arity(given.len())?;
+        let (mut unknown, mut sensitive) = (false, false);
+        let pairs = given.iter().zip(self.function.parameters()).enumerate();
+        let values = all(pairs.map(|(position, (value, parameter))| {
+            let Parameter { ty, nullable, unknowns, marks, .. } = parameter;
+            if value.is_null() && !nullable {
+                return Err(self.invalid(position, "it must not be null").into());
+            }
+            let value = value.convert(ty).map_err(|why| self.invalid(position, why.to_string()))?;
+            unknown |= match unknowns {
+                Sight::Nowhere => value.contains_unknown(),
+                Sight::InMembers => value.is_unknown(),
+                Sight::Anywhere => false,
+            };
+            let (hidden, seen) = match marks {
+                Sight::Nowhere => (value.contains_sensitive(), value.without_marks()),
+                Sight::InMembers => (value.is_sensitive(), value.without_own_mark()),
+                Sight::Anywhere => (false, value),
+            };
+            sensitive |= hidden;
+            Ok(seen)
+        }))?;
+        // What is unknown may come to hold any of the marked members.
+        sensitive |= unknown && given.iter().any(Value::contains_sensitive);
+        Ok(Admitted { values, unknown, sensitive })
+    }
+
+    fn place(&self, position: usize) -> &Span {
+        let arguments = &self.call.arguments;
+        arguments.get(position).or(arguments.last()).map_or(self.span, |argument| &argument.span)
+    }
+
+    fn invalid(&self, position: usize, why: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(format!("invalid argument for `{}`", self.call.name.text))
+            .label(self.place(position), why)
+    }
+
+    /// `unmarked` says that the body was given something sensitive without its mark.
+    fn explain(&self, fault: Fault, given: &[Value], unmarked: bool) -> Failure {
+        const WITHHELD: &str = "the reason is not shown, as it could reveal a sensitive value";
+        let failed = |why: &str| {
+            Diagnostic::error(format!("`{}` failed", self.call.name.text)).label(self.span, why)
+        };
+        let discreet = self.frame.discreet || given.iter().any(Value::contains_sensitive);
+        match fault {
+            Fault::Limit(limit) => refuse(limit, self.span),
+            Fault::Template(failure) if unmarked || self.frame.discreet => {
+                Failure { diagnostics: failed(WITHHELD).into(), ..failure }
+            }
+            Fault::Template(failure) => {
+                let from_here = |error: Diagnostic| match error.labels.len() {
+                    0 | 1 => error.label(self.span, "in the template rendered here"),
+                    _ => error,
+                };
+                let diagnostics = failure.diagnostics.into_iter().map(from_here).collect();
+                Failure { diagnostics, fatal: failure.fatal }
+            }
+            Fault::Refusal { argument, why } => {
+                let why = if discreet && matches!(why, Cow::Owned(_)) { WITHHELD } else { &why };
+                argument.map_or_else(|| failed(why), |position| self.invalid(position, why)).into()
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Type constraints, with the defaults of their optional attributes.
+
+use std::collections::BTreeMap;
+
+use super::constant;
+use super::failure::all;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::syntax::{Call, Expr, ExprKind};
+use crate::value::{ConversionError, Type, Value};
+
+const KEYWORDS: [&str; 9] =
+    ["any", "bool", "number", "string", "list", "set", "map", "tuple", "object"];
+
+#[derive(Clone, Debug)]
+pub struct Constraint {
+    ty: Type,
+    /// In the order of `Type::members`.
+    members: Vec<Constraint>,
+    /// Set on an optional attribute: what stands in when it is absent or null.
+    default: Option<Value>,
+}
+
+type Parsed<T = Constraint> = Result<T, Diagnostics>;
+
+impl Constraint {
+    pub fn any() -> Self {
+        Self::new(Type::Any, vec![])
+    }
+
+    /// Also takes a bare `list` or `map`, and Terraform 0.11's quoted names.
+    pub fn parse(expr: &Expr) -> Parsed {
+        let quoted = if let ExprKind::Literal(value) = &expr.kind { value.as_str() } else { None };
+        match quoted.or(keyword(expr)) {
+            Some("list") => Ok(Self::collection(Type::list, Self::any())),
+            Some("map") => Ok(Self::collection(Type::map, Self::any())),
+            Some("string") => Ok(Self::new(Type::String, vec![])),
+            _ => parse(expr),
+        }
+    }
+
+    pub fn ty(&self) -> &Type {
+        &self.ty
+    }
+
+    /// Fills in the defaults, then converts.
+    pub fn apply(&self, value: &Value) -> Result<Value, ConversionError> {
+        self.filled(value).convert(&self.ty)
+    }
+
+    fn new(ty: Type, members: Vec<Constraint>) -> Self {
+        Self { ty, members, default: None }
+    }
+
+    fn collection(kind: fn(Type) -> Type, element: Constraint) -> Self {
+        Self::new(kind(element.ty.clone()), vec![element])
+    }
+
+    fn has_optional_parts(&self) -> bool {
+        self.members.iter().any(|member| member.default.is_some() || member.has_optional_parts())
+    }
+
+    fn filled(&self, value: &Value) -> Value {
+        let filled = match (&self.ty, value.elements(), value.attributes()) {
+            _ if !self.has_optional_parts() => return value.clone(),
+            // Their own types may lack the optional attributes.
+            _ if value.is_unknown() => Value::unknown(),
+            _ if value.is_null() => Value::null(),
+            (ty, Some(elements), _) if ty.is_sequence() => {
+                let pairs = self.members.iter().cycle().zip(elements);
+                Value::tuple(pairs.map(|(member, element)| member.filled(element)))
+            }
+            (Type::Map(_), _, Some(pairs)) => {
+                let pairs = self.members.iter().cycle().zip(pairs);
+                Value::object(pairs.map(|(member, (key, value))| (key, member.filled(value))))
+            }
+            (Type::Object(types), _, Some(given)) => {
+                Value::object(types.keys().zip(&self.members).filter_map(|(name, member)| {
+                    let value = match (given.get(name), &member.default) {
+                        (Some(value), Some(default)) if value.is_null() && !default.is_null() => {
+                            default.clone()
+                        }
+                        (Some(value), _) => member.filled(value),
+                        (None, default) => default.clone()?,
+                    };
+                    Some((name, value))
+                }))
+            }
+            _ => return value.clone(),
+        };
+        filled.sensitive_if(value.is_sensitive())
+    }
+}
+
+fn keyword(expr: &Expr) -> Option<&str> {
+    match &expr.kind {
+        ExprKind::Reference(reference) if reference.steps.is_empty() => Some(&reference.root.text),
+        _ => None,
+    }
+}
+
+fn invalid(expr: &Expr, why: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("invalid type").label(&expr.span, why)
+}
+
+fn parse(expr: &Expr) -> Parsed {
+    let ty = match (&expr.kind, keyword(expr)) {
+        (ExprKind::Call(call), _) => return constructor(call, expr),
+        (_, Some("any")) => Type::Any,
+        (_, Some("bool")) => Type::Bool,
+        (_, Some("number")) => Type::Number,
+        (_, Some("string")) => Type::String,
+        (_, Some(name)) if KEYWORDS.contains(&name) => {
+            return Err(invalid(expr, format!("say what it holds: `{name}(...)`")).into());
+        }
+        (_, name) => {
+            let error = invalid(expr, "a type such as `string` or `list(number)` is required");
+            return Err(error.suggest(name.unwrap_or_default(), KEYWORDS).into());
+        }
+    };
+    Ok(Constraint::new(ty, vec![]))
+}
+
+fn constructor(call: &Call, whole: &Expr) -> Parsed {
+    let name = &*call.name.text;
+    let why = match (name, &call.arguments[..]) {
+        ("list", [element]) => return Ok(Constraint::collection(Type::list, parse(element)?)),
+        ("set", [element]) => return Ok(Constraint::collection(Type::set, parse(element)?)),
+        ("map", [element]) => return Ok(Constraint::collection(Type::map, parse(element)?)),
+        ("tuple", [Expr { kind: ExprKind::Tuple(elements), .. }]) => {
+            let members = all(elements.iter().map(|element| Ok(parse(element)?)))?;
+            let types = members.iter().map(|member| member.ty.clone()).collect();
+            return Ok(Constraint::new(Type::Tuple(types), members));
+        }
+        ("object", [Expr { kind: ExprKind::Object(pairs), .. }]) => return object(pairs),
+        ("list" | "set" | "map", _) => "it takes one type, that of its elements",
+        ("tuple", _) => "it takes a list of types: `tuple([string, number])`",
+        ("object", _) => "it takes names and types: `object({ name = string })`",
+        ("optional", _) => "`optional` is only for the attributes of an object",
+        _ => "only `list`, `set`, `map`, `tuple` and `object` take an argument",
+    };
+    Err(invalid(whole, why).suggest(name, KEYWORDS).into())
+}
+
+fn object(pairs: &[(Expr, Expr)]) -> Parsed {
+    let mut members = BTreeMap::new();
+    all(pairs.iter().map(|(key, ty)| {
+        let name = if let ExprKind::Literal(value) = &key.kind { value.as_str() } else { None };
+        let name = name.ok_or_else(|| invalid(key, "an attribute name is required"))?;
+        match members.insert(name, attribute(ty)?) {
+            Some(_) => Err(invalid(key, "this attribute is declared twice").into()),
+            None => Ok(()),
+        }
+    }))?;
+    let ty = Type::object(members.iter().map(|(name, member)| (*name, member.ty.clone())));
+    Ok(Constraint::new(ty, members.into_values().collect()))
+}
+
+fn attribute(expr: &Expr) -> Parsed {
+    let (ty, default) = match &expr.kind {
+        ExprKind::Call(call) if call.name.text == "optional" => match &call.arguments[..] {
+            [ty] => (ty, None),
+            [ty, default] => (ty, Some(default)),
+            _ => return Err(invalid(expr, "`optional` takes a type, and maybe a default").into()),
+        },
+        _ => return parse(expr),
+    };
+    let constraint = parse(ty)?;
+    let default = match default {
+        None => Value::null_of(constraint.ty.clone()),
+        Some(default) => constraint.apply(&constant(default)?).map_err(|error| {
+            Diagnostic::error("the default does not fit its type")
+                .label(&default.span, error.to_string())
+        })?,
+    };
+    Ok(Constraint { default: Some(default), ..constraint })
+}

@@ -1,0 +1,124 @@
+//! Paths and files. A relative path starts at the working directory.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use globset::GlobBuilder;
+use walkdir::WalkDir;
+
+use super::argument::Text;
+use super::encoding::to_base64;
+use super::signature::{Answer, Fault, Function, bad, function};
+use crate::eval::limits::{MAX_SIZE, Tally, check_size};
+use crate::syntax;
+use crate::value::{Type, Value, quoted};
+
+pub fn functions() -> Vec<Function> {
+    vec![
+        function("file(path)", |path: Text| read_text(&path)),
+        function("filebase64(path)", |path: Text| read(&path).map(|bytes| to_base64(&bytes))),
+        function("fileexists(path)", exists),
+        function("fileset(path, pattern)", matching).returning(Type::set(Type::String)),
+        function("pathexpand(path)", |path: Text| expand(&path).map(|path| slashed(&path))),
+        function("abspath(path)", |path: Text| {
+            let directory = std::env::current_dir().map_err(|error| unreadable(".", &error));
+            directory.map(|directory| clean(&slashed(&directory.join(&*path))))
+        }),
+        function("dirname(path)", |path: Text| clean(path.trim_end_matches(|last| last != '/'))),
+        function("basename(path)", |path: Text| {
+            let nameless = if path.is_empty() { "." } else { "/" };
+            path.rsplit('/').find(|name| !name.is_empty()).unwrap_or(nameless).to_owned()
+        }),
+    ]
+}
+
+/// The bytes of the file that a function's first argument names.
+pub fn read(path: &str) -> Answer<Vec<u8>> {
+    let mut bytes = vec![];
+    (File::open(expand(path)?)
+        .and_then(|file| file.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)))
+    .map_err(|error| unreadable(path, &error))?;
+    check_size(bytes.len())?;
+    Ok(bytes)
+}
+
+/// UTF-8 is kept exactly, with any byte order mark, since people hash it.
+pub fn read_text(path: &str) -> Answer<String> {
+    String::from_utf8(read(path)?).or_else(|error| {
+        syntax::decode(error.as_bytes()).map_err(|why| {
+            bad(
+                0,
+                format!("cannot read {} as text: {why}; `filebase64` reads any file", quoted(path)),
+            )
+        })
+    })
+}
+
+fn unreadable(path: &str, error: &io::Error) -> Fault {
+    let why = match error.kind() {
+        ErrorKind::NotFound => {
+            "there is no such file; a module's own files are under `path.module`".into()
+        }
+        kind => kind.to_string(),
+    };
+    bad(0, format!("cannot read {}: {why}", quoted(path)))
+}
+
+fn exists(path: Text) -> Answer<bool> {
+    match fs::metadata(expand(&path)?) {
+        Ok(found) if found.is_file() => Ok(true),
+        Ok(_) => Err(bad(0, "it is a directory or a device, not a file")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(unreadable(&path, &error)),
+    }
+}
+
+fn expand(path: &str) -> Answer<PathBuf> {
+    let Some(rest) = path.strip_prefix('~') else { return Ok(path.into()) };
+    if !rest.is_empty() && !rest.starts_with(['/', '\\']) {
+        return Err(bad(0, "`~` can only stand for your own home directory"));
+    }
+    let home = std::env::home_dir().ok_or(bad(0, "the home directory is not known"))?;
+    Ok(clean(&format!("{}/{rest}", slashed(&home))).into())
+}
+
+fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The shortest spelling of a path, found without looking at the disk.
+fn clean(path: &str) -> String {
+    let root = if path.starts_with('/') { "/" } else { "" };
+    let mut names: Vec<&str> = vec![];
+    for name in path.split('/').filter(|name| !matches!(*name, "" | ".")) {
+        if name != ".." || names.pop_if(|last| *last != "..").is_none() && root.is_empty() {
+            names.push(name);
+        }
+    }
+    if root.is_empty() && names.is_empty() {
+        ".".into()
+    } else {
+        root.to_owned() + &names.join("/")
+    }
+}
+
+fn matching(directory: Text, pattern: Text) -> Answer {
+    let pattern = clean(pattern.trim_start_matches('/'));
+    // Only the part from the first wildcard on needs a search.
+    let literal = pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+    let (fixed, wild) = pattern.split_at(literal.rfind('/').map_or(0, |slash| slash + 1));
+    let glob = GlobBuilder::new(wild).literal_separator(true).empty_alternates(true).build();
+    let glob = glob.map_err(|error| bad(1, error.kind().to_string()))?.compile_matcher();
+    let depth = if wild.contains("**") { usize::MAX } else { wild.split('/').count() };
+    let root = Path::new(&clean(&directory)).join(fixed);
+    let (mut found, mut tally) = (vec![], Tally::default());
+    // As in Terraform, what cannot be read matches nothing.
+    for entry in WalkDir::new(&root).follow_links(true).max_depth(depth).into_iter().flatten() {
+        let name = slashed(entry.path().strip_prefix(&root).unwrap_or(entry.path()));
+        if entry.file_type().is_file() && glob.is_match(&name) {
+            found.push(tally.add(format!("{fixed}{name}").into())?);
+        }
+    }
+    Ok(Value::set(Type::String, found))
+}

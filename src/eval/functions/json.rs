@@ -1,0 +1,102 @@
+//! JSON, with exact numbers and Go's escapes.
+
+use itertools::Itertools;
+use serde::de::IgnoredAny;
+
+use super::argument::Text;
+use super::signature::{Answer, Function, bad, function};
+use super::without_byte_order_mark;
+use crate::eval::limits::{Tally, check_depth};
+use crate::value::{Data, Number, Value};
+
+pub fn functions() -> Vec<Function> {
+    vec![
+        function("jsonencode(value)", |value: Value| encode(&value)).nullable(),
+        function("jsondecode(string)", decode),
+    ]
+}
+
+pub fn encode(value: &Value) -> String {
+    match value.data() {
+        Data::Null(_) | Data::Unknown(_) => "null".into(),
+        Data::Bool(flag) => flag.to_string(),
+        Data::Number(number) => number.to_string(),
+        Data::String(text) => quote(text),
+        Data::List(_, elements) | Data::Set(_, elements) | Data::Tuple(elements) => {
+            format!("[{}]", elements.iter().map(encode).format(","))
+        }
+        Data::Map(_, pairs) | Data::Object(pairs) => {
+            let pairs = pairs.iter().map(|(key, value)| quote(key) + ":" + &encode(value));
+            format!("{{{}}}", pairs.format(","))
+        }
+    }
+}
+
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    for character in serde_json::Value::from(text).to_string().chars() {
+        match character {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                quoted += &format!("\\u{:04x}", u32::from(character));
+            }
+            _ => quoted.push(character),
+        }
+    }
+    quoted
+}
+
+/// serde_json checks the text but would round its numbers, so the values are read here.
+fn decode(text: Text) -> Answer {
+    let text = without_byte_order_mark(&text);
+    serde_json::from_str::<IgnoredAny>(text).map_err(invalid)?;
+    Reader { rest: text, tally: Tally::default() }.value(0)
+}
+
+fn invalid(error: serde_json::Error) -> super::Fault {
+    bad(0, format!("invalid JSON: {error}"))
+}
+
+/// Reads text that is known to be JSON.
+struct Reader<'a> {
+    rest: &'a str,
+    tally: Tally,
+}
+
+impl Reader<'_> {
+    fn eat(&mut self, token: &str) -> bool {
+        self.rest = self.rest.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn value(&mut self, depth: usize) -> Answer {
+        check_depth(depth)?;
+        let object = self.eat("{");
+        if !object && !self.eat("[") {
+            let scalar = self.scalar()?;
+            return Ok(self.tally.add(scalar)?);
+        }
+        self.tally.add(Value::null())?;
+        let mut members = vec![];
+        while !self.eat(if object { "}" } else { "]" }) {
+            members.push(self.value(depth + 1)?);
+        }
+        if !object {
+            return Ok(Value::tuple(members));
+        }
+        let pairs = members.iter().tuples();
+        Ok(Value::object(pairs.filter_map(|(key, value)| Some((key.as_str()?, value.clone())))))
+    }
+
+    fn scalar(&mut self) -> Answer {
+        let end = self.rest.find(|next| !matches!(next, '0'..='9' | '+' | '-' | '.' | 'e' | 'E'));
+        let (number, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        if !number.is_empty() {
+            self.rest = rest;
+            return Ok(number.parse::<Number>()?.into());
+        }
+        let mut stream = serde_json::Deserializer::from_str(self.rest).into_iter();
+        let scalar = stream.next().ok_or(bad(0, "the JSON ends too early"))?.map_err(invalid)?;
+        self.rest = &self.rest[stream.byte_offset()..];
+        Ok(Value::from_json(&scalar))
+    }
+}

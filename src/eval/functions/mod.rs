@@ -1,0 +1,59 @@
+//! The built-in functions, in one table made of a part for each family.
+
+mod argument;
+mod conversion;
+mod crypto;
+mod encoding;
+mod file;
+mod format;
+mod json;
+mod map;
+mod network;
+mod number;
+mod pattern;
+mod sequence;
+mod set;
+mod signature;
+mod string;
+mod template;
+mod time;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+pub(super) use argument::{Parameter, Sight};
+pub(super) use signature::{Body, Fault, Function};
+
+static TABLE: LazyLock<BTreeMap<&str, Function>> = LazyLock::new(|| {
+    let families = [
+        conversion::functions(),
+        crypto::functions(),
+        encoding::functions(),
+        file::functions(),
+        format::functions(),
+        json::functions(),
+        map::functions(),
+        network::functions(),
+        number::functions(),
+        pattern::functions(),
+        sequence::functions(),
+        set::functions(),
+        string::functions(),
+        template::functions(),
+        time::functions(),
+    ];
+    families.into_iter().flatten().map(|function| (function.name(), function)).collect()
+});
+
+pub(super) fn find(name: &str) -> Option<&'static Function> {
+    TABLE.get(name.strip_prefix("core::").filter(|name| !name.contains("::")).unwrap_or(name))
+}
+
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    TABLE.keys().copied()
+}
+
+/// Files saved on Windows often begin with one.
+fn without_byte_order_mark(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}

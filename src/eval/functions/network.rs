@@ -1,0 +1,90 @@
+//! IP address ranges.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use bigdecimal::num_bigint::BigInt;
+use bigdecimal::{One, Signed, ToPrimitive};
+use ipnet::IpNet;
+
+use super::argument::{Rest, Text};
+use super::signature::{Answer, Function, bad, function};
+use crate::value::Number;
+
+pub fn functions() -> Vec<Function> {
+    vec![
+        function("cidrhost(prefix, host_number)", host),
+        function("cidrnetmask(prefix)", |prefix: Text| match Network::parse(&prefix)?.0 {
+            IpNet::V4(network) => Ok(network.netmask().to_string()),
+            IpNet::V6(_) => Err(bad(0, "an IPv6 prefix has no netmask")),
+        }),
+        function("cidrsubnet(prefix, new_bits, subnet_number)", subnet),
+        function("cidrsubnets(prefix, new_bits...)", subnets),
+    ]
+}
+
+struct Network(IpNet);
+
+impl Network {
+    fn parse(prefix: &str) -> Answer<Self> {
+        prefix.parse().map(Self).map_err(|_| bad(0, "a prefix such as `10.0.0.0/16` is required"))
+    }
+
+    /// How many addresses a subnet has whose prefix is `new_bits` longer.
+    fn size(&self, new_bits: usize, position: usize) -> Answer<BigInt> {
+        let free = usize::from(self.0.max_prefix_len() - self.0.prefix_len()).checked_sub(new_bits);
+        Ok(BigInt::one()
+            << free.ok_or(bad(position, "the prefix would be longer than an address"))?)
+    }
+
+    /// `None` if that is outside the network.
+    fn address(&self, offset: &BigInt) -> Option<IpAddr> {
+        let address: IpAddr = match self.0.network() {
+            IpAddr::V4(first) => {
+                Ipv4Addr::from(first.to_bits().checked_add(offset.to_u32()?)?).into()
+            }
+            IpAddr::V6(first) => {
+                Ipv6Addr::from(first.to_bits().checked_add(offset.to_u128()?)?).into()
+            }
+        };
+        self.0.contains(&address).then_some(address)
+    }
+
+    fn subnet(&self, offset: &BigInt, new_bits: usize) -> Option<String> {
+        Some(format!("{}/{}", self.address(offset)?, usize::from(self.0.prefix_len()) + new_bits))
+    }
+}
+
+fn whole(number: &Number, position: usize) -> Answer<BigInt> {
+    number.to_integer().ok_or(bad(position, "a whole number is required"))
+}
+
+/// A negative number counts from the end.
+fn host(prefix: Text, number: Number) -> Answer<String> {
+    let (network, number) = (Network::parse(&prefix)?, whole(&number, 1)?);
+    let offset = if number.is_negative() { network.size(0, 0)? + number } else { number };
+    Ok(network.address(&offset).ok_or(bad(1, "the network has no such host"))?.to_string())
+}
+
+fn subnet(prefix: Text, new_bits: usize, number: Number) -> Answer<String> {
+    let network = Network::parse(&prefix)?;
+    let offset = network.size(new_bits, 1)? * whole(&number, 2)?;
+    network.subnet(&offset, new_bits).ok_or(bad(2, "the network has no such subnet"))
+}
+
+/// One after the other, each aligned to its own size.
+fn subnets(prefix: Text, Rest(extensions): Rest<usize>) -> Answer<Vec<String>> {
+    let network = Network::parse(&prefix)?;
+    let mut used = BigInt::ZERO;
+    let allocate = |(position, new_bits)| {
+        if !(1..=32).contains(&new_bits) {
+            return Err(bad(position, "the prefix must grow by 1 to 32 bits"));
+        }
+        let size = network.size(new_bits, position)?;
+        let offset = (&used + &size - 1) / &size * &size;
+        used = &offset + size;
+        network
+            .subnet(&offset, new_bits)
+            .ok_or(bad(position, "the network has no room left for it"))
+    };
+    (1..).zip(extensions).map(allocate).collect()
+}

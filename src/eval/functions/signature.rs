@@ -1,0 +1,216 @@
+//! How a Rust function becomes a function of the language.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use super::argument::{Argument, Count, Cursor, Parameter, Sight};
+use crate::diagnostic::Span;
+use crate::eval::Frame;
+use crate::eval::call::Site;
+use crate::eval::failure::{Failure, Outcome};
+use crate::eval::limits::Limit;
+use crate::syntax::Expr;
+use crate::value::{ConversionError, Number, NumberError, Type, Value};
+
+pub(in crate::eval) struct Function {
+    /// The name and the parameters, as a user would write them.
+    pub usage: &'static str,
+    parameters: Vec<Parameter>,
+    /// The type of the result while that is unknown.
+    pub returns: Type,
+    /// Each call gives another result, so a plan cannot know it.
+    pub varies: bool,
+    pub body: Body,
+}
+
+type Form = fn(&Frame, &[Expr], &Span) -> Outcome;
+type Strict = dyn Fn(&Site, &[Value]) -> Answer + Send + Sync;
+
+pub(in crate::eval) enum Body {
+    Values(Box<Strict>),
+    /// Is given its arguments unevaluated.
+    Form(Form),
+}
+
+/// Declares a function. The types that `body` takes and returns are its signature.
+pub(super) fn function<Arguments, F: Callable<Arguments>>(
+    usage: &'static str,
+    body: F,
+) -> Function {
+    let (parameters, returns) = F::signature();
+    let body = Body::Values(Box::new(move |site, values| body.run(site, &mut Cursor::new(values))));
+    Function { usage, parameters, returns, varies: false, body }
+}
+
+/// Declares a function that takes expressions, one for each of `counts`.
+pub(super) fn form(usage: &'static str, counts: &[Count], form: Form) -> Function {
+    let parameters =
+        counts.iter().map(|&count| Parameter { count, ..Value::parameter() }).collect();
+    Function { usage, parameters, returns: Type::Any, varies: false, body: Body::Form(form) }
+}
+
+impl Function {
+    pub fn name(&self) -> &'static str {
+        self.usage.split_once('(').map_or(self.usage, |(name, _)| name)
+    }
+
+    pub fn arity(&self) -> RangeInclusive<usize> {
+        let required = self.parameters.iter().filter(|parameter| parameter.count == Count::One);
+        required.count()..=self.repeated().map_or(self.parameters.len(), |_| usize::MAX)
+    }
+
+    /// One for each argument, without end if the last one repeats.
+    pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().chain(self.repeated().into_iter().cycle())
+    }
+
+    fn repeated(&self) -> Option<&Parameter> {
+        self.parameters.last().filter(|parameter| parameter.count == Count::Any)
+    }
+
+    pub(super) fn returning(self, returns: Type) -> Self {
+        Self { returns, ..self }
+    }
+
+    pub(super) fn varying(self) -> Self {
+        Self { varies: true, ..self }
+    }
+
+    /// Its untyped arguments may be null.
+    pub(super) fn nullable(self) -> Self {
+        self.loosened(|parameter| parameter.nullable = true)
+    }
+
+    /// Its untyped arguments may have unknown members.
+    pub(super) fn partly_known(self) -> Self {
+        self.loosened(|parameter| parameter.unknowns = parameter.unknowns.max(Sight::InMembers))
+    }
+
+    /// It only moves members about, so they may be unknown and they keep their own marks.
+    pub(super) fn structural(self) -> Self {
+        self.partly_known()
+            .loosened(|parameter| parameter.marks = parameter.marks.max(Sight::InMembers))
+    }
+
+    fn loosened(mut self, loosen: fn(&mut Parameter)) -> Self {
+        self.parameters.iter_mut().filter(|parameter| !parameter.ty.is_decided()).for_each(loosen);
+        self
+    }
+}
+
+pub(super) type Answer<T = Value> = Result<T, Fault>;
+
+/// Why a function gave no result.
+pub(in crate::eval) enum Fault {
+    /// A reason that was put together at run time may quote an argument, so it is withheld if any
+    /// is sensitive. A fixed one is always shown.
+    Refusal {
+        argument: Option<usize>,
+        why: Cow<'static, str>,
+    },
+    Limit(Limit),
+    Template(Failure),
+}
+
+/// The argument at `position` is to blame.
+pub(super) fn bad(position: usize, why: impl Into<Cow<'static, str>>) -> Fault {
+    Fault::Refusal { argument: Some(position), why: why.into() }
+}
+
+/// No one argument is to blame.
+pub(super) fn failed(why: impl Into<Cow<'static, str>>) -> Fault {
+    Fault::Refusal { argument: None, why: why.into() }
+}
+
+impl From<Limit> for Fault {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl From<NumberError> for Fault {
+    fn from(error: NumberError) -> Self {
+        failed(error.to_string())
+    }
+}
+
+impl From<ConversionError> for Fault {
+    fn from(error: ConversionError) -> Self {
+        failed(error.to_string())
+    }
+}
+
+/// What a function's body can return.
+pub(super) trait Returned {
+    fn ty() -> Type;
+    fn into_answer(self) -> Answer;
+}
+
+macro_rules! returned {
+    ($($rust:ty => $ty:ident),*) => {$(
+        impl Returned for $rust {
+            fn ty() -> Type {
+                Type::$ty
+            }
+
+            fn into_answer(self) -> Answer {
+                Ok(self.into())
+            }
+        }
+    )*};
+}
+
+returned!(Value => Any, bool => Bool, i64 => Number, Number => Number, String => String);
+
+impl<T: Returned> Returned for Vec<T> {
+    fn ty() -> Type {
+        Type::list(T::ty())
+    }
+
+    fn into_answer(self) -> Answer {
+        let elements = self.into_iter().map(T::into_answer).collect::<Answer<Vec<_>>>()?;
+        Ok(Value::list(T::ty(), elements))
+    }
+}
+
+impl<T: Returned> Returned for Answer<T> {
+    fn ty() -> Type {
+        T::ty()
+    }
+
+    fn into_answer(self) -> Answer {
+        self?.into_answer()
+    }
+}
+
+pub(super) trait Callable<Arguments>: Send + Sync + 'static {
+    fn signature() -> (Vec<Parameter>, Type);
+    fn run(&self, site: &Site, values: &mut Cursor) -> Answer;
+}
+
+/// Marks a body that takes the place of the call before its arguments.
+pub(super) struct AtSite;
+
+macro_rules! callable {
+    ($marker:ty: $($site:ident: $site_type:ty)? [$($argument:ident)*]) => {
+        impl<F, R: Returned, $($argument: Argument),*> Callable<($marker, $($argument),*)> for F
+        where
+            F: Fn($($site_type,)? $($argument),*) -> R + Send + Sync + 'static,
+        {
+            fn signature() -> (Vec<Parameter>, Type) {
+                (vec![$($argument::parameter()),*], R::ty())
+            }
+
+            fn run(&self, _site: &Site, _values: &mut Cursor) -> Answer {
+                $(let $site = _site;)?
+                self($($site,)? $($argument::take(_values)?),*).into_answer()
+            }
+        }
+    };
+}
+
+callable!((): []);
+callable!((): [A]);
+callable!((): [A B]);
+callable!((): [A B C]);
+callable!(AtSite: site: &Site [A B]);

@@ -1,0 +1,74 @@
+//! Templates from files and strings.
+
+use std::collections::BTreeMap;
+
+use super::argument::{Text, mapping};
+use super::file::read_text;
+use super::signature::{Answer, Fault, Function, bad, function};
+use crate::diagnostic::{Diagnostic, Diagnostics, Source};
+use crate::eval::call::Site;
+use crate::eval::expression::require;
+use crate::eval::failure::Outcome;
+use crate::eval::limits::TEMPLATE_NESTING;
+use crate::eval::{Evaluator, Frame, Scope, references};
+use crate::syntax::{self, Reference};
+use crate::value::{Type, Value, quoted};
+
+pub fn functions() -> Vec<Function> {
+    vec![
+        function("templatefile(path, variables)", from_file).structural(),
+        function("templatestring(template, variables)", from_string)
+            .structural()
+            .returning(Type::String),
+    ]
+}
+
+fn from_file(site: &Site, path: Text, variables: Value) -> Answer {
+    let variables = Variables::new(&variables)?;
+    variables.render(site, &path, &read_text(&path)?).map_err(Fault::Template)
+}
+
+fn from_string(site: &Site, template: Text, variables: Value) -> Answer {
+    (Variables::new(&variables)?.render(site, "<template>", &template))
+        .and_then(|result| require(&result, &Type::String, "template result", site.span))
+        .map_err(Fault::Template)
+}
+
+/// All that a template can refer to.
+struct Variables<'a>(&'a BTreeMap<String, Value>);
+
+impl<'a> Variables<'a> {
+    fn new(variables: &'a Value) -> Answer<Self> {
+        let variables = mapping(variables, 1)?;
+        let is_name = |name: &str| {
+            name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+                && name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '-'))
+        };
+        match variables.keys().find(|name| !is_name(name)) {
+            Some(name) => Err(bad(1, format!("{} cannot be the name of a variable", quoted(name)))),
+            None => Ok(Self(variables)),
+        }
+    }
+
+    fn render(&self, site: &Site, name: &str, text: &str) -> Outcome {
+        site.frame.budget.spend(TEMPLATE_NESTING, site.span, || {
+            let template = syntax::parse_template(&Source::new(name, text))?;
+            let undefined =
+                references(&template).into_iter().filter_map(|name| self.resolve(name).err());
+            undefined.collect::<Diagnostics>().into_result(())?;
+            let evaluator = Evaluator { scope: self, ..site.frame.evaluator };
+            Frame { evaluator, binding: None, ..*site.frame }.evaluate(&template)
+        })
+    }
+}
+
+impl Scope for Variables<'_> {
+    fn resolve(&self, Reference { root, .. }: &Reference) -> Result<(Value, usize), Diagnostic> {
+        self.0.get(&root.text).map(|value| (value.clone(), 0)).ok_or_else(|| {
+            Diagnostic::error(format!("the template was given no variable `{}`", root.text))
+                .at(&root.span)
+                .suggest(&root.text, self.0.keys())
+                .hint("to keep `${` as text, write `$${`")
+        })
+    }
+}

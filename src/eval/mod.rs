@@ -1,0 +1,126 @@
+//! Evaluates expressions and blocks.
+
+mod block;
+mod call;
+mod constraint;
+mod expression;
+mod failure;
+mod functions;
+mod iteration;
+mod limits;
+mod operator;
+mod references;
+mod template;
+mod traversal;
+
+pub use constraint::Constraint;
+pub use references::{body_references, references};
+
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::syntax::{Body, Expr, ExprKind, Reference};
+use crate::value::{self, Value};
+use limits::Budget;
+
+/// Gives meaning to the names that an expression does not bind itself.
+pub trait Scope {
+    /// The value of the longest prefix of `reference` that names something, and how many of its
+    /// steps that used. `try` and `can` catch its errors, so check `references` beforehand.
+    fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic>;
+}
+
+/// `timestamp()`, `uuid()` and `bcrypt()` are unknown in a plan.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Phase {
+    Plan,
+    Apply,
+}
+
+#[derive(Clone, Copy)]
+pub struct Evaluator<'a> {
+    pub scope: &'a dyn Scope,
+    pub phase: Phase,
+}
+
+impl Evaluator<'_> {
+    pub fn expr(&self, expr: &Expr) -> Result<Value, Diagnostics> {
+        Ok(self.frame(&Budget::default()).evaluate(expr)?)
+    }
+
+    /// Expands nested `dynamic` blocks. An attribute that fails is reported and becomes unknown,
+    /// so that all errors show at once.
+    pub fn block(&self, header: &Span, body: &Body, diagnostics: &mut Diagnostics) -> value::Block {
+        self.frame(&Budget::default()).block(header, body, diagnostics)
+    }
+
+    /// The console's answer to `expr`: its value or, for `type(...)`, the type of the argument.
+    pub fn answer(&self, expr: &Expr) -> Result<String, Diagnostics> {
+        if let ExprKind::Call(call) = &expr.kind
+            && let ("type" | "core::type", [argument]) = (&*call.name.text, &call.arguments[..])
+        {
+            return Ok(self.expr(argument)?.ty().laid_out());
+        }
+        Ok(self.expr(expr)?.to_string())
+    }
+
+    fn frame<'a>(&'a self, budget: &'a Budget) -> Frame<'a> {
+        Frame { evaluator: *self, budget, binding: None, discreet: false }
+    }
+}
+
+/// The value of an expression that may not refer to anything, as in a tfvars file or a default.
+pub fn constant(expr: &Expr) -> Result<Value, Diagnostics> {
+    let refused: Diagnostics = references(expr).into_iter().map(NoNames::refuse).collect();
+    refused.into_result(())?;
+    Evaluator { scope: &NoNames, phase: Phase::Apply }.expr(expr)
+}
+
+struct NoNames;
+
+impl NoNames {
+    fn refuse(reference: &Reference) -> Diagnostic {
+        Diagnostic::error("a reference is not allowed here")
+            .label(&reference.root.span, "this must be a fixed value")
+            .hint("if it is meant as text, put it in quotes")
+    }
+}
+
+impl Scope for NoNames {
+    fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic> {
+        Err(Self::refuse(reference))
+    }
+}
+
+/// The place in which an expression is evaluated.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    evaluator: Evaluator<'a>,
+    budget: &'a Budget,
+    /// The innermost `for` variable or iterator.
+    binding: Option<&'a Binding<'a>>,
+    /// Inside a loop over something sensitive, whose members have no mark of their own. No message
+    /// may quote a value here.
+    discreet: bool,
+}
+
+struct Binding<'a> {
+    name: &'a str,
+    value: Value,
+    outer: Option<&'a Binding<'a>>,
+}
+
+impl Frame<'_> {
+    /// Runs `inside` where `name` means `value`.
+    fn with<T>(&self, name: &str, value: Value, inside: impl FnOnce(&Frame) -> T) -> T {
+        let binding = Binding { name, value, outer: self.binding };
+        inside(&Frame { binding: Some(&binding), ..*self })
+    }
+
+    fn bound(&self, name: &str) -> Option<&Value> {
+        let mut bindings = std::iter::successors(self.binding, |binding| binding.outer);
+        bindings.find(|binding| binding.name == name).map(|binding| &binding.value)
+    }
+
+    fn may_quote(&self, value: &Value) -> bool {
+        !self.discreet && !value.is_sensitive()
+    }
+}

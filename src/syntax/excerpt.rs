@@ -40,7 +40,7 @@ impl<'a> Excerpt<'a> {
         while let Some((plain, escape)) = rest.split_once('\\') {
             let backslash = range.end - escape.len() - 1;
             let (character, length) =
-                escapes.decode(escape).ok_or_else(|| self.invalid_escape(backslash, escape))?;
+                escapes.decode(escape).ok_or_else(|| self.invalid_escape(backslash))?;
             text.push_str(plain);
             text.push(character);
             anchors.push((text.len(), self.origin(backslash + 1 + length)));
@@ -63,8 +63,8 @@ impl<'a> Excerpt<'a> {
         self.anchors[..passed].last().map_or(offset, |(anchor, origin)| origin + offset - anchor)
     }
 
-    fn invalid_escape(&self, backslash: usize, escape: &str) -> Diagnostic {
-        let hint = match escape.chars().next() {
+    fn invalid_escape(&self, backslash: usize) -> Diagnostic {
+        let hint = match self.text[backslash + 1..].chars().next() {
             Some('u') => r"`\u` takes the four hex digits of a character; a backslash is `\\`",
             Some('U') => r"`\U` takes the eight hex digits of a character; a backslash is `\\`",
             Some('$') => r"for the text `${` write `$${`, and for a backslash `\\`",

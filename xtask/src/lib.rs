@@ -3,6 +3,7 @@
 pub mod demo;
 pub mod sandbox;
 pub mod schema;
+pub mod syntax;
 pub mod tools;
 
 /// The root of the checkout that this crate was built from.

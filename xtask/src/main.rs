@@ -9,6 +9,8 @@ use clap::Parser;
 enum Task {
     /// Plan, apply and destroy an example on a throw-away cluster
     Demo,
+    /// Record what the real Terraform makes of the inputs in testdata/syntax
+    RecordSyntax,
     /// Start or stop a local cluster to try things on
     #[command(subcommand)]
     Sandbox(xtask::sandbox::detached::Action),
@@ -21,6 +23,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => xtask::demo::run(),
+        Task::RecordSyntax => xtask::syntax::record(),
         Task::Sandbox(action) => xtask::sandbox::detached::run(action),
         Task::Schema => xtask::schema::generate(),
         Task::Which { program } => which(&program),

@@ -14,11 +14,7 @@ use crate::diagnostic::{Diagnostics, Source};
 
 /// Keeps the meaning and every comment. In a file with 0.11-only syntax, only spaces change.
 pub fn format(source: &Arc<Source>) -> Result<String, Diagnostics> {
-    let file = parse(source)?;
-    let source = match file.old_syntax {
-        Some(_) => source.clone(),
-        None => Source::new(&source.name, modernize::modernize(source, &file.body)),
-    };
+    let source = modernized(source)?;
     let excerpt = Excerpt::whole(&source);
     let tokens = Scanner::new(&excerpt).keeping_comments().code()?;
     let mut text = lines::lay_out(&atom::flatten(&tokens, excerpt.text()));
@@ -26,4 +22,14 @@ pub fn format(source: &Arc<Source>) -> Result<String, Diagnostics> {
     let scanned = tokens.last().map_or(0, |last| last.end());
     text.push_str(&" ".repeat(excerpt.text().len() - scanned));
     Ok(text)
+}
+
+/// Each pass takes one layer off `"${"${x}"}"`, as each run of Terraform does.
+fn modernized(source: &Arc<Source>) -> Result<Arc<Source>, Diagnostics> {
+    let file = parse(source)?;
+    let text = file.old_syntax.is_none().then(|| modernize::modernize(source, &file.body));
+    match text.filter(|text| *text != source.text) {
+        Some(text) => modernized(&Source::new(&source.name, text)),
+        None => Ok(source.clone()),
+    }
 }

@@ -57,12 +57,11 @@ fn unwrap_interpolation(value: &Span) -> Option<String> {
     value.text().strip_prefix("\"${")?;
     let excerpt = Excerpt::part(value.source(), value.range());
     let tokens = Scanner::new(&excerpt).keeping_comments().code().ok()?;
-    // Terraform takes off one layer in each run.
-    let inside =
-        std::iter::successors(lone_interpolation(&tokens), |outer| lone_interpolation(outer));
-    let inside = inside.last()?;
+    let inside = lone_interpolation(&tokens)?;
     let text = &excerpt.text()[inside.first()?.start..inside.last()?.end()];
-    let is_wrapped = needs_parentheses(inside, excerpt.text());
+    let rest_of_line = value.source().text[value.range().end..].lines().next().unwrap_or_default();
+    let would_cut_line = text.ends_with('\n') && !rest_of_line.trim().is_empty();
+    let is_wrapped = would_cut_line || needs_parentheses(inside, excerpt.text());
     Some(if is_wrapped { format!("({text})") } else { text.into() })
 }
 

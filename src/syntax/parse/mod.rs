@@ -15,7 +15,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::excerpt::{Escapes, Excerpt};
-use super::scan::{Scanner, too_deep};
+use super::scan::{MAX_ERRORS, Scanner, too_deep};
 use super::token::Token;
 use super::tree::{Body, Expr, ExprKind, Name};
 use crate::diagnostic::{Diagnostic, Diagnostics, Source, Span};
@@ -74,9 +74,14 @@ pub(super) fn template(excerpt: &Excerpt) -> Parsed<ExprKind> {
     Parser::new(excerpt).template(&tokens, template::Style::Plain)
 }
 
+/// Keeps only the first errors of a flood.
 pub(super) fn in_source_order(errors: Diagnostics) -> Diagnostics {
     let mut errors: Vec<_> = errors.into_iter().collect();
     errors.sort_by_key(|error| error.labels.first().map(|label| label.span.range().start));
+    errors.truncate(MAX_ERRORS);
+    if let Some(last) = errors.get_mut(MAX_ERRORS - 1) {
+        last.notes.push(format!("no more than {MAX_ERRORS} syntax errors of a file are shown"));
+    }
     errors.into_iter().collect()
 }
 

@@ -9,10 +9,13 @@ use hcl::edit::expr::Expression;
 use hcl::edit::parser::{Error, parse_expr};
 
 use super::object::is_object;
-use super::{Parsed, Parser};
+use super::{MAX_DEPTH, Parsed, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::scan::too_deep;
 use crate::syntax::token::{Kind, Token};
+
+/// For each bracket, hcl-rs takes as much stack as this many levels of ours.
+const DEPTH_PER_BRACKET: usize = 8;
 
 /// What hcl-rs says that it expected, and the same in plain words. The first match counts.
 const EXPECTATIONS: [(&str, &str); 10] = [
@@ -40,7 +43,8 @@ struct Word<'t> {
     /// What it stands for: a whole token, or one bracket of it.
     range: Range<usize>,
     token: &'t Token<'t>,
-    is_bracketed: bool,
+    /// How many brackets are open around it.
+    level: usize,
 }
 
 impl<'t> Outline<'t> {
@@ -49,12 +53,12 @@ impl<'t> Outline<'t> {
         let mut outline = Self::default();
         // In parentheses, hcl-rs points at what it cannot take instead of stopping before it.
         outline.text.push('(');
-        outline.extend(tokens, false);
+        outline.extend(tokens, 0);
         outline.text.push(')');
         (!outline.words.is_empty()).then_some(outline)
     }
 
-    fn extend(&mut self, tokens: &'t [Token<'t>], is_bracketed: bool) {
+    fn extend(&mut self, tokens: &'t [Token<'t>], level: usize) {
         for token in tokens {
             let word = match (token.kind, token.delimiters()) {
                 (Kind::Newline, _) => continue,
@@ -63,18 +67,18 @@ impl<'t> Outline<'t> {
                 _ if is_opaque(token) => "\"\"",
                 (_, None) => token.text,
                 (_, Some((opener, closer))) => {
-                    self.push(opener, token.head(), token, is_bracketed);
-                    self.extend(&token.inner, true);
-                    self.push(closer, token.end() - 1..token.end(), token, true);
+                    self.push(opener, token.head(), token, level);
+                    self.extend(&token.inner, level + 1);
+                    self.push(closer, token.end() - 1..token.end(), token, level + 1);
                     continue;
                 }
             };
-            self.push(word, token.range(), token, is_bracketed);
+            self.push(word, token.range(), token, level);
         }
     }
 
-    fn push(&mut self, word: &str, range: Range<usize>, token: &'t Token, is_bracketed: bool) {
-        self.words.push(Word { offset: self.text.len(), range, token, is_bracketed });
+    fn push(&mut self, word: &str, range: Range<usize>, token: &'t Token, level: usize) {
+        self.words.push(Word { offset: self.text.len(), range, token, level });
         self.text.extend([word, " "]);
     }
 
@@ -101,6 +105,10 @@ pub fn is_opaque(token: &Token) -> bool {
 
 impl Parser<'_> {
     pub(super) fn structure(&self, outline: &Outline) -> Parsed<Expression> {
+        let room = (MAX_DEPTH - self.depth) / DEPTH_PER_BRACKET;
+        if let Some(word) = outline.words.iter().find(|word| word.level > room) {
+            return Err(too_deep().at(&self.excerpt.span(word.range.clone())));
+        }
         match parse_expr(&outline.text).map_err(|error| self.explain(outline, &error))? {
             Expression::Parenthesis(wrapped) => Ok(wrapped.into_inner()),
             bare => Ok(bare),
@@ -127,11 +135,14 @@ impl Parser<'_> {
                 .error(place, format!("expected {expected} after {found}"))
                 .hint("to go on over several lines, put the whole value in parentheses");
         }
-        if expected.ends_with("`)`") && !word.is_bracketed {
+        if expected.ends_with("`)`") && word.level == 0 {
             return self
                 .error(place, format!("expected the end of the value, found {found}"))
                 .hint("text goes in double quotes, and a quote inside it is written `\\\"`");
         }
+        // An index or a pair of parentheses takes no comma.
+        let expected =
+            if word.token.is(",") { expected.trim_start_matches("`,` or ") } else { expected };
         self.error(place, format!("expected {expected}, found {found}"))
     }
 }

@@ -12,6 +12,9 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 /// How deep brackets, quotes and interpolations may nest.
 pub const MAX_NESTING: usize = 100;
 
+/// How many errors of a file are reported. Each can cost a scan to the end of the file.
+pub const MAX_ERRORS: usize = 100;
+
 type Scanned<T> = Result<T, Diagnostic>;
 
 pub struct Scanner<'a> {
@@ -52,7 +55,7 @@ impl<'a> Scanner<'a> {
     /// Scans the whole text as code, leaving out the top-level blocks that have faults.
     pub fn file(mut self) -> (Vec<Token<'a>>, Diagnostics) {
         let (mut tokens, mut faults) = (Vec::new(), Diagnostics::default());
-        while faults.len() < recover::MAX_FAULTS {
+        while faults.len() < MAX_ERRORS {
             let (line_start, kept) = (self.offset, tokens.len());
             match self.top_level_line(&mut tokens) {
                 Ok(true) => {}
@@ -90,7 +93,9 @@ impl<'a> Scanner<'a> {
             [b'"', ..] => self.quoted()?,
             [b'<', b'<', ..] => self.heredoc()?,
             _ => {
-                let follows_dot = tokens.last().is_some_and(|token| token.is("."));
+                let before = || tokens.iter().rfind(|token| token.kind != Kind::Comment);
+                let follows_dot = rest.starts_with(|first: char| first.is_ascii_digit())
+                    && before().is_some_and(|token| token.is("."));
                 let word = word::measure(rest, follows_dot);
                 let (kind, length) = word.ok_or_else(|| self.unknown_character())?;
                 self.take(kind, length)

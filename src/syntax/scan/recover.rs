@@ -2,9 +2,7 @@
 
 use super::{Scanned, Scanner};
 use crate::diagnostic::Diagnostic;
-
-/// Each fault can cost a scan to the end of the file.
-pub const MAX_FAULTS: usize = 50;
+use crate::syntax::token::Kind;
 
 const BLOCK_STARTS: [&str; 13] = [
     "resource \"",
@@ -39,7 +37,7 @@ impl Scanner<'_> {
 
     /// Moves past the top-level line that has `fault`, and gives the first fault of that line.
     pub(super) fn recover(&mut self, line_start: usize, fault: Diagnostic) -> Diagnostic {
-        let outermost_heredoc = self.open.drain(..).find(|(kind, _)| *kind == super::Kind::Heredoc);
+        let outermost_heredoc = self.open.drain(..).find(|(kind, _)| *kind == Kind::Heredoc);
         if let Some(block) = self.swallowed_block {
             // Something was left open before that block, and what went wrong since only follows.
             self.offset = block;

@@ -2,6 +2,7 @@
 //!
 //! The command line is the interface; `docs/architecture.md` describes the modules.
 
+mod config;
 mod diagnostic;
 mod eval;
 mod manifest;

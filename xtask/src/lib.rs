@@ -5,6 +5,7 @@ pub mod sandbox;
 pub mod schema;
 pub mod syntax;
 pub mod tools;
+pub mod versions;
 
 /// The root of the checkout that this crate was built from.
 pub fn workspace_root() -> &'static std::path::Path {

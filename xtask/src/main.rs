@@ -11,6 +11,8 @@ enum Task {
     Demo,
     /// Record what the real Terraform makes of the inputs in testdata/syntax
     RecordSyntax,
+    /// Record which version of a module the real Terraform picks under each constraint
+    RecordVersions,
     /// Start or stop a local cluster to try things on
     #[command(subcommand)]
     Sandbox(xtask::sandbox::detached::Action),
@@ -24,6 +26,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => xtask::demo::run(),
         Task::RecordSyntax => xtask::syntax::record(),
+        Task::RecordVersions => xtask::versions::record(),
         Task::Sandbox(action) => xtask::sandbox::detached::run(action),
         Task::Schema => xtask::schema::generate(),
         Task::Which { program } => which(&program),

@@ -80,7 +80,7 @@ fn subnets(prefix: Text, Rest(extensions): Rest<usize>) -> Answer<Vec<String>> {
             return Err(bad(position, "the prefix must grow by 1 to 32 bits"));
         }
         let size = network.size(new_bits, position)?;
-        let offset = (&used + &size - 1) / &size * &size;
+        let offset: BigInt = (&used + &size - 1) / &size * &size;
         used = &offset + size;
         network
             .subnet(&offset, new_bits)

@@ -1,0 +1,3 @@
+//! Modules, their variables and references, and where they come from.
+
+mod source;

@@ -1,0 +1,133 @@
+//! GET requests, with the system's roots of trust and proxy settings.
+
+use std::thread;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use http::header::{AUTHORIZATION, LOCATION};
+use http::{HeaderMap, StatusCode};
+use percent_encoding::percent_decode_str;
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Body};
+use url::Url;
+
+use super::{Result, credentials, redact};
+use crate::diagnostic::Diagnostic;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+const RETRY_PAUSES: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(1)];
+const MAX_REDIRECTS: usize = 10;
+
+pub struct Http(Agent);
+
+pub struct Response {
+    /// Where the redirects led.
+    pub url: Url,
+    pub status: StatusCode,
+    headers: HeaderMap,
+    body: Body,
+}
+
+impl Http {
+    pub fn new() -> Self {
+        #[expect(deprecated, reason = "kube uses ring, and one provider is enough")]
+        let provider = rustls::crypto::ring::default_provider();
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(provider.into());
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            .user_agent(concat!("hullform/", env!("CARGO_PKG_VERSION")))
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_connect(Some(PATIENCE))
+            .timeout_per_read(Some(PATIENCE));
+        Self(config.build().into())
+    }
+
+    /// The `token`, like a login in the URL, goes only to the URL's own scheme, host and port.
+    pub fn get(&self, url: &Url, token: Option<&str>) -> Result<Response> {
+        let own = token.map(|token| format!("Bearer {token}")).or_else(|| login_of(url));
+        let mut next = url.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            let authorization = (own.clone().filter(|_| next.origin() == url.origin()))
+                .or_else(|| login_of(&next))
+                .or_else(|| credentials::netrc(next.host_str()?).map(basic));
+            let response = self.retrying(&next, authorization.as_deref())?;
+            let location = response.header(LOCATION.as_str());
+            let Some(location) = location.filter(|_| response.status.is_redirection()) else {
+                return Ok(response);
+            };
+            next = next.join(location).map_err(|error| failure(&next, &error))?;
+        }
+        Err(failure(url, &"it redirects in a circle"))
+    }
+
+    fn retrying(&self, url: &Url, authorization: Option<&str>) -> Result<Response> {
+        for pause in RETRY_PAUSES {
+            let response = self.request(url, authorization)?;
+            if !matches!(response.status.as_u16(), 429 | 500 | 502..=504) {
+                return Ok(response);
+            }
+            thread::sleep(pause);
+        }
+        self.request(url, authorization)
+    }
+
+    fn request(&self, url: &Url, authorization: Option<&str>) -> Result<Response> {
+        let mut request = self.0.get(redact::anonymous(url).as_str());
+        if let Some(authorization) = authorization {
+            request = request.header(AUTHORIZATION, authorization);
+        }
+        let (head, body) = request.call().map_err(|error| failure(url, &error))?.into_parts();
+        Ok(Response { url: url.clone(), status: head.status, headers: head.headers, body })
+    }
+}
+
+impl Response {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok().filter(|value| !value.is_empty())
+    }
+
+    /// Fails unless the status is one of success. `to_log_in` is the way out of a refusal.
+    pub fn success(self, to_log_in: &str) -> Result<Self> {
+        let error =
+            Diagnostic::error(format!("{} answered {}", redact::url(&self.url), self.status));
+        match self.status.as_u16() {
+            200..=299 => Ok(self),
+            401 | 403 => Err(error.hint(to_log_in)),
+            404 => Err(error.hint(format!("check the address; if it is private, {to_log_in}"))),
+            _ => Err(error),
+        }
+    }
+
+    pub fn bytes(self, max_mebibytes: u64) -> Result<Vec<u8>> {
+        let body = self.body.into_with_config().limit(max_mebibytes << 20).read_to_vec();
+        body.map_err(|error| match error {
+            ureq::Error::BodyExceedsLimit(_) => {
+                failure(&self.url, &format!("it is larger than the limit of {max_mebibytes} MiB"))
+            }
+            other => failure(&self.url, &other),
+        })
+    }
+}
+
+fn login_of(url: &Url) -> Option<String> {
+    let parts = [url.username(), url.password().unwrap_or_default()];
+    let login = parts.map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned());
+    (parts != ["", ""]).then(|| basic(login))
+}
+
+fn basic(login: [String; 2]) -> String {
+    format!("Basic {}", BASE64_STANDARD.encode(login.join(":")))
+}
+
+fn failure(url: &Url, cause: &dyn std::fmt::Display) -> Diagnostic {
+    let cause = redact::message(cause.to_string().trim_start_matches("io: "));
+    let error = Diagnostic::error(format!("no usable answer from {}: {cause}", redact::url(url)));
+    if cause.contains("certificate") {
+        return error.hint("to trust a private authority, name its PEM file in `SSL_CERT_FILE`");
+    }
+    error
+}

@@ -1,0 +1,202 @@
+//! Finds the directory of a called module, fetching it on first use.
+
+mod address;
+mod archive;
+mod credentials;
+mod git;
+mod http;
+mod path;
+mod redact;
+mod registry;
+mod store;
+mod version;
+mod web;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use self::address::{Address, Location, Package};
+use self::http::Http;
+use self::registry::{Module, Registry};
+use self::store::{Download, Store};
+use self::version::Constraints;
+use crate::diagnostic::{Diagnostic, Span};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// What a `module` block says about where its module is.
+pub struct ModuleSource<'a> {
+    /// Such as `module.a.module.b`.
+    pub address: &'a str,
+    pub source: &'a str,
+    pub source_span: &'a Span,
+    pub version: Option<(&'a str, &'a Span)>,
+    /// The directory of the calling module.
+    pub caller: &'a Path,
+}
+
+/// A call of a module that is not local.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fetched {
+    pub address: String,
+    /// With no credentials.
+    pub source: String,
+    /// A commit, a version, or the `sha256:` digest of an archive.
+    pub resolved: String,
+    /// Whether it was downloaded in this run.
+    pub downloaded: bool,
+}
+
+pub struct Fetcher {
+    store: Store,
+    http: Http,
+    registry: Registry,
+    /// A source that failed is not tried again for each of its calls.
+    failures: HashMap<String, Diagnostic>,
+    fetched: Vec<Fetched>,
+}
+
+impl Fetcher {
+    /// `root` is the root module's directory. With `upgrade`, every source is resolved anew.
+    pub fn new(root: &Path, upgrade: bool) -> Self {
+        Self {
+            store: Store::new(root, upgrade),
+            http: Http::new(),
+            registry: Registry::default(),
+            failures: HashMap::new(),
+            fetched: Vec::new(),
+        }
+    }
+
+    /// The module's directory, as its `path.module` gives it: relative if the root is.
+    pub fn directory(&mut self, call: &ModuleSource) -> Result<PathBuf> {
+        self.find(call)
+            .map_err(|error| redact::places(error.or_at(call.source_span), call.source_span))
+    }
+
+    /// In the order of the calls.
+    pub fn fetched(&self) -> &[Fetched] {
+        &self.fetched
+    }
+
+    fn find(&mut self, call: &ModuleSource) -> Result<PathBuf> {
+        let Address { location, subdirectory } = Address::parse(call.source)?;
+        let download = match (location, call.version) {
+            (Location::Registry(module), version) => {
+                let constraints = version.map_or(Ok(Constraints::default()), |(text, span)| {
+                    Constraints::parse(text).map_err(|error| error.at(span))
+                })?;
+                let key = format!("{module} {constraints}");
+                self.once(call, key, |fetcher| fetcher.release(&module, &constraints))?
+            }
+            (_, Some((_, span))) => {
+                return Err(Diagnostic::error("only a module from a registry has a `version`")
+                    .at(span)
+                    .hint("remove it; a git source names its tag with `?ref=`"));
+            }
+            (Location::Local(relative), None) => return self.local(call.caller, &relative),
+            (Location::Package(package), None) => {
+                let key = package.identity();
+                self.once(call, key.clone(), |Self { store, http, .. }| {
+                    store.download(&key, package.name(), |folder| package.fetch(http, folder))
+                })?
+            }
+        };
+        let package = self.store.folder(&download);
+        let directory = path::inside(&package, [&download.subdirectory, &subdirectory])?;
+        self.fetched.push(Fetched {
+            address: call.address.into(),
+            source: redact::source(call.source),
+            resolved: download.resolved,
+            downloaded: download.is_new,
+        });
+        Ok(directory)
+    }
+
+    fn once(
+        &mut self,
+        call: &ModuleSource,
+        key: String,
+        fetch: impl FnOnce(&mut Self) -> Result<Download>,
+    ) -> Result<Download> {
+        let outcome = self.failures.get(&key).cloned().map_or_else(|| fetch(self), Err);
+        outcome.map_err(|mut error| {
+            self.failures.insert(key, error.clone());
+            error.message = format!("cannot fetch `{}`: {}", call.address, error.message);
+            error
+        })
+    }
+
+    /// Constraints that lead to the same version share its download.
+    fn release(&mut self, module: &Module, constraints: &Constraints) -> Result<Download> {
+        let Self { store, http, registry, .. } = self;
+        let version = store.version(&format!("{module} {constraints}"), || {
+            constraints.newest(&registry.versions(http, module)?)
+        })?;
+        store.download(&format!("{module}@{version}"), &module.name, |folder| {
+            let (package, subdirectory) = registry.package(http, module, &version)?;
+            let contents = package.fetch(http, folder)?.entering(&subdirectory);
+            Ok(Contents { resolved: version.clone(), ..contents })
+        })
+    }
+
+    fn local(&self, caller: &Path, relative: &Path) -> Result<PathBuf> {
+        let directory = path::clean(&caller.join(relative));
+        if let Some(package) = self.store.folder_around(caller) {
+            let inner = directory.strip_prefix(&package).map_err(|_| path::outside())?;
+            path::confine(&package, inner)?;
+        }
+        if directory.is_dir() {
+            return Ok(directory);
+        }
+        let error = Diagnostic::error(format!("`{}` is not a directory", directory.display()));
+        Err(error.hint("a local source is a directory, counted from the module that calls it"))
+    }
+}
+
+/// What a package's files turned out to be.
+struct Contents {
+    /// A commit, a version or a digest.
+    resolved: String,
+    /// A commit or a digest: the same for the same files.
+    digest: String,
+    /// Where a registry or a web page said that the module is.
+    subdirectory: String,
+}
+
+impl Contents {
+    fn new(digest: String) -> Self {
+        Self { resolved: digest.clone(), digest, subdirectory: String::new() }
+    }
+
+    fn entering(self, subdirectory: &str) -> Self {
+        Self { subdirectory: format!("{}/{subdirectory}", self.subdirectory), ..self }
+    }
+}
+
+impl Package {
+    /// Makes `folder`, and puts the package's files in it.
+    fn fetch(&self, http: &Http, folder: &Path) -> Result<Contents> {
+        let (package, subdirectory) = web::follow(http, self)?;
+        let digest = match &package {
+            Self::Git(repository) => repository.check_out(folder)?,
+            Self::Web(url) => archive::download(http, url, folder)?,
+        };
+        Ok(Contents::new(digest).entering(&subdirectory))
+    }
+}
+
+fn cannot(action: &str, path: &Path, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot {action} `{}`: {error}", path.display()))
+}
+
+fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests;

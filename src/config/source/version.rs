@@ -1,0 +1,124 @@
+//! Version constraints, as Terraform reads them for modules.
+//!
+//! They differ from Cargo's: `1.2` is exactly 1.2.0, and `~> 1.2` is any 1.x from 1.2.0 on.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use itertools::Itertools;
+use semver::Prerelease;
+
+use super::Result;
+use crate::diagnostic::Diagnostic;
+
+/// An operator comes before any that is its prefix.
+const OPERATORS: [&str; 7] = ["~>", ">=", "<=", "!=", ">", "<", "="];
+const VERSIONS_SHOWN: usize = 8;
+
+/// All of them must hold.
+#[derive(Default)]
+pub struct Constraints(Vec<Constraint>);
+
+struct Constraint {
+    operator: &'static str,
+    version: Version,
+}
+
+struct Version {
+    /// As many as were written.
+    numbers: Vec<u64>,
+    prerelease: Prerelease,
+}
+
+impl Constraints {
+    pub fn parse(text: &str) -> Result<Self> {
+        let parse = |part: &str| {
+            let operator = OPERATORS.into_iter().find(|operator| part.starts_with(operator));
+            let version = Version::parse(part[operator.map_or(0, str::len)..].trim_start());
+            let version = version.ok_or_else(|| {
+                Diagnostic::error(format!("`{part}` is not a version constraint"))
+                    .hint("write `1.2.0`, `~> 1.2` or `>= 1.2, < 2`")
+            })?;
+            Ok(Constraint { operator: operator.unwrap_or("="), version })
+        };
+        text.split(',').map(str::trim).map(parse).try_collect().map(Self)
+    }
+
+    /// The newest of `offered` that is allowed. Terraform asks for it with no leading `v`.
+    pub fn newest(&self, offered: &[String]) -> Result<String> {
+        let versions = offered.iter().filter_map(|text| Some((Version::parse(text)?, text)));
+        let newest_first = versions.sorted_by(|(a, _), (b, _)| b.compare(a)).collect_vec();
+        if let Some((_, text)) = newest_first.iter().find(|(version, _)| self.allow(version)) {
+            return Ok(text.trim_start_matches('v').into());
+        }
+        let shown = newest_first.iter().take(VERSIONS_SHOWN).map(|(_, text)| text).join(", ");
+        let error = match &self.0[..] {
+            _ if shown.is_empty() => return Err(Diagnostic::error("it has no versions")),
+            [] => Diagnostic::error("it has only pre-releases"),
+            _ => Diagnostic::error(format!("no version matches `{self}`")),
+        };
+        Err(error
+            .note(format!("the newest versions are {shown}"))
+            .hint("change `version`; a pre-release must be named exactly"))
+    }
+
+    fn allow(&self, version: &Version) -> bool {
+        let is_named = matches!(self.0[..], [Constraint { operator: "=", .. }]);
+        (version.prerelease.is_empty() || is_named)
+            && self.0.iter().all(|constraint| constraint.allows(version))
+    }
+}
+
+impl Constraint {
+    fn allows(&self, version: &Version) -> bool {
+        let order = version.compare(&self.version);
+        match self.operator {
+            "=" => order.is_eq(),
+            "!=" => order.is_ne(),
+            ">" => order.is_gt(),
+            "<" => order.is_lt(),
+            ">=" => order.is_ge(),
+            "<=" => order.is_le(),
+            _ => {
+                let mut fixed = 0..self.version.numbers.len() - 1;
+                order.is_ge()
+                    && self.version.prerelease.is_empty()
+                    && self.version.numbers.len() <= version.numbers.len().max(3)
+                    && fixed.all(|index| version.number(index) == self.version.number(index))
+            }
+        }
+    }
+}
+
+impl Version {
+    /// Takes a leading `v`, any number of numbers, and build data, which does not count.
+    fn parse(text: &str) -> Option<Self> {
+        let text = text.strip_prefix('v').unwrap_or(text).split('+').next()?;
+        let end = text.find(|it: char| !it.is_ascii_digit() && it != '.').unwrap_or(text.len());
+        let (numbers, rest) = text.split_at(end);
+        Some(Self {
+            numbers: numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?,
+            prerelease: Prerelease::new(rest.strip_prefix('-').unwrap_or(rest)).ok()?,
+        })
+    }
+
+    fn number(&self, index: usize) -> u64 {
+        self.numbers.get(index).copied().unwrap_or(0)
+    }
+
+    fn compare(&self, other: &Self) -> Ordering {
+        let places = 0..self.numbers.len().max(other.numbers.len());
+        let mut orders = places.map(|index| self.number(index).cmp(&other.number(index)));
+        orders.find(|order| order.is_ne()).unwrap_or_else(|| self.prerelease.cmp(&other.prerelease))
+    }
+}
+
+impl fmt::Display for Constraints {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let each = self.0.iter().map(|Constraint { operator, version }| {
+            let dash = if version.prerelease.is_empty() { "" } else { "-" };
+            format!("{operator} {}{dash}{}", version.numbers.iter().join("."), version.prerelease)
+        });
+        write!(f, "{}", each.format(", "))
+    }
+}

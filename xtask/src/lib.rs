@@ -1,6 +1,7 @@
 //! Development support for hullform: the programs it is tested against, and the sandbox cluster.
 
 pub mod demo;
+pub mod expressions;
 pub mod sandbox;
 pub mod schema;
 pub mod syntax;

@@ -9,6 +9,8 @@ use clap::Parser;
 enum Task {
     /// Plan, apply and destroy an example on a throw-away cluster
     Demo,
+    /// Record what the real Terraform makes of the expressions in testdata/expressions
+    Expressions,
     /// Record what the real Terraform makes of the inputs in testdata/syntax
     RecordSyntax,
     /// Record which version of a module the real Terraform picks under each constraint
@@ -25,6 +27,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => xtask::demo::run(),
+        Task::Expressions => xtask::expressions::record(),
         Task::RecordSyntax => xtask::syntax::record(),
         Task::RecordVersions => xtask::versions::record(),
         Task::Sandbox(action) => xtask::sandbox::detached::run(action),

@@ -1,5 +1,6 @@
 //! Development support for hullform: the programs it is tested against, and the sandbox cluster.
 
+pub mod conformance;
 pub mod demo;
 pub mod expressions;
 pub mod sandbox;

@@ -7,6 +7,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Record what the real provider makes of the configurations in testdata/conformance
+    Conformance,
     /// Plan, apply and destroy an example on a throw-away cluster
     Demo,
     /// Record what the real Terraform makes of the expressions in testdata/expressions
@@ -26,6 +28,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Conformance => xtask::conformance::record(),
         Task::Demo => xtask::demo::run(),
         Task::Expressions => xtask::expressions::record(),
         Task::RecordSyntax => xtask::syntax::record(),

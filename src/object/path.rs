@@ -2,21 +2,37 @@
 
 use std::fmt;
 
-use super::Json;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use super::{Json, JsonExt};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
 pub enum Segment {
     Key(String),
     Index(usize),
 }
 
 /// Prints as the API server writes it: `spec.containers[0].image`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Path(Vec<Segment>);
 
 impl Path {
     pub fn of(keys: &[&str]) -> Self {
         keys.iter().map(|&key| key.into()).collect()
+    }
+
+    /// Reads a path as the API server writes it.
+    pub fn parse(text: &str) -> Self {
+        let mut path = Self::default();
+        for part in text.split(']') {
+            let (dotted, bracketed) = part.split_once('[').unwrap_or((part, ""));
+            path.0.extend(dotted.split('.').filter(|key| !key.is_empty()).map(Segment::from));
+            if !bracketed.is_empty() {
+                path.push(bracketed.parse().map_or_else(|_| bracketed.into(), Segment::Index));
+            }
+        }
+        path
     }
 
     pub fn join(&self, segment: impl Into<Segment>) -> Self {
@@ -36,10 +52,30 @@ impl Path {
     }
 
     pub fn find<'a>(&self, object: &'a Json) -> Option<&'a Json> {
-        self.iter().try_fold(object, |json, segment| match segment {
-            Segment::Key(key) => json.get(key),
-            Segment::Index(index) => json.get(index),
-        })
+        self.iter().try_fold(object, |json, segment| segment.find(json))
+    }
+
+    /// Whether one of the two paths leads into the other.
+    pub fn overlaps(&self, other: &Path) -> bool {
+        self.starts_with(other) || other.starts_with(self)
+    }
+
+    /// The same field in another version of the object, whose named list items may have moved.
+    /// `None` if it lacks such an item.
+    pub fn counterpart(&self, mut here: &Json, mut there: &Json) -> Option<Path> {
+        let mut path = Path::default();
+        for segment in self.iter() {
+            here = segment.find(here).unwrap_or(&Json::Null);
+            let segment = match (segment, here.get("name")) {
+                (Segment::Index(_), Some(name)) if name.is_string() => {
+                    there.items().iter().position(|item| item["name"] == *name)?.into()
+                }
+                _ => segment.clone(),
+            };
+            there = segment.find(there).unwrap_or(&Json::Null);
+            path.push(segment);
+        }
+        Some(path)
     }
 
     pub fn find_mut<'a>(&self, object: &'a mut Json) -> Option<&'a mut Json> {
@@ -67,6 +103,13 @@ impl Path {
 }
 
 impl Segment {
+    pub fn find<'a>(&self, container: &'a Json) -> Option<&'a Json> {
+        match self {
+            Segment::Key(key) => container.get(key),
+            Segment::Index(index) => container.get(index),
+        }
+    }
+
     fn make<'a>(json: &'a mut Json, segment: &Segment) -> Option<&'a mut Json> {
         match segment {
             Segment::Key(key) => {

@@ -1,0 +1,142 @@
+//! Which cluster to use: the flags, else the provider block, else its `KUBE_*` variables.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::object::{Json, JsonExt};
+use crate::value::{Block, Content, Entry, Type, Value};
+
+/// The provider's text arguments, each with the variable that stands in for it.
+const ARGUMENTS: &[(&str, &str)] = &[
+    ("config_path", "KUBE_CONFIG_PATH"),
+    ("config_context", "KUBE_CTX"),
+    ("config_context_cluster", "KUBE_CTX_CLUSTER"),
+    ("config_context_auth_info", "KUBE_CTX_AUTH_INFO"),
+    ("host", "KUBE_HOST"),
+    ("insecure", "KUBE_INSECURE"),
+    ("tls_server_name", "KUBE_TLS_SERVER_NAME"),
+    ("proxy_url", "KUBE_PROXY_URL"),
+    ("cluster_ca_certificate", "KUBE_CLUSTER_CA_CERT_DATA"),
+    ("client_certificate", "KUBE_CLIENT_CERT_DATA"),
+    ("client_key", "KUBE_CLIENT_KEY_DATA"),
+    ("token", "KUBE_TOKEN"),
+    ("username", "KUBE_USER"),
+    ("password", "KUBE_PASSWORD"),
+    ("load_config_file", "KUBE_LOAD_CONFIG_FILE"),
+];
+
+/// Accepted, and with no bearing on the connection.
+const OTHER_ARGUMENTS: &[&str] = &["ignore_labels", "ignore_annotations", "experiments"];
+
+/// `--kubeconfig` and `--context`.
+#[derive(Clone, Debug, Default)]
+pub struct Redirect {
+    pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
+}
+
+impl Redirect {
+    pub fn is_given(&self) -> bool {
+        self.kubeconfig.is_some() || self.context.is_some()
+    }
+}
+
+/// The connection settings of one provider block.
+#[derive(Clone, Default)]
+pub struct Access {
+    arguments: BTreeMap<&'static str, String>,
+    pub(super) config_paths: Vec<PathBuf>,
+    /// In the spelling of a kubeconfig.
+    pub(super) exec: Option<Json>,
+    /// A `host` or `config_path` that is there, but empty.
+    pub(super) blank: Option<Span>,
+    /// The first setting that is not known yet.
+    pub unknown: Option<Span>,
+    pub span: Option<Span>,
+}
+
+impl Access {
+    pub fn from_block(block: &Block) -> Result<Self, Diagnostics> {
+        let mut access = Self { span: Some(block.span.clone()), ..Self::default() };
+        let problems = block.entries.iter().filter_map(|entry| access.read(entry).err());
+        problems.collect::<Diagnostics>().into_result(access)
+    }
+
+    fn read(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
+        let name = entry.name.as_str();
+        let (value, span) = match &entry.content {
+            Content::Value(value, span) => (value.clone(), span),
+            Content::Block(block) => (block.to_value(), &block.span),
+            Content::UnknownBlocks(block) => (Value::unknown(), &block.span),
+        };
+        let convert = |ty: Type| {
+            let converted = value.convert(&ty).map(|value| value.to_json());
+            converted.map_err(|why| Diagnostic::error(format!("invalid value for `{name}`: {why}")).at(span))
+        };
+        match (name, ARGUMENTS.iter().find(|(known, _)| *known == name)) {
+            _ if OTHER_ARGUMENTS.contains(&name) => return Ok(()),
+            (_, Some((name, _))) => match convert(Type::String)?.as_str() {
+                Some("") if ["host", "config_path"].contains(name) => self.blank = Some(span.clone()),
+                Some("") | None => {}
+                Some(text) => drop(self.arguments.insert(name, text.to_owned())),
+            },
+            ("config_paths", _) => {
+                let paths = convert(Type::List(Type::String.into()))?;
+                self.config_paths = paths.items().iter().map(|path| path.text().into()).collect();
+            }
+            ("exec", _) => self.exec = exec_plugin(&value.to_json()),
+            _ => {
+                let known = ARGUMENTS.iter().map(|(name, _)| name).chain(OTHER_ARGUMENTS);
+                return Err(Diagnostic::error(format!("the Kubernetes provider has no argument `{name}`"))
+                    .at(&entry.name_span)
+                    .suggest(name, known.chain(&["config_paths", "exec"])));
+            }
+        }
+        if value.contains_unknown() {
+            self.unknown.get_or_insert_with(|| span.clone());
+        }
+        Ok(())
+    }
+
+    /// Fills what the block leaves out from the environment. A variable never sends the run to
+    /// another cluster than the block names.
+    pub(super) fn with_environment(mut self) -> Self {
+        let variable = |name| std::env::var(name).ok().filter(|text| !text.is_empty());
+        let names_files = self.get("config_path").is_some() || !self.config_paths.is_empty();
+        let names_cluster = names_files || self.get("config_context").is_some();
+        for (argument, name) in ARGUMENTS {
+            let is_overruled = (*argument == "host" && names_cluster) || (*argument == "config_path" && names_files);
+            if let Some(text) = variable(*name).filter(|_| !is_overruled) {
+                self.arguments.entry(argument).or_insert(text);
+            }
+        }
+        if let Some(path) = self.get("config_path") {
+            self.config_paths = vec![path.into()];
+        } else if let Some(paths) = variable("KUBE_CONFIG_PATHS").filter(|_| !names_files) {
+            self.config_paths = std::env::split_paths(&paths).collect();
+        }
+        self
+    }
+
+    pub(super) fn get(&self, argument: &str) -> Option<&str> {
+        self.arguments.get(argument).map(String::as_str)
+    }
+}
+
+fn exec_plugin(written: &Json) -> Option<Json> {
+    // JSON and Terraform 0.11 may write the block as a list of one.
+    let exec = written.get(0).unwrap_or(written);
+    let text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let variables = exec["env"].as_object().into_iter().flatten();
+    exec.is_object().then(|| {
+        json!({
+            "apiVersion": exec["api_version"],
+            "command": exec["command"],
+            "args": exec["args"].items().iter().map(text).collect::<Vec<_>>(),
+            "env": variables.map(|(name, value)| json!({"name": name, "value": text(value)})).collect::<Vec<_>>(),
+        })
+    })
+}

@@ -1,0 +1,185 @@
+//! Sending one request: a bound on requests in flight, a deadline, and retries.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT, WARNING};
+use http::{HeaderValue, Method};
+use http_body_util::BodyExt;
+use tokio::sync::Semaphore;
+
+use super::ApiError;
+use super::connect::Endpoint;
+use super::discovery::Documents;
+use super::error::causes;
+use super::watch::Watches;
+use crate::diagnostic::Diagnostic;
+use crate::object::Json;
+
+#[derive(Clone, Copy)]
+struct Limits {
+    /// For one attempt.
+    deadline: Duration,
+    /// For starting further attempts.
+    patience: Duration,
+}
+
+/// A cluster that has never answered is more likely a wrong address than a passing fault.
+const FIRST_CONTACT: Limits = Limits { deadline: Duration::from_secs(8), patience: Duration::from_secs(1) };
+/// The server gives up on a request after a minute, and a restart takes about as long.
+const ESTABLISHED: Limits = Limits { deadline: Duration::from_secs(70), patience: Duration::from_secs(60) };
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(4);
+
+/// What happens on the wire that the user may want to see. It never holds a body.
+#[derive(Clone, Debug)]
+pub enum Notice {
+    Answered { request: String, code: u16, took: Duration },
+    Retrying { request: String, cause: String },
+    /// A `Warning` header.
+    Warning(String),
+}
+
+pub(super) struct Request {
+    pub method: Method,
+    pub url: String,
+    pub accept: &'static str,
+    /// With its content type.
+    pub body: Option<(&'static str, Vec<u8>)>,
+}
+
+impl Request {
+    pub fn new(method: Method, url: String) -> Self {
+        Self { method, url, accept: "application/json", body: None }
+    }
+
+    pub fn with_body(self, content_type: &'static str, body: &Json) -> Self {
+        Self { body: Some((content_type, body.to_string().into_bytes())), ..self }
+    }
+}
+
+impl std::fmt::Display for Request {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} {}", self.method, self.url)
+    }
+}
+
+pub struct Cluster {
+    pub server: String,
+    pub context: Option<String>,
+    pub(super) client: kube::Client,
+    pub(super) documents: Documents,
+    pub(super) watches: Watches,
+    slots: Semaphore,
+    has_answered: AtomicBool,
+    notify: Box<dyn Fn(Notice) + Send + Sync>,
+}
+
+impl Cluster {
+    /// Sends nothing yet, but runs the credential plugin, if there is one.
+    pub fn new(
+        endpoint: Endpoint,
+        parallelism: usize,
+        notify: impl Fn(Notice) + Send + Sync + 'static,
+    ) -> Result<Arc<Self>, Diagnostic> {
+        let server = endpoint.server();
+        let Endpoint { mut config, context } = endpoint;
+        config.default_retry = false;
+        config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("hullform/", env!("CARGO_PKG_VERSION")))));
+        let client = kube::Client::try_from(config).map_err(|error| {
+            ApiError::Credentials { server: server.clone(), cause: causes(&error) }.while_trying_to("connect")
+        })?;
+        Ok(Arc::new(Self {
+            server,
+            context,
+            client,
+            documents: Documents::default(),
+            watches: Watches::default(),
+            slots: Semaphore::new(parallelism),
+            has_answered: AtomicBool::new(false),
+            notify: Box::new(notify),
+        }))
+    }
+
+    pub(super) async fn send(&self, request: &Request) -> Result<Json, ApiError> {
+        // The slot is kept through the pauses, so a struggling server gets fewer requests.
+        let _slot = self.slots.acquire().await;
+        self.send_at_once(request).await
+    }
+
+    /// Passes the queue of other requests.
+    pub(super) async fn send_at_once(&self, request: &Request) -> Result<Json, ApiError> {
+        let started = Instant::now();
+        let mut pause = FIRST_PAUSE;
+        loop {
+            let attempt = tokio::time::timeout(self.limits().deadline, self.attempt(request)).await;
+            let (error, asked_pause) = match attempt {
+                Ok(Ok(json)) => return Ok(json),
+                Ok(Err(failure)) => failure,
+                Err(_) => (self.unreachable("no answer in time".to_owned()), None),
+            };
+            let patience = self.limits().patience;
+            if !error.is_transient() || started.elapsed() > patience {
+                return Err(error);
+            }
+            if self.has_answered.load(Ordering::Relaxed) {
+                (self.notify)(Notice::Retrying { request: request.to_string(), cause: error.to_string() });
+            }
+            tokio::time::sleep(asked_pause.unwrap_or(pause).min(patience)).await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+
+    /// A failure comes with the pause that the server asked for.
+    async fn attempt(&self, request: &Request) -> Result<Json, (ApiError, Option<Duration>)> {
+        let started = Instant::now();
+        let reply = self.exchange(request).await.map_err(|error| (error, None))?;
+        self.has_answered.store(true, Ordering::Relaxed);
+        let code = reply.status().as_u16();
+        (self.notify)(Notice::Answered { request: request.to_string(), code, took: started.elapsed() });
+        let headers = |name| reply.headers().get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+        for warning in headers(WARNING) {
+            // `299 - "text"`, where the text is quoted as in JSON.
+            let quoted = warning.find('"').map_or(warning, |start| &warning[start..]);
+            (self.notify)(Notice::Warning(serde_json::from_str(quoted).unwrap_or_else(|_| warning.to_owned())));
+        }
+        let error = match code {
+            200..300 => match serde_json::from_slice(reply.body()) {
+                Ok(json) => return Ok(json),
+                Err(_) => ApiError::from_reply(code, b"with something that is not JSON: is it a Kubernetes API server?"),
+            },
+            401 => ApiError::Credentials { server: self.server.clone(), cause: "the server does not accept the credentials".to_owned() },
+            _ => ApiError::from_reply(code, reply.body()),
+        };
+        Err((error, headers(RETRY_AFTER).find_map(|seconds| seconds.parse().ok()).map(Duration::from_secs)))
+    }
+
+    async fn exchange(&self, request: &Request) -> Result<http::Response<Vec<u8>>, ApiError> {
+        let mut builder = http::Request::builder().method(&request.method).uri(&request.url).header(ACCEPT, request.accept);
+        let mut bytes = vec![];
+        if let Some((content_type, body)) = &request.body {
+            builder = builder.header(CONTENT_TYPE, *content_type);
+            bytes.clone_from(body);
+        }
+        let failed = |error: kube::Error| match error {
+            kube::Error::Auth(error) => ApiError::Credentials { server: self.server.clone(), cause: causes(&error) },
+            error => {
+                let chain = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+                self.unreachable(chain.last().map(ToString::to_string).unwrap_or_default())
+            }
+        };
+        let request = builder.body(bytes.into()).map_err(|error| failed(kube::Error::HttpError(error)))?;
+        let (head, body) = self.client.send(request).await.map_err(failed)?.into_parts();
+        let body = body.collect().await.map_err(failed)?.to_bytes();
+        Ok(http::Response::from_parts(head, body.into()))
+    }
+
+    fn limits(&self) -> Limits {
+        if self.has_answered.load(Ordering::Relaxed) { ESTABLISHED } else { FIRST_CONTACT }
+    }
+
+    fn unreachable(&self, cause: String) -> ApiError {
+        ApiError::Unreachable { server: self.server.clone(), cause }
+    }
+}

@@ -1,0 +1,188 @@
+//! From settings to a client configuration. A broken setting is an error, never a fall-back.
+
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::*;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use serde_json::json;
+
+use super::error::causes;
+use super::{Access, Redirect};
+use crate::diagnostic::Diagnostic;
+use crate::object::{Json, JsonExt};
+
+/// A cluster that has been chosen, but not contacted.
+pub struct Endpoint {
+    pub(super) config: kube::Config,
+    pub context: Option<String>,
+}
+
+impl Endpoint {
+    pub fn server(&self) -> String {
+        self.config.cluster_url.to_string().trim_end_matches('/').to_owned()
+    }
+}
+
+impl Access {
+    pub async fn resolve(&self, redirect: &Redirect) -> Result<Endpoint, Diagnostic> {
+        let place = |problem: Diagnostic| match &self.span {
+            Some(span) if !redirect.is_given() => problem.or_at(span),
+            _ => problem,
+        };
+        self.clone().with_environment().choose(redirect).await.map_err(place)
+    }
+
+    async fn choose(&self, redirect: &Redirect) -> Result<Endpoint, Diagnostic> {
+        let Some(files) = self.kubeconfig_files(redirect)? else {
+            let config = kube::Config::incluster().map_err(|_| {
+                Diagnostic::error("no cluster is configured")
+                    .note("there is no provider setting, no KUBECONFIG and no ~/.kube/config")
+                    .hint("pass --kubeconfig FILE, or set `config_path` in the `provider \"kubernetes\"` block")
+            })?;
+            return Ok(Endpoint { config, context: None });
+        };
+        let kubeconfig = read_merged(&files)?;
+        // The block's context belongs to the block's kubeconfig, which `--kubeconfig` replaces.
+        let applies = |name: &&str| redirect.kubeconfig.is_none() || entry(&kubeconfig, "context", name).is_ok();
+        let named = redirect.context.as_deref().or(self.get("config_context").filter(applies));
+        let context_name = named.or(kubeconfig["current-context"].as_str()).filter(|name| !name.is_empty());
+
+        let overrides = if redirect.is_given() { &Self::default() } else { self };
+        let context = context_name.map(|name| entry(&kubeconfig, "context", name)).transpose()?.unwrap_or_default();
+        let section = |kind: &str, argument| match overrides.get(argument).or(context[kind].as_str()) {
+            Some(name) if !name.is_empty() => entry(&kubeconfig, kind, name),
+            _ => Ok(json!({})),
+        };
+        let mut cluster = section("cluster", "config_context_cluster")?;
+        let mut user = section("user", "config_context_auth_info")?;
+        overrides.overlay(&mut cluster, &mut user)?;
+        if cluster["server"].text().is_empty() {
+            return Err(Diagnostic::error("the kubeconfig has no current context").hint("pass --context NAME"));
+        }
+        let context = context_name.filter(|_| overrides.get("host").is_none()).map(str::to_owned);
+        Ok(Endpoint { config: client_config(cluster, user).await?, context })
+    }
+
+    /// `None` if nothing at all names a cluster.
+    fn kubeconfig_files(&self, redirect: &Redirect) -> Result<Option<Vec<PathBuf>>, Diagnostic> {
+        if let Some(file) = &redirect.kubeconfig {
+            return Ok(Some(vec![file.clone()]));
+        }
+        let has_host = self.get("host").is_some() && !redirect.is_given();
+        if has_host || !self.config_paths.is_empty() {
+            return Ok(Some(self.config_paths.clone()));
+        }
+        if let Some(span) = self.blank.as_ref().filter(|_| !redirect.is_given()) {
+            return Err(Diagnostic::error("the provider block names no cluster")
+                .label(span, "this is empty")
+                .hint("give it a value, or remove it to use your kubeconfig"));
+        }
+        if self.get("load_config_file") == Some("false") && !redirect.is_given() {
+            return Ok(None);
+        }
+        if let Some(list) = std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+            // Like kubectl, pass over missing files, but not over all of them.
+            let (found, missing): (Vec<_>, Vec<_>) = std::env::split_paths(&list).partition(|file| file.exists());
+            return Ok(Some(if found.is_empty() { missing } else { found }));
+        }
+        let default = expand_home(Path::new("~/.kube/config"));
+        let is_needed = redirect.is_given() || self.get("config_context").is_some();
+        Ok((is_needed || default.symlink_metadata().is_ok()).then(|| vec![default]))
+    }
+
+    /// Writes the block's arguments over a kubeconfig's cluster and user.
+    fn overlay(&self, cluster: &mut Json, user: &mut Json) -> Result<(), Diagnostic> {
+        let plain = |argument| self.get(argument).map(Json::from);
+        let pem = |argument| self.get(argument).map(|text| Json::from(BASE64_STANDARD.encode(text)));
+        let host = self.get("host").map(|host| if host.contains("://") { host.into() } else { format!("https://{host}") });
+        let insecure = match self.get("insecure") {
+            None => None,
+            Some("true" | "1") => Some(true.into()),
+            Some("false" | "0") => Some(false.into()),
+            Some(other) => return Err(Diagnostic::error(format!("`insecure` must be true or false, not {other:?}"))),
+        };
+        let cluster_settings = [
+            ("server", host.map(Json::from)),
+            ("insecure-skip-tls-verify", insecure),
+            ("tls-server-name", plain("tls_server_name")),
+            ("proxy-url", plain("proxy_url")),
+            ("certificate-authority-data", pem("cluster_ca_certificate")),
+        ];
+        let credentials = [
+            ("client-certificate-data", pem("client_certificate")),
+            ("client-key-data", pem("client_key")),
+            ("token", plain("token")),
+            ("username", plain("username")),
+            ("password", plain("password")),
+            ("exec", self.exec.clone()),
+        ];
+        // Mixing two identities would let the server pick the one that the block did not name.
+        if credentials.iter().any(|(_, value)| value.is_some()) {
+            *user = json!({});
+        }
+        for (section, settings) in [(cluster, &cluster_settings[..]), (user, &credentials[..])] {
+            for (key, value) in settings {
+                if let Some(value) = value {
+                    section[*key] = value.clone();
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+fn read_merged(files: &[PathBuf]) -> Result<Json, Diagnostic> {
+    let mut merged = Kubeconfig::default();
+    for file in files.iter().map(|file| expand_home(file)) {
+        merged = Kubeconfig::read_from(&file).and_then(|next| merged.merge(next)).map_err(|error| {
+            // The parser's later lines quote the file, credentials and all.
+            let cause = std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
+            let cause = cause.lines().next().unwrap_or_default();
+            Diagnostic::error(format!("cannot read the kubeconfig {}: {cause}", file.display()))
+        })?;
+    }
+    serde_json::to_value(merged).map_err(|error| Diagnostic::error(format!("invalid kubeconfig: {error}")))
+}
+
+/// The context, cluster or user called `name`.
+fn entry(kubeconfig: &Json, kind: &str, name: &str) -> Result<Json, Diagnostic> {
+    let entries = kubeconfig[format!("{kind}s")].items();
+    match entries.iter().find(|entry| entry["name"] == name) {
+        Some(entry) => Ok(entry.get(kind).cloned().unwrap_or_else(|| json!({}))),
+        None => {
+            let known: Vec<_> = entries.iter().map(|entry| entry["name"].text()).collect();
+            let missing = Diagnostic::error(format!("the kubeconfig has no {kind} `{name}`"));
+            let listed = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+            Err(missing.note(format!("its {kind}s: {listed}")).suggest(name, known))
+        }
+    }
+}
+
+async fn client_config(cluster: Json, user: Json) -> Result<kube::Config, Diagnostic> {
+    let invalid = |error: &dyn std::error::Error| Diagnostic::error(format!("invalid cluster settings: {}", causes(error)));
+    let has_own_proxy = !cluster["proxy-url"].is_null();
+    let kubeconfig = serde_json::from_value(json!({
+        "current-context": "chosen",
+        "contexts": [{"name": "chosen", "context": {"cluster": "chosen", "user": "chosen"}}],
+        "clusters": [{"name": "chosen", "cluster": cluster}],
+        "users": [{"name": "chosen", "user": user}],
+    }));
+    let kubeconfig = kubeconfig.map_err(|error| invalid(&error))?;
+    let config = kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
+    let mut config = config.map_err(|error| invalid(&error))?;
+
+    // kubectl never sends loopback traffic to HTTPS_PROXY, and kind relies on that.
+    let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
+    if !has_own_proxy && (host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())) {
+        config.proxy_url = None;
+    }
+    Ok(config)
+}

@@ -1,0 +1,122 @@
+//! Which kinds the cluster serves, and where.
+//!
+//! Each group version is fetched when first needed, so a dead aggregated API affects only its own
+//! kinds, and there it is an error rather than an empty list.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use futures::future::try_join_all;
+use http::Method;
+use itertools::Itertools;
+use tokio::sync::OnceCell;
+
+use super::client::Request;
+use super::verbs::path_segment;
+use super::{ApiError, Cluster};
+use crate::object::{GroupKind, Json, JsonExt};
+
+/// One kind at one version.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Api {
+    pub api_version: String,
+    pub kind: GroupKind,
+    pub plural: String,
+    pub namespaced: bool,
+    pub has_status: bool,
+}
+
+impl Api {
+    /// For the namespaced kinds that every cluster has.
+    pub fn built_in(api_version: &str, kind: &str, plural: &str) -> Self {
+        let kind = GroupKind::new(api_version, kind);
+        Self { api_version: api_version.to_owned(), kind, plural: plural.to_owned(), namespaced: true, has_status: false }
+    }
+}
+
+pub(super) fn root_of(api_version: &str) -> Result<String, ApiError> {
+    Ok(match api_version.split_once('/') {
+        Some((group, version)) => {
+            format!("/apis/{}/{}", path_segment(group, "apiVersion")?, path_segment(version, "apiVersion")?)
+        }
+        None => format!("/api/{}", path_segment(api_version, "apiVersion")?),
+    })
+}
+
+/// Discovery documents by URL. A missing one is null.
+#[derive(Default)]
+pub(super) struct Documents(Mutex<HashMap<String, Arc<OnceCell<Arc<Json>>>>>);
+
+impl Cluster {
+    pub async fn api(&self, api_version: &str, kind: &str) -> Result<Option<Api>, ApiError> {
+        Ok(self.apis_in(api_version, Some(kind)).await?.pop())
+    }
+
+    /// The version of `kind` that the cluster prefers.
+    pub async fn preferred_api(&self, kind: &GroupKind) -> Result<Option<Api>, ApiError> {
+        for api_version in self.api_versions(Some(&kind.group)).await? {
+            if let Some(api) = self.api(&api_version, &kind.kind).await? {
+                return Ok(Some(api));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Every kind that stores objects, at its preferred version.
+    pub async fn all_apis(&self) -> Result<Vec<Api>, ApiError> {
+        let api_versions = self.api_versions(None).await?;
+        let apis = try_join_all(api_versions.iter().map(|api_version| self.apis_in(api_version, None))).await?;
+        Ok(apis.into_iter().flatten().unique_by(|api| api.kind.clone()).collect())
+    }
+
+    /// For when a definition may have been added.
+    pub fn rediscover(&self) {
+        self.documents.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
+    /// Of one group or of all, the preferred version first.
+    async fn api_versions(&self, group: Option<&str>) -> Result<Vec<String>, ApiError> {
+        let mut api_versions = vec![];
+        if group.is_none_or(str::is_empty) {
+            api_versions.push("v1".to_owned());
+        }
+        if group != Some("") {
+            let document = self.document("/apis".to_owned()).await?;
+            let groups = document["groups"].items().iter().filter(|it| group.is_none_or(|name| it["name"] == name));
+            let versions = groups.flat_map(|group| group["versions"].items());
+            api_versions.extend(versions.map(|version| version["groupVersion"].text().to_owned()));
+        }
+        Ok(api_versions)
+    }
+
+    async fn apis_in(&self, api_version: &str, kind: Option<&str>) -> Result<Vec<Api>, ApiError> {
+        let document = self.document(root_of(api_version)?).await?;
+        let resources = document["resources"].items();
+        let is_stored = |resource: &Json| resource["verbs"].items().contains(&"deletecollection".into());
+        let wanted = resources.iter().filter(|resource| {
+            !resource["name"].text().contains('/')
+                && kind.map_or_else(|| is_stored(resource) || resource["kind"] == "Namespace", |kind| resource["kind"] == kind)
+        });
+        let api = |resource: &Json| {
+            let plural = resource["name"].text();
+            let status = format!("{plural}/status");
+            Api {
+                namespaced: resource["namespaced"] == true,
+                has_status: resources.iter().any(|resource| resource["name"] == status),
+                ..Api::built_in(api_version, resource["kind"].text(), plural)
+            }
+        };
+        Ok(wanted.map(api).collect())
+    }
+
+    async fn document(&self, url: String) -> Result<Arc<Json>, ApiError> {
+        let cell = self.documents.0.lock().unwrap_or_else(PoisonError::into_inner).entry(url.clone()).or_default().clone();
+        let fetch = || async {
+            match self.send(&Request::new(Method::GET, url)).await {
+                Err(error) if error.is_not_found() => Ok(Arc::default()),
+                reply => reply.map(Arc::new),
+            }
+        };
+        cell.get_or_try_init(fetch).await.cloned()
+    }
+}

@@ -1,0 +1,17 @@
+//! Talking to an API server. This is the only user of kube's client.
+
+mod access;
+mod client;
+mod connect;
+mod discovery;
+mod error;
+mod verbs;
+mod watch;
+
+pub use access::{Access, Redirect};
+pub use client::{Cluster, Notice};
+pub use connect::Endpoint;
+pub use discovery::Api;
+pub use error::ApiError;
+pub use verbs::{Detail, Mode, Propagation};
+pub use watch::{Sighting, Subscription};

@@ -1,0 +1,142 @@
+//! Watches, shared by all who wait on one kind in one namespace. They hold no request slot.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures::StreamExt;
+use kube::api::{ApiResource, DynamicObject};
+use kube::runtime::{WatchStreamExt, watcher};
+use tokio::sync::watch;
+
+use super::{Api, ApiError, Cluster};
+use crate::object::{Json, JsonExt};
+
+/// The latest news of one name.
+#[derive(Clone, Debug, Default)]
+pub enum Sighting {
+    /// The watch has not finished its first list.
+    #[default]
+    Pending,
+    /// Not seen. An object that was only just made may still be on its way.
+    Absent,
+    Present(Arc<Json>),
+    /// With its last state.
+    Deleted(Arc<Json>),
+    /// The server will not let us watch.
+    Refused(ApiError),
+}
+
+pub struct Subscription(watch::Receiver<Sighting>);
+
+impl Subscription {
+    /// The current sighting at first, and then each newer one.
+    pub async fn next(&mut self) -> Sighting {
+        if self.0.changed().await.is_err() {
+            // The watch has ended, so there will be no more news.
+            std::future::pending::<()>().await;
+        }
+        self.0.borrow_and_update().clone()
+    }
+
+    /// From here on no change to the object can be missed.
+    pub async fn established(&mut self) {
+        drop(self.0.wait_for(|sighting| !matches!(sighting, Sighting::Pending)).await);
+        self.0.mark_changed();
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Watches(Mutex<HashMap<Scope, Arc<Mutex<Store>>>>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Scope {
+    api: Api,
+    namespace: Option<String>,
+    labels: String,
+}
+
+#[derive(Default)]
+struct Store {
+    names: HashMap<String, watch::Sender<Sighting>>,
+    /// What holds for a name that has not been seen.
+    unseen: Sighting,
+}
+
+impl Store {
+    fn channel(&mut self, name: &str) -> &watch::Sender<Sighting> {
+        self.names.entry(name.to_owned()).or_insert_with(|| watch::Sender::new(self.unseen.clone()))
+    }
+
+    /// Tells every name but those in `except`.
+    fn announce(&mut self, sighting: Sighting, except: &HashSet<String>) {
+        for (_, channel) in self.names.iter().filter(|(name, _)| !except.contains(*name)) {
+            let last = channel.borrow().clone();
+            channel.send_replace(match (last, &sighting) {
+                (Sighting::Present(object) | Sighting::Deleted(object), Sighting::Absent) => Sighting::Deleted(object),
+                _ => sighting.clone(),
+            });
+        }
+        self.unseen = sighting;
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Cluster {
+    pub fn subscribe(&self, api: &Api, namespace: Option<&str>, labels: &str, name: &str) -> Subscription {
+        let scope = Scope { api: api.clone(), namespace: namespace.map(str::to_owned), labels: labels.to_owned() };
+        let mut watches = locked(&self.watches.0);
+        let store = watches.entry(scope).or_insert_with_key(|scope| {
+            let store = Arc::default();
+            tokio::spawn(follow(self.client.clone(), scope.clone(), Arc::clone(&store)));
+            store
+        });
+        let mut receiver = locked(store).channel(name).subscribe();
+        receiver.mark_changed();
+        Subscription(receiver)
+    }
+}
+
+async fn follow(client: kube::Client, Scope { api, namespace, labels }: Scope, store: Arc<Mutex<Store>>) {
+    let resource = ApiResource {
+        group: api.kind.group.clone(),
+        version: api.api_version.rsplit('/').next().unwrap_or_default().to_owned(),
+        api_version: api.api_version.clone(),
+        kind: api.kind.kind.clone(),
+        plural: api.plural.clone(),
+    };
+    let collection = match &namespace {
+        Some(namespace) => kube::Api::<DynamicObject>::namespaced_with(client, namespace, &resource),
+        None => kube::Api::all_with(client, &resource),
+    };
+    let tell = |object: DynamicObject, sighting: fn(Arc<Json>) -> Sighting| {
+        let mut object = serde_json::json!(object);
+        object["apiVersion"] = api.api_version.as_str().into();
+        object["kind"] = api.kind.kind.as_str().into();
+        let name = object.name().unwrap_or_default().to_owned();
+        locked(&store).channel(&name).send_replace(sighting(Arc::new(object)));
+        name
+    };
+    let mut events = watcher(collection, watcher::Config::default().labels(&labels)).default_backoff().boxed();
+    let mut listed = HashSet::new();
+    while let Some(event) = events.next().await {
+        match event {
+            Ok(watcher::Event::Init) => listed.clear(),
+            Ok(watcher::Event::InitApply(object)) => drop(listed.insert(tell(object, Sighting::Present))),
+            Ok(watcher::Event::InitDone) => locked(&store).announce(Sighting::Absent, &listed),
+            Ok(watcher::Event::Apply(object)) => drop(tell(object, Sighting::Present)),
+            Ok(watcher::Event::Delete(object)) => drop(tell(object, Sighting::Deleted)),
+            Err(
+                watcher::Error::InitialListFailed(kube::Error::Api(status))
+                | watcher::Error::WatchStartFailed(kube::Error::Api(status))
+                | watcher::Error::WatchError(status),
+            ) if matches!(status.code, 403 | 405) => {
+                return locked(&store).announce(Sighting::Refused(ApiError::Refused(status)), &HashSet::new());
+            }
+            // The watcher starts over by itself, and whoever waits has a deadline.
+            Err(_) => {}
+        }
+    }
+}

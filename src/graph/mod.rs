@@ -1,0 +1,118 @@
+//! A dependency graph, and the one walker that plan, apply and destroy share.
+
+mod walk;
+
+use petgraph::Direction;
+use petgraph::algo::{astar, has_path_connecting, kosaraju_scc};
+use petgraph::graph::DiGraph;
+pub use petgraph::graph::NodeIndex as NodeId;
+use petgraph::visit::{Dfs, DfsPostOrder, Walker};
+pub use walk::{Turn, Walk};
+
+/// Each edge leads from a node to one that it needs.
+#[derive(Clone, Debug)]
+pub struct Graph<N>(DiGraph<N, ()>);
+
+impl<N> Graph<N> {
+    pub fn add(&mut self, node: N) -> NodeId {
+        self.0.add_node(node)
+    }
+
+    pub fn require(&mut self, node: NodeId, need: NodeId) {
+        self.0.add_edge(node, need, ());
+    }
+
+    /// Adds the edge unless it would close a cycle.
+    pub fn try_require(&mut self, node: NodeId, need: NodeId) {
+        if !has_path_connecting(&self.0, need, node, None) {
+            self.require(node, need);
+        }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = NodeId> + use<N> {
+        self.0.node_indices()
+    }
+
+    pub fn needs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.0.neighbors(node)
+    }
+
+    pub fn dependents(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.0.neighbors_directed(node, Direction::Incoming)
+    }
+
+    /// Everything that `node` needs, however indirectly.
+    pub fn upstream(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        Dfs::new(&self.0, node).iter(&self.0).skip(1)
+    }
+
+    /// `roots` and all that they need, each node after its needs.
+    pub fn sorted(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
+        let mut search = DfsPostOrder::empty(&self.0);
+        let mut order = vec![];
+        for root in roots {
+            search.move_to(root);
+            order.extend(std::iter::from_fn(|| search.next(&self.0)));
+        }
+        order
+    }
+
+    /// One short cycle from each tangle, in which each node needs the next.
+    pub fn cycles(&self) -> Vec<Vec<NodeId>> {
+        let cycle_in = |tangle: Vec<NodeId>| {
+            let first = *tangle.iter().min()?;
+            let second = self.needs(first).find(|need| tangle.contains(need))?;
+            let (_, mut cycle) = astar(&self.0, second, |node| node == first, |_| 1, |_| 0)?;
+            cycle.rotate_right(1);
+            Some(cycle)
+        };
+        kosaraju_scc(&self.0).into_iter().filter_map(cycle_in).collect()
+    }
+
+    pub fn reversed(mut self) -> Self {
+        self.0.reverse();
+        self
+    }
+}
+
+impl<N> Default for Graph<N> {
+    fn default() -> Self {
+        Self(DiGraph::new())
+    }
+}
+
+impl<N> std::ops::Index<NodeId> for Graph<N> {
+    type Output = N;
+
+    fn index(&self, node: NodeId) -> &N {
+        &self.0[node]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edge_that_would_close_a_cycle_is_dropped() {
+        let mut graph = Graph::default();
+        let [a, b, c] = [(); 3].map(|()| graph.add(()));
+        graph.require(b, a);
+        graph.try_require(c, b);
+        graph.try_require(a, c);
+        assert_eq!(graph.sorted([c]), [a, b, c]);
+        assert!(graph.cycles().is_empty());
+    }
+
+    #[test]
+    fn each_tangle_gives_one_cycle() {
+        let mut graph = Graph::default();
+        let [a, b, c, lonely, bystander] = [(); 5].map(|()| graph.add(()));
+        for (node, need) in [(a, b), (b, c), (c, a), (lonely, lonely), (bystander, a)] {
+            graph.require(node, need);
+        }
+        let mut cycles = graph.cycles();
+        cycles.sort();
+        assert_eq!(cycles, [vec![a, b, c], vec![lonely]]);
+    }
+}

@@ -1,0 +1,138 @@
+//! Hands out each node as soon as its own needs are done. There are no waves.
+
+use std::collections::BTreeSet;
+
+use super::{Graph, NodeId};
+
+/// A walk does no work itself, so any number of nodes can be under way at once. A node that is
+/// under way may add further nodes behind itself.
+pub struct Walk<N> {
+    graph: Graph<N>,
+    progress: Vec<Progress>,
+    ready: BTreeSet<NodeId>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    unfinished_needs: usize,
+    finished: bool,
+    /// The failed node at the root of the trouble: this one, or one that it needs.
+    failure: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// The caller answers with `finish` or `fail`.
+    Run(NodeId),
+    Skip { node: NodeId, failed: NodeId },
+}
+
+impl<N> Walk<N> {
+    pub fn new(graph: Graph<N>) -> Self {
+        let start = |node| Progress { unfinished_needs: graph.needs(node).count(), ..Default::default() };
+        let progress: Vec<_> = graph.ids().map(start).collect();
+        let ready = graph.ids().filter(|node| progress[node.index()].unfinished_needs == 0).collect();
+        Self { graph, progress, ready }
+    }
+
+    pub fn graph(&self) -> &Graph<N> {
+        &self.graph
+    }
+
+    pub fn into_graph(self) -> Graph<N> {
+        self.graph
+    }
+
+    /// Adds a node that needs `parent`, which must not be finished.
+    pub fn add_behind(&mut self, parent: NodeId, node: N) -> NodeId {
+        let id = self.graph.add(node);
+        self.progress.push(Progress::default());
+        self.require(id, parent);
+        id
+    }
+
+    /// Adds an edge to a node that is still waiting.
+    pub fn require(&mut self, node: NodeId, need: NodeId) {
+        self.graph.require(node, need);
+        let need = self.progress[need.index()];
+        let progress = &mut self.progress[node.index()];
+        if need.finished {
+            progress.failure = progress.failure.or(need.failure);
+        } else {
+            progress.unfinished_needs += 1;
+        }
+    }
+
+    /// `None` means that nothing can start until another node ends.
+    pub fn next_turn(&mut self) -> Option<Turn> {
+        let node = self.ready.pop_first()?;
+        let Some(failed) = self.progress[node.index()].failure else {
+            return Some(Turn::Run(node));
+        };
+        self.finish(node);
+        Some(Turn::Skip { node, failed })
+    }
+
+    pub fn finish(&mut self, node: NodeId) {
+        self.progress[node.index()].finished = true;
+        let failure = self.progress[node.index()].failure;
+        for dependent in self.graph.dependents(node) {
+            let progress = &mut self.progress[dependent.index()];
+            progress.failure = progress.failure.or(failure);
+            progress.unfinished_needs -= 1;
+            if progress.unfinished_needs == 0 {
+                self.ready.insert(dependent);
+            }
+        }
+    }
+
+    /// A failure stops the node's dependents and nothing else.
+    pub fn fail(&mut self, node: NodeId) {
+        self.progress[node.index()].failure = Some(node);
+        self.finish(node);
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.progress.iter().all(|progress| progress.finished)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn turns(walk: &mut Walk<()>) -> Vec<Turn> {
+        std::iter::from_fn(|| walk.next_turn()).collect()
+    }
+
+    #[test]
+    fn a_failure_stops_only_its_dependents() {
+        let mut graph = Graph::default();
+        let [bad, good, child, grandchild, nephew] = [(); 5].map(|()| graph.add(()));
+        for (node, need) in [(child, bad), (grandchild, child), (nephew, good)] {
+            graph.require(node, need);
+        }
+        let mut walk = Walk::new(graph);
+        assert_eq!(turns(&mut walk), [Turn::Run(bad), Turn::Run(good)]);
+        walk.finish(good);
+        assert_eq!(turns(&mut walk), [Turn::Run(nephew)]);
+        walk.fail(bad);
+        let skipped = [child, grandchild].map(|node| Turn::Skip { node, failed: bad });
+        assert_eq!(turns(&mut walk), skipped);
+    }
+
+    #[test]
+    fn a_running_node_can_put_more_work_before_its_dependents() {
+        let mut graph = Graph::default();
+        let [expand, join] = [(); 2].map(|()| graph.add(()));
+        graph.require(join, expand);
+        let mut walk = Walk::new(graph);
+        assert_eq!(turns(&mut walk), [Turn::Run(expand)]);
+        let instance = walk.add_behind(expand, ());
+        walk.require(join, instance);
+        walk.finish(expand);
+        assert_eq!(turns(&mut walk), [Turn::Run(instance)]);
+        walk.finish(instance);
+        assert_eq!(turns(&mut walk), [Turn::Run(join)]);
+    }
+}

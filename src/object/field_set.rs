@@ -1,0 +1,145 @@
+//! The `fieldsV1` of a managed-fields entry: which fields one writer owns.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Json, JsonExt, Segment};
+
+/// A node with no members owns its whole value: a scalar, or an atomic map or list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FieldSet(BTreeMap<Member, FieldSet>);
+
+/// `f:name` for a field, `k:{…}` for a list item by its keys, `v:…` for one by its value, and `.`
+/// for the container itself.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Member(String);
+
+impl Member {
+    pub fn field(name: &str) -> Self {
+        Self(format!("f:{name}"))
+    }
+
+    fn itself() -> Self {
+        Self(".".to_owned())
+    }
+
+    /// Where this member is in `container`, if it is there.
+    pub fn locate(&self, container: &Json) -> Option<Segment> {
+        let (tag, text) = self.0.split_once(':')?;
+        if tag == "f" {
+            return container.get(text).map(|_| text.into());
+        }
+        let wanted: Json = serde_json::from_str(text).ok()?;
+        let matches = |item: &Json| match (tag, wanted.as_object()) {
+            ("k", Some(keys)) => keys.iter().all(|(key, value)| has_key(item, key, value)),
+            _ => *item == wanted,
+        };
+        container.items().iter().position(matches).map(Segment::Index)
+    }
+
+    pub fn find<'a>(&self, container: &'a Json) -> Option<&'a Json> {
+        self.locate(container)?.find(container)
+    }
+}
+
+/// The protocol of a port is the one built-in list key that has a default.
+fn has_key(item: &Json, key: &str, value: &Json) -> bool {
+    item.get(key).map_or(key == "protocol" && value == "TCP", |written| written == value)
+}
+
+impl FieldSet {
+    /// All of `value`, with its lists taken whole.
+    pub fn covering(value: &Json) -> Self {
+        let fields = value.as_object().into_iter().flatten();
+        let mut members: BTreeMap<_, _> =
+            fields.map(|(key, value)| (Member::field(key), Self::covering(value))).collect();
+        if !members.is_empty() {
+            members.insert(Member::itself(), Self::default());
+        }
+        Self(members)
+    }
+
+    /// This set, moved down to the end of `route`.
+    pub fn under(self, route: &[Member]) -> Self {
+        route.iter().rev().fold(self, |set, member| Self(BTreeMap::from([(member.clone(), set)])))
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = (&Member, &FieldSet)> {
+        self.0.iter().filter(|(member, _)| member.0 != ".")
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        self.members().next().is_none()
+    }
+
+    pub fn get(&self, member: &Member) -> Option<&FieldSet> {
+        self.0.get(member)
+    }
+
+    pub fn at(&self, route: &[Member]) -> Option<&FieldSet> {
+        route.iter().try_fold(self, Self::get)
+    }
+
+    /// The member that stands for `segment` of `container`. List keys come from the set itself,
+    /// so no schema is needed.
+    pub fn member_for(&self, segment: &Segment, container: &Json) -> Option<Member> {
+        match segment {
+            Segment::Key(key) => Some(Member::field(key)),
+            Segment::Index(_) => {
+                self.0.keys().find(|member| member.locate(container).as_ref() == Some(segment)).cloned()
+            }
+        }
+    }
+
+    pub fn absorb(&mut self, other: &FieldSet) {
+        for (member, set) in &other.0 {
+            self.0.entry(member.clone()).or_default().absorb(set);
+        }
+    }
+
+    /// Removes what is at `route`, and the parents that held nothing else.
+    pub fn remove(&mut self, route: &[Member]) {
+        let Some((first, rest)) = route.split_first() else { return };
+        let Some(child) = self.0.get_mut(first).filter(|child| child.at(rest).is_some()) else {
+            return;
+        };
+        child.remove(rest);
+        if rest.is_empty() || child.0.is_empty() {
+            self.0.remove(first);
+        }
+    }
+
+    /// The part of `value` that this set owns, with list items in their order.
+    pub fn project(&self, value: &Json) -> Json {
+        if self.is_leaf() {
+            return value.clone();
+        }
+        let owned: BTreeMap<Segment, Json> = self
+            .members()
+            .filter_map(|(member, set)| {
+                let segment = member.locate(value)?;
+                let part = set.project(segment.find(value)?);
+                Some((segment, part))
+            })
+            .collect();
+        if value.is_array() {
+            return owned.into_values().collect();
+        }
+        let field = |(segment, part)| if let Segment::Key(key) = segment { Some((key, part)) } else { None };
+        Json::Object(owned.into_iter().filter_map(field).collect())
+    }
+
+    /// Whether two versions of an object differ in a field of this set.
+    pub fn tells_apart(&self, one: &Json, other: &Json) -> bool {
+        !self.is_leaf() && self.project(one) != self.project(other)
+    }
+}
+
+impl<'a> FromIterator<&'a FieldSet> for FieldSet {
+    fn from_iter<I: IntoIterator<Item = &'a FieldSet>>(sets: I) -> Self {
+        let mut union = Self::default();
+        sets.into_iter().for_each(|set| union.absorb(set));
+        union
+    }
+}

@@ -1,0 +1,64 @@
+//! An object's `managedFields`: who wrote which fields.
+
+use serde::{Deserialize, Serialize};
+
+use super::{FieldSet, Json, JsonExt};
+
+pub const FIELD_MANAGER: &str = "hullform";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Manager {
+    #[serde(rename = "manager")]
+    pub name: String,
+    pub operation: String,
+    pub api_version: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub subresource: String,
+    #[serde(rename = "fieldsV1")]
+    pub fields: FieldSet,
+    fields_type: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<String>,
+}
+
+impl Manager {
+    /// Our own Apply entry. Controllers copy labels to other objects, but never this.
+    pub fn is_ours(&self) -> bool {
+        self.name == FIELD_MANAGER && self.operation == "Apply" && self.subresource.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Managers(pub Vec<Manager>);
+
+impl Managers {
+    pub fn of(object: &Json) -> Self {
+        let entries = object["metadata"]["managedFields"].items();
+        Self(entries.iter().filter_map(|entry| Manager::deserialize(entry).ok()).collect())
+    }
+
+    pub fn ours(&self) -> Option<&Manager> {
+        self.0.iter().find(|manager| manager.is_ours())
+    }
+
+    /// The union of the sets of the managers that pass `test`.
+    pub fn fields(&self, test: impl Fn(&Manager) -> bool) -> FieldSet {
+        self.0.iter().filter(|manager| test(manager)).map(|manager| &manager.fields).collect()
+    }
+
+    /// Adds `fields` to our entry, which is made if there is none.
+    pub fn claim(&mut self, api_version: &str, fields: &FieldSet) {
+        match self.0.iter_mut().find(|manager| manager.is_ours()) {
+            Some(ours) => ours.fields.absorb(fields),
+            None => self.0.push(Manager {
+                name: FIELD_MANAGER.to_owned(),
+                operation: "Apply".to_owned(),
+                api_version: api_version.to_owned(),
+                fields: fields.clone(),
+                fields_type: "FieldsV1".to_owned(),
+                ..Manager::default()
+            }),
+        }
+    }
+}

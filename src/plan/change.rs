@@ -1,0 +1,89 @@
+//! What a run means to do to one object.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Diff;
+use crate::object::{GroupKind, Identity, Json, Managers, Path};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Action {
+    #[default]
+    Keep,
+    Create,
+    /// Take an existing object into the stack, and update it.
+    Adopt,
+    Update,
+    /// Take an object out of the stack, and leave it in the cluster.
+    Release,
+    Replace,
+    Delete,
+}
+
+impl Action {
+    pub fn is_destructive(self) -> bool {
+        matches!(self, Self::Replace | Self::Delete)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Change {
+    pub action: Action,
+    /// `None` while the name is unknown.
+    pub identity: Option<Identity>,
+    /// The object that this change was planned against. Its identity differs after a renaming.
+    pub live: Option<Arc<Json>>,
+    /// `live` is not a member of the stack yet.
+    pub adopts: bool,
+    /// What to apply. Null for a removal.
+    pub body: Json,
+    /// The `managedFields` to write first, so that applying `body` removes stale fields.
+    pub ownership: Option<Managers>,
+    /// The fields of `body` that are known after apply.
+    pub unknown: Vec<Path>,
+    /// The fields of `body` that must not be shown.
+    pub sensitive: Vec<Path>,
+    pub diff: Diff,
+    pub unchecked: Option<Unchecked>,
+    /// An unknown value decides whether the object is replaced or, for a removal, deleted at all.
+    pub uncertain: bool,
+    /// Why a replacement is needed.
+    pub forced_by: Vec<String>,
+    /// Other writers whose edits this change takes back.
+    pub reverts: Vec<String>,
+}
+
+impl Change {
+    /// What the user approves is a ceiling: whether `actual` stays under it.
+    pub fn covers(&self, actual: &Change) -> bool {
+        let may_destroy = self.action.is_destructive() || self.uncertain;
+        (may_destroy || !actual.action.is_destructive()) && (self.adopts || !actual.adopts)
+    }
+}
+
+/// Why the server could not check a change in the plan. It is checked when its turn comes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unchecked {
+    UnknownValues,
+    Awaits(Prerequisite),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Prerequisite {
+    Object(Identity),
+    Kind { kind: GroupKind, api_version: String },
+    /// The server's words on an admission webhook that it cannot reach.
+    Webhook(String),
+}
+
+impl fmt::Display for Prerequisite {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Object(identity) => write!(f, "{identity} does not exist"),
+            Self::Kind { kind, api_version } => {
+                write!(f, "the cluster does not serve {} in {api_version}", kind.kind)
+            }
+            Self::Webhook(message) => f.write_str(message),
+        }
+    }
+}

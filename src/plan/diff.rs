@@ -1,0 +1,134 @@
+//! The two sides of a change as they may be shown: no server noise, and no secrets.
+
+use std::collections::BTreeSet;
+
+use crate::object::{Json, JsonExt, Manager, Managers, PART_OF_LABEL, Path, Segment};
+
+const UNKNOWN: &str = "(known after apply)";
+const SENSITIVE: &str = "(sensitive value)";
+const SENSITIVE_CHANGED: &str = "(new sensitive value)";
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+const NOISE: &[&[&str]] = &[
+    &["apiVersion"],
+    &["kind"],
+    &["status"],
+    &["metadata", "creationTimestamp"],
+    &["metadata", "generation"],
+    &["metadata", "managedFields"],
+    &["metadata", "resourceVersion"],
+    &["metadata", "selfLink"],
+    &["metadata", "uid"],
+    &["metadata", "labels", PART_OF_LABEL],
+    &["metadata", "annotations", "deployment.kubernetes.io/revision"],
+    &["metadata", "annotations", "deprecated.daemonset.template.generation"],
+];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Diff {
+    pub before: Option<Json>,
+    pub after: Option<Json>,
+}
+
+/// The fields that cannot be shown as they are.
+#[derive(Clone, Copy)]
+pub struct Marks<'a> {
+    /// The object in which `unknown` and `sensitive` are paths.
+    pub body: &'a Json,
+    pub unknown: &'a [Path],
+    pub sensitive: &'a [Path],
+    /// What was sensitive in the live object when it was last written.
+    pub was_sensitive: &'a [Path],
+}
+
+impl Diff {
+    pub fn creation(marks: Marks) -> Self {
+        Self::new(&Json::Null, Json::Null, marks.body.clone(), marks)
+    }
+
+    pub fn update(live: &Json, planned: &Json, marks: Marks) -> Self {
+        let mut after = planned.clone();
+        for path in made_up_fields(live, planned, marks.body) {
+            path.set(&mut after, UNKNOWN.into());
+        }
+        Self::new(live, live.clone(), after, marks)
+    }
+
+    /// A replacement, or with a null body a deletion. Only what we wrote is shown going away.
+    pub fn replacement(live: &Json, marks: Marks) -> Self {
+        let ours = Managers::of(live).fields(Manager::is_ours);
+        let mut before = ours.project(live);
+        for key in ["name", "namespace"] {
+            if let Some(value) = live["metadata"].get(key) {
+                Path::of(&["metadata", key]).set(&mut before, value.clone());
+            }
+        }
+        Self::new(live, before, marks.body.clone(), marks)
+    }
+
+    fn new(live: &Json, mut before: Json, mut after: Json, marks: Marks) -> Self {
+        let (old_secrets, new_secrets) = (secret_fields(live), secret_fields(marks.body));
+        let old = marks.was_sensitive.iter().chain(&old_secrets).map(|path| (path, live));
+        let new = marks.sensitive.iter().chain(&new_secrets).map(|path| (path, marks.body));
+        let masks: Vec<_> = old
+            .chain(new)
+            .map(|(path, home)| {
+                let place_in = |side| path.counterpart(home, side).filter(|at| at.find(side).is_some());
+                let (old, new) = (place_in(&before), place_in(&after));
+                let values = old.as_ref().zip(new.as_ref());
+                let changed = values.is_some_and(|(old, new)| old.find(&before) != new.find(&after));
+                (old, new, changed)
+            })
+            .collect();
+        let unknown: Vec<_> =
+            marks.unknown.iter().filter_map(|path| path.counterpart(marks.body, &after)).collect();
+
+        for (old, new, changed) in masks {
+            let new_text = if changed { SENSITIVE_CHANGED } else { SENSITIVE };
+            old.inspect(|path| path.set(&mut before, SENSITIVE.into()));
+            new.inspect(|path| path.set(&mut after, new_text.into()));
+        }
+        for path in unknown {
+            path.set(&mut after, UNKNOWN.into());
+        }
+        Self { before: without_noise(before), after: without_noise(after) }
+    }
+}
+
+fn without_noise(mut object: Json) -> Option<Json> {
+    for keys in NOISE {
+        Path::of(keys).remove(&mut object);
+    }
+    for key in ["labels", "annotations"] {
+        if object["metadata"][key].as_object().is_some_and(|map| map.is_empty()) {
+            Path::of(&["metadata", key]).remove(&mut object);
+        }
+    }
+    (!object.is_null()).then_some(object)
+}
+
+/// The fields that are secret whatever they were made from. kubectl's last-applied annotation is
+/// a copy of the whole object.
+pub fn secret_fields(object: &Json) -> Vec<Path> {
+    let data = object["data"].as_object().filter(|_| object.is_kind("Secret"));
+    let data = data.into_iter().flatten().map(|(key, _)| Path::of(&["data", key]));
+    let copy = object.annotation(LAST_APPLIED).map(|_| Path::of(&["metadata", "annotations", LAST_APPLIED]));
+    data.chain(copy).collect()
+}
+
+/// What a dry-run only pretends to allocate for a Service.
+pub fn made_up_fields(live: &Json, planned: &Json, body: &Json) -> BTreeSet<Path> {
+    if !planned.is_kind("Service") {
+        return BTreeSet::new();
+    }
+    let node_ports = (0..planned["spec"]["ports"].items().len())
+        .map(|index| Path::of(&["spec", "ports"]).join(Segment::Index(index)).join("nodePort"));
+    let in_other = |path: &Path, other| path.counterpart(planned, other)?.find(other);
+    ["clusterIP", "clusterIPs", "healthCheckNodePort"]
+        .into_iter()
+        .map(|key| Path::of(&["spec", key]))
+        .chain(node_ports)
+        .filter(|path| path.find(planned).is_some_and(|value| Some(value) != in_other(path, live)))
+        .filter(|path| in_other(path, body).is_none())
+        .collect()
+}

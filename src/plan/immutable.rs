@@ -1,0 +1,55 @@
+//! Telling an immutable field from a plain bad value. The server answers both with a 422.
+
+use crate::object::{GroupKind, Path};
+
+/// What the server says, in a cause's message, when only a new object can have the value.
+const WORDINGS: &[&str] = &[
+    "is immutable",
+    "may not change once set",
+    "cannot change roleRef",
+    "may not be changed in an update",
+    "updates to statefulset spec for fields other than",
+    "pod updates may not change fields other than",
+    "updates to parameters are forbidden",
+    "updates to provisioner are forbidden",
+    "updates to reclaimPolicy are forbidden",
+    "can not be less than",
+    "self == oldSelf",
+];
+
+/// For changes that the server cannot be asked about, because a value is unknown.
+const IMMUTABLE_FIELDS: &[(&str, &[&str])] = &[
+    ("Deployment.apps", &["spec.selector"]),
+    ("DaemonSet.apps", &["spec.selector"]),
+    ("ReplicaSet.apps", &["spec.selector"]),
+    (
+        "StatefulSet.apps",
+        &["spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"],
+    ),
+    ("Job.batch", &["spec.selector", "spec.template", "spec.completions", "spec.completionMode"]),
+    ("Pod", &["spec"]),
+    ("Service", &["spec.clusterIP", "spec.clusterIPs", "spec.loadBalancerClass"]),
+    ("Secret", &["type"]),
+    ("RoleBinding.rbac.authorization.k8s.io", &["roleRef"]),
+    ("ClusterRoleBinding.rbac.authorization.k8s.io", &["roleRef"]),
+    ("StorageClass.storage.k8s.io", &["parameters", "provisioner", "reclaimPolicy", "volumeBindingMode"]),
+    ("PriorityClass.scheduling.k8s.io", &["value", "preemptionPolicy"]),
+    ("IngressClass.networking.k8s.io", &["spec.controller"]),
+    ("RuntimeClass.node.k8s.io", &["handler"]),
+];
+
+pub fn says_immutable(message: &str) -> bool {
+    WORDINGS.iter().any(|wording| message.contains(wording))
+}
+
+/// `frozen` is the `immutable` switch of a ConfigMap or Secret.
+pub fn could_force_replacement(kind: &GroupKind, frozen: bool, unknown: &Path) -> bool {
+    let listed = IMMUTABLE_FIELDS.iter().filter(|(name, _)| kind.is(name)).flat_map(|(_, fields)| *fields);
+    let data = ["data", "binaryData"].iter().filter(|_| frozen);
+    listed.chain(data).any(|field| Path::parse(field).overlaps(unknown))
+}
+
+/// Deleting such an object takes data or other objects along, so it is never replaced unasked.
+pub fn holds_data(kind: &GroupKind) -> bool {
+    kind.is_any(&["PersistentVolumeClaim", "PersistentVolume", GroupKind::NAMESPACE, GroupKind::CRD])
+}

@@ -1,0 +1,22 @@
+//! Two objects to a [`Change`]. Nothing here talks to a cluster.
+
+mod change;
+mod diff;
+mod ignore;
+mod immutable;
+mod merge;
+mod order;
+mod ownership;
+mod settled;
+
+pub use change::{Action, Change, Prerequisite, Unchecked};
+pub use diff::{Diff, Marks, made_up_fields, secret_fields};
+pub use ignore::{keep_ignored, keep_replicas, replicas_path};
+pub use immutable::{could_force_replacement, holds_data, says_immutable};
+pub use merge::{merge, merge_patch};
+pub use order::{Milestone, infer_order};
+pub use ownership::{claim_stale_fields, differs, outside_editors, take_over};
+pub use settled::is_settled;
+
+#[cfg(test)]
+mod tests;

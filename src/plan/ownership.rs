@@ -1,0 +1,98 @@
+//! Deciding which fields are ours.
+//!
+//! An apply removes only fields that we alone own. So to remove another writer's field, or a
+//! default that is in the way, we first make it ours by editing `managedFields`.
+
+use itertools::Itertools;
+
+use super::merge;
+use crate::object::{FIELD_MANAGER, FieldSet, Json, JsonExt, Manager, Managers, Member, Path};
+
+/// The writers that a configuration takes the place of: Terraform's typed resources, both kinds of
+/// `kubectl apply`, and the stand-in for an object that had no `managedFields`.
+const PREDECESSORS: &[&str] = &["HashiCorp", "kubectl-client-side-apply", "kubectl", "before-first-apply"];
+
+/// `kubernetes_manifest` writes under this name, but so do Terraform's patching resources.
+const TERRAFORM_APPLY: &str = "Terraform";
+
+/// Folds the sets of an adopted object's earlier writers into ours. Controllers keep theirs.
+pub fn take_over(managers: &mut Managers, body: &Json) {
+    let api_version = body["apiVersion"].text();
+    let wrote_content = |manager: &Manager| {
+        manager.fields.members().any(|(member, _)| *member != Member::field("metadata"))
+    };
+    let has_typed_creator = managers.0.iter().any(|manager| manager.name == "HashiCorp");
+    let is_predecessor = |manager: &Manager| {
+        let is_manifest = manager.name == TERRAFORM_APPLY && !has_typed_creator && wrote_content(manager);
+        (is_manifest || PREDECESSORS.contains(&manager.name.as_str()))
+            && manager.subresource.is_empty()
+            && manager.api_version == api_version
+    };
+    let inherited = managers.fields(is_predecessor);
+    if !inherited.is_leaf() {
+        managers.0.retain(|manager| !is_predecessor(manager));
+        managers.claim(api_version, &inherited);
+    }
+}
+
+/// Claims the live fields that stand beside a refused one and that `body` lacks: `rollingUpdate`
+/// beside `type: Recreate`, one probe handler beside another. `None` if there are none.
+pub fn claim_stale_fields(live: &Json, body: &Json, managers: &Managers, refused: &[Path]) -> Option<Managers> {
+    let merged = merge(live, body, managers);
+    let everyone = managers.fields(|_| true);
+    let protected = managers.fields(|manager| !is_hand_edit(manager));
+    let mut claimed = managers.clone();
+    // The server may name the new field rather than the stale one, so look at all its siblings.
+    // The siblings of `spec.x` are unrelated to it.
+    for parent in refused.iter().filter_map(Path::parent).filter(|parent| parent.len() > 1) {
+        let Some(route) = route_to(&parent, &merged, &everyone) else { continue };
+        let follow = |object| route.iter().try_fold(object, |json, member| member.find(json));
+        let (Some(Json::Object(fields)), Some(wanted)) = (follow(live), follow(body)) else { continue };
+        for (key, value) in fields.iter().filter(|(key, _)| wanted.get(key).is_none()) {
+            let route = [route.as_slice(), &[Member::field(key)]].concat();
+            if protected.at(&route).is_none() {
+                claimed.0.iter_mut().for_each(|manager| manager.fields.remove(&route));
+                claimed.claim(body["apiVersion"].text(), &FieldSet::covering(value).under(&route));
+            }
+        }
+    }
+    claimed.0.retain(|manager| !manager.fields.is_leaf());
+    (claimed != *managers).then_some(claimed)
+}
+
+fn is_hand_edit(manager: &Manager) -> bool {
+    manager.name.starts_with("kubectl") && manager.subresource.is_empty()
+}
+
+fn route_to(path: &Path, object: &Json, everyone: &FieldSet) -> Option<Vec<Member>> {
+    let unowned = FieldSet::default();
+    let (mut json, mut set) = (object, everyone);
+    let mut route = vec![];
+    for segment in path.iter() {
+        let member = set.member_for(segment, json)?;
+        (json, set) = (segment.find(json)?, set.get(&member).unwrap_or(&unowned));
+        route.push(member);
+    }
+    Some(route)
+}
+
+/// Whether the server's answer changes a field that we set or own. A webhook that stamps the time
+/// does not.
+pub fn differs(live: &Json, planned: &Json, managers: &Managers) -> bool {
+    let mut ours = managers.fields(Manager::is_ours);
+    ours.absorb(&Managers::of(planned).fields(|manager| manager.name == FIELD_MANAGER));
+    ours.tells_apart(live, planned)
+}
+
+/// The other writers that lose a value of theirs.
+pub fn outside_editors(live: &Json, planned: &Json, managers: &Managers) -> Vec<String> {
+    let others = managers.0.iter().filter(|manager| !manager.is_ours() && manager.subresource != "status");
+    let ours = managers.fields(Manager::is_ours).project(live);
+    others
+        // A field that we still share with them changes because the configuration did.
+        .filter(|manager| manager.fields.tells_apart(live, planned))
+        .filter(|manager| manager.fields.tells_apart(live, &ours))
+        .map(|manager| manager.name.clone())
+        .unique()
+        .collect()
+}

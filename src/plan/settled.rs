@@ -1,0 +1,28 @@
+//! Knowing, without a dry-run, that applying a body would change nothing.
+
+use crate::object::{FieldSet, Json, JsonExt, Managers, Member, Path, Segment};
+
+/// True only if the body, our field set and the live values agree exactly, list order included.
+/// Any doubt gives false, and so a dry-run.
+pub fn is_settled(body: &Json, live: &Json, managers: &Managers) -> bool {
+    let Some(ours) = managers.ours() else { return false };
+    // The server leaves the identity out of every field set.
+    let mut content = body.clone();
+    for keys in [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]] {
+        Path::of(keys).remove(&mut content);
+    }
+    body["apiVersion"] == ours.api_version.as_str() && agree(&ours.fields, &content, live)
+}
+
+fn agree(ours: &FieldSet, body: &Json, live: &Json) -> bool {
+    if ours.is_leaf() {
+        return body == live;
+    }
+    let written = body.as_object().map_or(body.items().len(), |fields| fields.len());
+    let same_member = |(member, set): (&Member, &FieldSet)| {
+        let place = member.locate(body).filter(|place| member.locate(live).as_ref() == Some(place));
+        let values = place.and_then(|place: Segment| place.find(body).zip(place.find(live)));
+        values.is_some_and(|(body, live)| agree(set, body, live))
+    };
+    ours.members().count() == written && ours.members().all(same_member)
+}

@@ -1,0 +1,187 @@
+//! The Lease that keeps two runs of one stack apart.
+//!
+//! No two clocks are ever compared. A rival is dead when its Lease has not changed for a whole
+//! term on our clock, and we write only within a shorter term from the start of our last renewal.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use k8s_openapi::api::coordination::v1::LeaseSpec;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::StackName;
+use super::parent::{read_store, store_error, store_object};
+use crate::cluster::{Api, ApiError, Cluster, Mode, Propagation};
+use crate::diagnostic::Diagnostic;
+use crate::object::{Json, JsonExt};
+
+#[derive(Clone, Copy, Debug)]
+pub struct LockTimes {
+    /// How long a Lease lasts without renewal.
+    pub term: Duration,
+    /// How long to wait for a living holder. A dead one is always waited out.
+    pub patience: Duration,
+}
+
+#[derive(Clone, Copy)]
+enum Tenure {
+    Until(Instant),
+    Lost,
+}
+
+pub struct Lock {
+    lease: Arc<Lease>,
+    tenure: watch::Receiver<Tenure>,
+    renewal: JoinHandle<()>,
+    /// Another run was at work, or died at it, while we waited.
+    pub was_contended: bool,
+}
+
+struct Lease {
+    cluster: Arc<Cluster>,
+    name: StackName,
+    holder: String,
+    term: Duration,
+}
+
+fn leases() -> Api {
+    Api::built_in("coordination.k8s.io/v1", "Lease", "leases")
+}
+
+fn holder_of(lease: &Json) -> &str {
+    lease["spec"]["holderIdentity"].text()
+}
+
+impl Lock {
+    /// `on_wait` hears the name of a holder that has to be waited for.
+    pub async fn acquire(cluster: Arc<Cluster>, name: StackName, times: LockTimes, on_wait: impl Fn(&str)) -> Result<Self, Diagnostic> {
+        let lease = Arc::new(Lease { cluster, name, holder: own_name(), term: times.term });
+        let started = Instant::now();
+        let mut last_change: Option<(String, Instant)> = None;
+        let mut current = None;
+        let (held, since) = loop {
+            let is_free = match &current {
+                None => true,
+                Some(rival) if holder_of(rival) == lease.holder || holder_of(rival).is_empty() => true,
+                Some(rival) => match &last_change {
+                    Some((version, seen)) if version == Json::resource_version(rival) => seen.elapsed() >= term_of(rival, times.term),
+                    Some(_) if started.elapsed() >= times.patience.max(times.term) => return Err(lease.busy(rival)),
+                    earlier => {
+                        if earlier.is_none() {
+                            on_wait(holder_of(rival));
+                        }
+                        last_change = Some((rival.resource_version().to_owned(), Instant::now()));
+                        false
+                    }
+                },
+            };
+            if is_free {
+                let since = Instant::now();
+                match lease.write(current.as_ref()).await {
+                    Ok(held) => break (held, since),
+                    Err(error) if error.is_conflict() || current.is_some() && error.is_not_found() => {}
+                    Err(error) => return Err(store_error(error, "take", &leases(), &lease.name)),
+                }
+            } else {
+                sleep(times.term / 40).await;
+            }
+            current = lease.read().await?;
+        };
+        let (sender, tenure) = watch::channel(lease.tenure_from(since));
+        let renewal = tokio::spawn(lease.clone().keep_renewing(held, sender));
+        Ok(Self { lease, tenure, renewal, was_contended: last_change.is_some() })
+    }
+
+    /// Pauses while the Lease is overdue, and fails once it is known to be lost.
+    pub(super) async fn held(&self) -> Result<(), Diagnostic> {
+        let mut tenure = self.tenure.clone();
+        let is_settled = |tenure: &Tenure| !matches!(tenure, Tenure::Until(end) if *end <= Instant::now());
+        match tenure.wait_for(is_settled).await.as_deref() {
+            Ok(Tenure::Until(_)) => Ok(()),
+            _ => Err(Diagnostic::error(format!("lost the lock on stack `{}`", self.lease.name.name))
+                .hint("run again once the cluster is reachable and no other run is at work")),
+        }
+    }
+
+    /// A Lease that cannot be deleted frees itself, so there is nothing to report.
+    pub async fn release(&self) {
+        self.renewal.abort();
+        let delete = async {
+            // A renewal may still be on its way, and then the first attempt conflicts.
+            while let Ok(Some(lease)) = self.lease.read().await
+                && holder_of(&lease) == self.lease.holder
+                && let Err(error) = self.lease.cluster.delete(&leases(), &lease, Propagation::Background).await
+                && error.is_conflict()
+            {}
+        };
+        drop(timeout(self.lease.term, delete).await);
+    }
+}
+
+impl Lease {
+    async fn read(&self) -> Result<Option<Json>, Diagnostic> {
+        read_store(&self.cluster, &leases(), &self.name).await
+    }
+
+    /// Makes us the holder, provided that the Lease is still `current`.
+    async fn write(&self, current: Option<&Json>) -> Result<Json, ApiError> {
+        let now = MicroTime(jiff::Timestamp::now());
+        let is_renewal = current.is_some_and(|lease| holder_of(lease) == self.holder);
+        let mut lease = store_object(&leases(), &self.name);
+        lease["spec"] = json!(LeaseSpec {
+            holder_identity: Some(self.holder.clone()),
+            lease_duration_seconds: i32::try_from(self.term.as_secs().max(1)).ok(),
+            acquire_time: (!is_renewal).then(|| now.clone()),
+            renew_time: Some(now),
+            ..LeaseSpec::default()
+        });
+        let Some(current) = current else { return self.cluster.create(&leases(), &lease, Mode::Write).await };
+        lease["metadata"]["resourceVersion"] = current.resource_version().into();
+        self.cluster.patch(&leases(), current, &lease, Mode::UrgentWrite).await
+    }
+
+    async fn keep_renewing(self: Arc<Self>, mut held: Json, tenure: watch::Sender<Tenure>) {
+        sleep(self.term / 4).await;
+        loop {
+            let since = Instant::now();
+            match self.write(Some(&held)).await {
+                Ok(renewed) => {
+                    held = renewed;
+                    tenure.send_replace(self.tenure_from(since));
+                    tokio::time::sleep_until(since + self.term / 4).await;
+                }
+                // The reply to an earlier renewal may have been lost.
+                Err(error) => match self.read().await {
+                    Ok(Some(lease)) if error.is_conflict() && holder_of(&lease) == self.holder => held = lease,
+                    _ => return drop(tenure.send_replace(Tenure::Lost)),
+                },
+            }
+        }
+    }
+
+    /// Leaves a margin for writes that are still on their way.
+    fn tenure_from(&self, since: Instant) -> Tenure {
+        Tenure::Until(since + self.term * 3 / 4)
+    }
+
+    fn busy(&self, rival: &Json) -> Diagnostic {
+        Diagnostic::error(format!("stack `{}` is locked by {}", self.name.name, holder_of(rival)))
+            .note(format!("that run began at {} and is still at work", rival["spec"]["acquireTime"].text()))
+            .hint("wait for it with --lock-timeout, such as --lock-timeout 10m")
+    }
+}
+
+fn term_of(rival: &Json, default: Duration) -> Duration {
+    let seconds = rival["spec"]["leaseDurationSeconds"].as_u64();
+    seconds.map_or(default, |seconds| Duration::from_secs(seconds.min(60)))
+}
+
+fn own_name() -> String {
+    let user = ["USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok()).unwrap_or_else(|| "someone".to_owned());
+    let (unique, ..) = uuid::Uuid::new_v4().as_fields();
+    format!("{user}@{} (process {}, run {unique:08x})", gethostname::gethostname().display(), std::process::id())
+}

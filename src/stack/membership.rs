@@ -1,0 +1,36 @@
+//! Whose object this is.
+
+use super::StackName;
+use super::parent::STORE_LABEL;
+use crate::object::{Json, JsonExt, Managers, PART_OF_LABEL};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Membership {
+    /// It has our label and our Apply entry. Controllers copy labels, so one alone proves nothing.
+    Ours,
+    /// It can be adopted.
+    Unclaimed,
+    /// It belongs to the owner that is named here.
+    Taken(String),
+}
+
+impl Membership {
+    pub fn of(object: &Json, stack: &StackName) -> Self {
+        let managers = Managers::of(object);
+        let was_applied = managers.0.iter().any(|manager| manager.operation == "Apply");
+        match object.label(PART_OF_LABEL) {
+            Some(id) if id == stack.id() && managers.ours().is_some() => return Self::Ours,
+            Some(id) if id != stack.id() && was_applied => return Self::Taken(format!("another stack ({id})")),
+            _ => {}
+        }
+        if object.label(STORE_LABEL).is_some() {
+            Self::Taken("hullform itself, as a stack's record".to_owned())
+        } else if let Some(release) = object.annotation("meta.helm.sh/release-name") {
+            Self::Taken(format!("the Helm release `{release}`"))
+        } else if let Some(owner) = object.controller() {
+            Self::Taken(format!("its controller, {} {}", owner["kind"].text(), owner["name"].text()))
+        } else {
+            Self::Unclaimed
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The Secret that holds what must be remembered and may be secret.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::StackName;
+use super::parent::{STORE_MANAGER, read_store, store_error, store_object};
+use crate::cluster::{Api, Cluster, Mode};
+use crate::diagnostic::Diagnostic;
+use crate::object::{Json, JsonExt};
+use crate::value::{Type, Value};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub outputs: BTreeMap<String, Output>,
+}
+
+/// In the shape that `terraform output -json` prints.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Output {
+    pub sensitive: bool,
+    #[serde(rename = "type")]
+    ty: Json,
+    value: Json,
+}
+
+impl Output {
+    pub fn new(value: &Value) -> Self {
+        Self { sensitive: value.contains_sensitive(), ty: value.ty().to_json(), value: value.to_json() }
+    }
+
+    /// Without its mark.
+    pub fn value(&self) -> Value {
+        let value = Value::from_json(&self.value);
+        Type::from_json(&self.ty).and_then(|ty| value.convert(&ty).ok()).unwrap_or(value)
+    }
+}
+
+pub(super) fn secrets() -> Api {
+    Api::built_in("v1", "Secret", "secrets")
+}
+
+impl Memory {
+    pub async fn read(cluster: &Cluster, name: &StackName) -> Result<Option<Self>, Diagnostic> {
+        let Some(secret) = read_store(cluster, &secrets(), name).await? else { return Ok(None) };
+        let json = BASE64_STANDARD.decode(secret["data"]["memory"].text()).unwrap_or_default();
+        serde_json::from_slice(&json).map(Some).map_err(|_| {
+            Diagnostic::error(format!("the stack's Secret {}/{} is damaged", name.home, name.object_name()))
+                .hint("restore it from a backup, or delete it and apply again")
+        })
+    }
+
+    pub(super) async fn write(&self, cluster: &Cluster, name: &StackName) -> Result<(), Diagnostic> {
+        let mut secret = store_object(&secrets(), name);
+        secret["type"] = "hullform.dev/memory".into();
+        secret["data"] = json!({"memory": BASE64_STANDARD.encode(json!(self).to_string())});
+        let written = cluster.apply(&secrets(), &secret, STORE_MANAGER, Mode::Write).await;
+        written.map(drop).map_err(|error| store_error(error, "write", &secrets(), name))
+    }
+}

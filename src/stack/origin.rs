@@ -1,0 +1,74 @@
+//! Where a configuration comes from, so that two directories of one name are told apart.
+
+use std::fmt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use base64::prelude::*;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    /// The git remote and the path in the repository, else the absolute path.
+    location: String,
+    /// A digest of the backend settings, which tell Terraform's states apart.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    backend: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    var_files: Vec<String>,
+}
+
+impl Origin {
+    pub fn new(directory: &Path, backend: Option<&str>, mut var_files: Vec<String>) -> Self {
+        let location = repository_location(directory).unwrap_or_else(|| directory.display().to_string());
+        let backend = backend.map(|settings| BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(settings)[..6]));
+        var_files.sort();
+        Self { location, backend: backend.unwrap_or_default(), var_files }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.location)?;
+        if !self.backend.is_empty() {
+            write!(f, ", backend {}", self.backend)?;
+        }
+        self.var_files.iter().try_for_each(|file| write!(f, ", --var-file {file}"))
+    }
+}
+
+fn repository_location(directory: &Path) -> Option<String> {
+    let git = |arguments: &[&str]| {
+        let output = Command::new("git").args(arguments).current_dir(directory).stdin(Stdio::null()).output().ok()?;
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    };
+    let remote = git(&["config", "--get", "remote.origin.url"])?;
+    let prefix = git(&["rev-parse", "--show-prefix"])?;
+    Some(format!("{}//{}", plain_remote(&remote), prefix.trim_end_matches('/')))
+}
+
+/// `host/path`, whatever the protocol, port and credentials.
+fn plain_remote(url: &str) -> String {
+    let (authority, path) = match url.split_once("://") {
+        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+        None => url.split_once(':').unwrap_or(("", url)),
+    };
+    let host = authority.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or_default();
+    format!("{}/{}", host.to_lowercase(), path.trim_matches('/').trim_end_matches(".git"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_spelling_of_a_remote_is_one_origin() {
+        for url in [
+            "git@example.com:team/shop.git",
+            "ssh://git@example.com:2222/team/shop",
+            "https://ci-token:s3cret@Example.com/team/shop.git/",
+        ] {
+            assert_eq!(super::plain_remote(url), "example.com/team/shop");
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What labels cannot say about a stack: addresses, order, protection and origin.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::{GzDecoder, GzEncoder};
+use serde::{Deserialize, Serialize};
+
+use super::Origin;
+use crate::graph::{Graph, NodeId};
+use crate::object::{Identity, Path};
+
+/// Beyond this many needs, a shared set of them is stored once, as a step with no member. That
+/// keeps `depends_on` between two large modules linear.
+const WIDEST_INLINED: usize = 8;
+const LARGEST_UNPACKED: u64 = 256 << 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub origin: Option<Origin>,
+    /// The servers of the further clusters that hold a part of this stack.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub clusters: BTreeSet<String>,
+    /// Each step comes after those that it needs.
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Step {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    member: Option<Entry>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    needs: BTreeSet<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub address: String,
+    #[serde(flatten)]
+    pub identity: Identity,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub prevent_destroy: bool,
+    /// Which fields to mask when they are shown going away. Never their values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sensitive: Vec<Path>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delete_timeout_seconds: Option<u64>,
+}
+
+impl Record {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.steps.iter().filter_map(|step| step.member.as_ref())
+    }
+
+    pub fn order(&self) -> Graph<Option<Entry>> {
+        let mut graph = Graph::default();
+        for (index, step) in self.steps.iter().enumerate() {
+            let node = graph.add(step.member.clone());
+            for &need in step.needs.range(..index) {
+                graph.require(node, NodeId::new(need));
+            }
+        }
+        graph
+    }
+
+    /// Records the `members` of `graph`, and which of them need which through its other nodes.
+    pub fn set_order<N>(&mut self, graph: &Graph<N>, mut members: HashMap<NodeId, Entry>) {
+        let mut roots: Vec<_> = members.keys().copied().collect();
+        roots.sort_by_key(|node| &members[node].address);
+        let mut stands_for: HashMap<NodeId, BTreeSet<usize>> = HashMap::new();
+        self.steps.clear();
+        for node in graph.sorted(roots) {
+            let mut needs: BTreeSet<_> = graph.needs(node).filter_map(|need| stands_for.get(&need)).flatten().copied().collect();
+            let member = members.remove(&node);
+            if member.is_some() || needs.len() > WIDEST_INLINED {
+                self.steps.push(Step { member, needs });
+                needs = BTreeSet::from([self.steps.len() - 1]);
+            }
+            stands_for.insert(node, needs);
+        }
+    }
+
+    /// Adds the entries of `old` that are `kept`, each still after the members that it needed.
+    pub fn inherit(&mut self, old: &Record, kept: impl Fn(&Entry) -> bool) {
+        let mut graph = self.order();
+        let entry_at = |node| Some((node, graph[node].clone()?));
+        let mut members: HashMap<_, _> = graph.ids().filter_map(entry_at).collect();
+        let current: HashMap<_, _> = members.iter().map(|(node, entry)| (entry.identity.clone(), *node)).collect();
+        let (offset, count) = (self.steps.len(), members.len());
+        // Edges lead only from the old steps to the new, so there can be no cycle.
+        for (index, step) in old.steps.iter().enumerate() {
+            let node = graph.add(None);
+            for need in step.needs.range(..index) {
+                graph.require(node, NodeId::new(offset + need));
+            }
+            match step.member.as_ref().map(|entry| (entry, current.get(&entry.identity))) {
+                Some((_, Some(&successor))) => graph.require(node, successor),
+                Some((entry, None)) if kept(entry) => drop(members.insert(node, entry.clone())),
+                _ => {}
+            }
+        }
+        if members.len() > count {
+            self.set_order(&graph, members);
+        }
+    }
+
+    /// For a member whose name was not known when the run began.
+    pub(super) fn append(&mut self, entry: Entry) {
+        self.steps.push(Step { member: Some(entry), needs: BTreeSet::new() });
+    }
+
+    pub(super) fn pack(&self) -> std::io::Result<Vec<u8>> {
+        let mut packed = vec![];
+        GzEncoder::new(serde_json::to_vec(self)?.as_slice(), Compression::default()).read_to_end(&mut packed)?;
+        Ok(packed)
+    }
+
+    pub(super) fn unpack(packed: &[u8]) -> Option<Self> {
+        let mut json = vec![];
+        GzDecoder::new(packed).take(LARGEST_UNPACKED).read_to_end(&mut json).ok()?;
+        serde_json::from_slice(&json).ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(name: &str) -> Entry {
+        let identity = Identity::new("ConfigMap", Some("default"), name);
+        Entry { address: name.to_owned(), identity, prevent_destroy: false, sensitive: vec![], delete_timeout_seconds: None }
+    }
+
+    /// Every member of a layer needs every member of the one before, through one shared node.
+    fn layers(layers: &[Vec<String>]) -> Record {
+        let (mut graph, mut members) = (Graph::default(), HashMap::new());
+        let mut before = graph.add(());
+        for layer in layers {
+            let done = graph.add(());
+            for name in layer {
+                let node = graph.add(());
+                graph.require(node, before);
+                graph.require(done, node);
+                members.insert(node, entry(name));
+            }
+            before = done;
+        }
+        let mut record = Record::default();
+        record.set_order(&graph, members);
+        record
+    }
+
+    fn needs(record: &Record, name: &str) -> BTreeSet<String> {
+        let graph = record.order();
+        let node = graph.ids().find(|node| graph[*node] == Some(entry(name))).unwrap();
+        graph.upstream(node).filter_map(|need| Some(graph[need].clone()?.address)).collect()
+    }
+
+    #[test]
+    fn one_large_module_after_another_stays_linear() {
+        let names = |prefix: &str| (0..100).map(|number| format!("{prefix}{number}")).collect::<Vec<_>>();
+        let record = layers(&[names("a"), names("b")]);
+        assert_eq!(record.steps.iter().map(|step| step.needs.len()).sum::<usize>(), 200);
+        assert_eq!(needs(&record, "b7"), names("a").into_iter().collect());
+        assert_eq!(Record::unpack(&record.pack().unwrap()), Some(record));
+    }
+
+    #[test]
+    fn a_member_that_awaits_pruning_keeps_its_place() {
+        let chain = |names: &[&str]| layers(&names.iter().map(|name| vec![name.to_string()]).collect::<Vec<_>>());
+        let mut record = chain(&["base"]);
+        record.inherit(&chain(&["base", "gone", "leftover"]), |entry| entry.address == "leftover");
+        assert_eq!(record.entries().count(), 2);
+        assert_eq!(needs(&record, "leftover"), BTreeSet::from(["base".to_owned()]));
+    }
+}

@@ -2,11 +2,22 @@
 //!
 //! The command line is the interface; `docs/architecture.md` describes the modules.
 
+mod cli;
+mod cluster;
 mod config;
 mod diagnostic;
+mod engine;
 mod eval;
+mod graph;
 mod manifest;
 mod object;
+mod plan;
+mod readiness;
+mod report;
+mod resource;
 mod schema;
+mod stack;
 mod syntax;
 mod value;
+
+pub use cli::run;

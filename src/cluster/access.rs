@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
@@ -36,6 +37,8 @@ const OTHER_ARGUMENTS: &[&str] = &["ignore_labels", "ignore_annotations", "exper
 pub struct Redirect {
     pub kubeconfig: Option<PathBuf>,
     pub context: Option<String>,
+    /// What `--kubeconfig` and `KUBECONFIG` are relative to, whatever `--chdir` says.
+    pub launched_in: PathBuf,
 }
 
 impl Redirect {
@@ -119,6 +122,13 @@ impl Access {
             self.config_paths = std::env::split_paths(&paths).collect();
         }
         self
+    }
+
+    /// The settings that choose the cluster, and no credentials.
+    pub fn describe(&self) -> String {
+        let choosing = ["host", "config_path", "config_context", "config_context_cluster"];
+        let settings = choosing.into_iter().filter_map(|name| Some(format!("{name} = {:?}", self.get(name)?)));
+        settings.chain(self.config_paths.iter().map(|path| path.display().to_string())).join(", ")
     }
 
     pub(super) fn get(&self, argument: &str) -> Option<&str> {

@@ -67,7 +67,7 @@ impl Access {
     /// `None` if nothing at all names a cluster.
     fn kubeconfig_files(&self, redirect: &Redirect) -> Result<Option<Vec<PathBuf>>, Diagnostic> {
         if let Some(file) = &redirect.kubeconfig {
-            return Ok(Some(vec![file.clone()]));
+            return Ok(Some(vec![redirect.launched_in.join(expand_home(file))]));
         }
         let has_host = self.get("host").is_some() && !redirect.is_given();
         if has_host || !self.config_paths.is_empty() {
@@ -83,7 +83,7 @@ impl Access {
         }
         if let Some(list) = std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
             // Like kubectl, pass over missing files, but not over all of them.
-            let (found, missing): (Vec<_>, Vec<_>) = std::env::split_paths(&list).partition(|file| file.exists());
+            let (found, missing): (Vec<_>, Vec<_>) = std::env::split_paths(&list).map(|file| redirect.launched_in.join(expand_home(&file))).partition(|file| file.is_file());
             return Ok(Some(if found.is_empty() { missing } else { found }));
         }
         let default = expand_home(Path::new("~/.kube/config"));

@@ -32,6 +32,10 @@ impl Api {
         let kind = GroupKind::new(api_version, kind);
         Self { api_version: api_version.to_owned(), kind, plural: plural.to_owned(), namespaced: true, has_status: false }
     }
+
+    pub fn namespaces() -> Self {
+        Self { namespaced: false, ..Self::built_in("v1", "Namespace", "namespaces") }
+    }
 }
 
 pub(super) fn root_of(api_version: &str) -> Result<String, ApiError> {

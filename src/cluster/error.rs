@@ -64,6 +64,12 @@ impl ApiError {
         matches!(self.code(), Some(400 | 422)) || BAD_BODY.iter().any(|words| self.says(words))
     }
 
+    /// The same, by the kind's own rules and not by some admission policy's.
+    pub fn is_malformed(&self) -> bool {
+        let names_fields = self.causes().iter().any(|cause| !cause.field.is_empty());
+        self.is_invalid() && (names_fields || self.says(" cannot be handled as a "))
+    }
+
     pub fn is_webhook_down(&self) -> bool {
         self.code() == Some(500) && self.says("failed calling webhook")
     }

@@ -10,7 +10,6 @@ mod watch;
 
 pub use access::{Access, Redirect};
 pub use client::{Cluster, Notice};
-pub use connect::Endpoint;
 pub use discovery::Api;
 pub use error::ApiError;
 pub use verbs::{Detail, Mode, Propagation};

@@ -8,7 +8,7 @@ use kube::api::{ApiResource, DynamicObject};
 use kube::runtime::{WatchStreamExt, watcher};
 use tokio::sync::watch;
 
-use super::{Api, ApiError, Cluster};
+use super::{Api, Cluster};
 use crate::object::{Json, JsonExt};
 
 /// The latest news of one name.
@@ -23,7 +23,7 @@ pub enum Sighting {
     /// With its last state.
     Deleted(Arc<Json>),
     /// The server will not let us watch.
-    Refused(ApiError),
+    Refused,
 }
 
 pub struct Subscription(watch::Receiver<Sighting>);
@@ -133,7 +133,7 @@ async fn follow(client: kube::Client, Scope { api, namespace, labels }: Scope, s
                 | watcher::Error::WatchStartFailed(kube::Error::Api(status))
                 | watcher::Error::WatchError(status),
             ) if matches!(status.code, 403 | 405) => {
-                return locked(&store).announce(Sighting::Refused(ApiError::Refused(status)), &HashSet::new());
+                return locked(&store).announce(Sighting::Refused, &HashSet::new());
             }
             // The watcher starts over by itself, and whoever waits has a deadline.
             Err(_) => {}

@@ -6,7 +6,7 @@ use petgraph::Direction;
 use petgraph::algo::{astar, has_path_connecting, kosaraju_scc};
 use petgraph::graph::DiGraph;
 pub use petgraph::graph::NodeIndex as NodeId;
-use petgraph::visit::{Dfs, DfsPostOrder, Walker};
+use petgraph::visit::DfsPostOrder;
 pub use walk::{Turn, Walk};
 
 /// Each edge leads from a node to one that it needs.
@@ -33,17 +33,16 @@ impl<N> Graph<N> {
         self.0.node_indices()
     }
 
+    pub fn len(&self) -> usize {
+        self.0.node_count()
+    }
+
     pub fn needs(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.0.neighbors(node)
     }
 
     pub fn dependents(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.0.neighbors_directed(node, Direction::Incoming)
-    }
-
-    /// Everything that `node` needs, however indirectly.
-    pub fn upstream(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        Dfs::new(&self.0, node).iter(&self.0).skip(1)
     }
 
     /// `roots` and all that they need, each node after its needs.

@@ -14,8 +14,7 @@ pub fn object(of: &ResourceType, object: &mut Node, arguments: &Node, found: &mu
     object.insert("kind", Node::of(kind));
     if let Some(metadata) = object.get_mut("metadata") {
         require_name(metadata, found);
-        let group = api_version.split_once('/').map_or("", |(group, _)| group);
-        place(metadata, kind, schema::is_namespaced(group, kind) == Some(true), found);
+        place(metadata, api_version, kind, found);
     }
     match kind {
         "Secret" => secret_data(object, arguments),
@@ -40,9 +39,9 @@ pub fn require_name(metadata: &Node, found: &mut Diagnostics) {
     }
 }
 
-fn place(metadata: &mut Node, kind: &str, is_namespaced: bool, found: &mut Diagnostics) {
+pub fn place(metadata: &mut Node, api_version: &str, kind: &str, found: &mut Diagnostics) {
     let written = metadata.remove("namespace").filter(|namespace| namespace.span().is_some());
-    if is_namespaced {
+    if schema::is_namespaced(api_version, kind) == Some(true) {
         metadata.insert("namespace", written.unwrap_or_else(|| Node::of("default")));
     } else if let Some(span) = written.as_ref().and_then(Node::span) {
         let warning = Diagnostic::warning(format!("a {kind} is in no namespace"));

@@ -1,7 +1,7 @@
 //! What the cluster adds to an object, and a reference does not see unless it was written.
 
 use crate::object::Json;
-use crate::schema::{Layout, Member};
+use crate::schema::{Family, Layout, Member};
 
 pub const OUR_LABEL: &str = "applyset.kubernetes.io/part-of";
 
@@ -12,6 +12,9 @@ pub fn is_hidden_key(layout: &Layout, map: &Member, key: &str) -> bool {
         "controller-uid",
         "job-name",
     ];
+    if layout.family == Family::Data {
+        return key == OUR_LABEL;
+    }
     let domain = key.split('/').next().unwrap_or(key);
     let is_internal = (domain.ends_with("kubernetes.io")
         && !matches!(domain, "app.kubernetes.io" | "service.beta.kubernetes.io"))
@@ -27,7 +30,7 @@ pub fn is_hidden_block(layout: &Layout, member: &Member, block: &Json) -> bool {
     match (layout.owner(), &*member.name) {
         ("PodSpec", "security_context") => is_empty,
         ("MutatingWebhook" | "ValidatingWebhook", _) => is_empty,
-        ("PodSpec", "toleration") => starts("key", "node.kubernetes.io/"),
+        ("PodSpec", "toleration") => layout.family != Family::Data && starts("key", "node.kubernetes.io/"),
         ("PodSpec", "volume") | ("Container", "volume_mount") => starts("name", "kube-api-access-"),
         _ => false,
     }

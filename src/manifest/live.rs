@@ -19,7 +19,7 @@ impl Manifest {
     }
 }
 
-fn fit(node: &Node, body: &mut Json, live: &Json) {
+pub fn fit(node: &Node, body: &mut Json, live: &Json) {
     match (body, live) {
         (Json::Object(body), Json::Object(live)) => {
             for (key, child) in node.entries() {

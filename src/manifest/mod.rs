@@ -8,21 +8,31 @@ mod hygiene;
 mod legacy;
 mod live;
 mod node;
+mod patch;
 mod paths;
 mod quantity;
+mod query;
 mod read_back;
 mod read_object;
+mod reader;
+mod request;
 mod scalar;
+mod target;
 mod untyped;
 mod wait;
+mod written;
 
 use std::sync::Arc;
 
-use convert::Converter;
 use node::Node;
+pub use patch::{Patch, merge_taints};
 pub use paths::api_path;
+pub use query::{Answer, Fetch, Query, Selection};
 pub use read_back::Observed;
+pub use request::{Credential, Request};
+pub use target::Target;
 pub use wait::{Timeouts, Wait};
+use written::Written;
 
 use crate::diagnostic::{Diagnostics, Span};
 use crate::object::{Json, Path};
@@ -42,19 +52,15 @@ pub struct Manifest {
     pub timeouts: Timeouts,
     /// As written in a `kubernetes_manifest`.
     pub computed_fields: Vec<Path>,
+    /// The `name` in a `kubernetes_manifest`'s `field_manager` block.
+    pub field_manager: Option<String>,
+    /// The `force_conflicts` in that block.
+    pub force_conflicts: bool,
     /// Input that the API has no place for, or whose meaning has shifted.
     pub warnings: Diagnostics,
     /// The first place that only Terraform 0.11 would accept.
     pub old_syntax: Option<Span>,
     written: Arc<Written>,
-}
-
-#[derive(Debug)]
-struct Written {
-    resource_type: &'static ResourceType,
-    object: Node,
-    /// What is not part of the object, such as `timeouts`.
-    arguments: Node,
     /// The `manifest` of a `kubernetes_manifest`.
     untyped: Option<Value>,
 }
@@ -63,40 +69,33 @@ impl Manifest {
     /// `block` must hold no meta-arguments. An unknown value is never an error.
     pub fn new(resource_type: &'static ResourceType, block: &Block) -> Result<Self, Diagnostics> {
         let resource_type = legacy::serving_type(resource_type, block);
-        let mut converter = Converter::default();
-        let mut object = converter.block(resource_type.layout(), block);
-        let arguments = object.take_arguments();
-        let Converter { mut diagnostics, old_syntax } = converter;
+        let (mut written, mut findings) = Written::new(resource_type.layout(), block);
+        let (Written { object, arguments, .. }, found) = (&mut written, &mut findings.diagnostics);
 
         let mut untyped = None;
         if resource_type.kind.is_some() {
-            complete::object(resource_type, &mut object, &arguments, &mut diagnostics);
+            complete::object(resource_type, object, arguments, found);
         } else if let Some((value, span)) = untyped::manifest_of(block) {
-            object = untyped::object(&value, span, &mut diagnostics);
+            *object = untyped::object(&value, span, found);
             untyped = Some(value);
         }
-        advice::give(resource_type, &object, &mut diagnostics);
-        let wait = Wait::new(&object, &arguments, &mut diagnostics);
-        let computed_fields = wait::computed_fields(&arguments, &mut diagnostics);
-
-        let mut diagnostics: Vec<_> = diagnostics.into_iter().collect();
-        diagnostics.sort_by_key(|found| found.labels.first().map(|label| label.span.clone()));
-        // The blocks that one `dynamic` block makes all have the same faults.
-        diagnostics.dedup();
-        let warnings = Diagnostics::from_iter(diagnostics);
-        if warnings.has_errors() {
-            return Err(warnings);
-        }
+        advice::give(resource_type, object, found);
         Ok(Self {
             body: object.to_json(),
             unknown: object.paths_where(Node::is_unknown),
             sensitive: object.paths_where(|node| node.sensitive),
-            wait,
-            timeouts: Timeouts::new(&arguments),
-            computed_fields,
-            warnings,
-            old_syntax,
-            written: Arc::new(Written { resource_type, object, arguments, untyped }),
+            wait: Wait::new(object, arguments, found),
+            timeouts: Timeouts::new(arguments),
+            computed_fields: wait::computed_fields(arguments, found),
+            field_manager: written.text(&["field_manager", "name"]),
+            force_conflicts: written.switch(&["field_manager", "force_conflicts"]) == Some(true),
+            warnings: findings.warnings()?,
+            old_syntax: findings.old_syntax,
+            written: Arc::new(written),
+            untyped,
         })
     }
 }
+
+#[cfg(test)]
+pub(crate) mod tests;

@@ -48,7 +48,7 @@ impl Manifest {
     /// Where the field that the server names was written, or else the nearest thing around it.
     pub fn locate(&self, field: &str) -> Option<(Span, String)> {
         let mut node = &self.written.object;
-        let is_untyped = self.written.untyped.is_some();
+        let is_untyped = self.untyped.is_some();
         let mut hcl = String::from(if is_untyped { "manifest" } else { "" });
         let mut nearest = node.span().filter(|_| is_untyped).map(|span| (span, hcl.len()));
         for segment in parse(field)?.iter() {

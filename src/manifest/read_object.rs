@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::hidden::OUR_LABEL;
 use super::node::Node;
-use super::read_back::{Cursor, Observed};
+use super::read_back::Observed;
+use super::reader::Cursor;
 use super::untyped;
 use crate::object::{Json, Path, Segment};
 use crate::schema::{ApiType, Collection};

@@ -54,7 +54,7 @@ pub fn convert(
 fn to_json(scalar: Scalar, value: &Value, span: &Span) -> Option<Json> {
     Some(match scalar {
         Scalar::Any => value.to_json(),
-        Scalar::String => text(value)?.into(),
+        Scalar::String | Scalar::GoTime => text(value)?.into(),
         Scalar::Bool => match value.as_str() {
             Some("true" | "1") => true,
             Some("false" | "0") => false,
@@ -91,7 +91,7 @@ fn to_json(scalar: Scalar, value: &Value, span: &Span) -> Option<Json> {
 
 fn expectation(scalar: Scalar) -> &'static str {
     match scalar {
-        Scalar::Any | Scalar::String | Scalar::Encoded => "a string",
+        Scalar::Any | Scalar::String | Scalar::Encoded | Scalar::GoTime => "a string",
         Scalar::Bool => "true or false",
         Scalar::Int32 => "a whole number that fits in 32 bits",
         Scalar::Int64 => "a whole number",
@@ -147,6 +147,10 @@ pub fn duration(text: &str) -> Option<Duration> {
 
 /// What the API holds, as a value of type `ty`. A missing one is that type's zero.
 pub fn read(scalar: Scalar, json: Option<&Json>, ty: &Type) -> Value {
+    if scalar == Scalar::GoTime {
+        let time = json.and_then(Json::as_str).unwrap_or("0001-01-01T00:00:00Z");
+        return time.replace('T', " ").replace('Z', " +0000 UTC").into();
+    }
     let Some(json) = json.filter(|json| !json.is_null()) else {
         return match ty {
             Type::String => "".into(),

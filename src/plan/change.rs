@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Diff;
+use super::{Diff, Marks};
 use crate::object::{GroupKind, Identity, Json, Managers, Path};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,10 +54,12 @@ pub struct Change {
 }
 
 impl Change {
-    /// What the user approves is a ceiling: whether `actual` stays under it.
-    pub fn covers(&self, actual: &Change) -> bool {
-        let may_destroy = self.action.is_destructive() || self.uncertain;
-        (may_destroy || !actual.action.is_destructive()) && (self.adopts || !actual.adopts)
+    pub fn may_destroy(&self) -> bool {
+        self.action.is_destructive() || self.uncertain
+    }
+
+    pub fn marks<'a>(&'a self, was_sensitive: &'a [Path]) -> Marks<'a> {
+        Marks { body: &self.body, unknown: &self.unknown, sensitive: &self.sensitive, was_sensitive }
     }
 }
 
@@ -65,6 +67,9 @@ impl Change {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Unchecked {
     UnknownValues,
+    UnknownCluster,
+    /// A `count` or `for_each` is unknown, so the change stands for any number of objects.
+    UnknownInstances,
     Awaits(Prerequisite),
 }
 
@@ -72,6 +77,8 @@ pub enum Unchecked {
 pub enum Prerequisite {
     Object(Identity),
     Kind { kind: GroupKind, api_version: String },
+    /// An earlier object of the same name is still being deleted.
+    Vacancy,
     /// The server's words on an admission webhook that it cannot reach.
     Webhook(String),
 }
@@ -83,6 +90,7 @@ impl fmt::Display for Prerequisite {
             Self::Kind { kind, api_version } => {
                 write!(f, "the cluster does not serve {} in {api_version}", kind.kind)
             }
+            Self::Vacancy => f.write_str("an object of that name is still being deleted"),
             Self::Webhook(message) => f.write_str(message),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::object::{Json, JsonExt, Manager, Managers, PART_OF_LABEL, Path, Segment};
 
 const UNKNOWN: &str = "(known after apply)";
-const SENSITIVE: &str = "(sensitive value)";
+pub const SENSITIVE: &str = "(sensitive value)";
 const SENSITIVE_CHANGED: &str = "(new sensitive value)";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -39,6 +39,35 @@ pub struct Marks<'a> {
     pub sensitive: &'a [Path],
     /// What was sensitive in the live object when it was last written.
     pub was_sensitive: &'a [Path],
+}
+
+impl Marks<'_> {
+    /// The body with its secrets masked and its unknown fields left out. A Secret's data moves to
+    /// `stringData`, where the mask is valid.
+    pub fn rendered(self, show_sensitive: bool) -> Json {
+        let mut body = self.body.clone();
+        if !show_sensitive {
+            self.sensitive.iter().for_each(|path| mask_leaves(path.find_mut(&mut body)));
+        }
+        self.unknown.iter().rev().for_each(|path| drop(path.remove(&mut body)));
+        if body.is_kind("Secret")
+            && !show_sensitive
+            && let Some(mut data) = Path::of(&["data"]).remove(&mut body)
+        {
+            mask_leaves(Some(&mut data));
+            body["stringData"] = data;
+        }
+        body
+    }
+}
+
+fn mask_leaves(json: Option<&mut Json>) {
+    match json {
+        Some(Json::Object(fields)) => fields.values_mut().map(Some).for_each(mask_leaves),
+        Some(Json::Array(items)) => items.iter_mut().map(Some).for_each(mask_leaves),
+        Some(leaf) => *leaf = SENSITIVE.into(),
+        None => {}
+    }
 }
 
 impl Diff {
@@ -117,7 +146,7 @@ pub fn secret_fields(object: &Json) -> Vec<Path> {
 }
 
 /// What a dry-run only pretends to allocate for a Service.
-pub fn made_up_fields(live: &Json, planned: &Json, body: &Json) -> BTreeSet<Path> {
+fn made_up_fields(live: &Json, planned: &Json, body: &Json) -> BTreeSet<Path> {
     if !planned.is_kind("Service") {
         return BTreeSet::new();
     }

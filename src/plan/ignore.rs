@@ -3,7 +3,7 @@
 //! Leaving out a field that we own would remove it, so the live value is echoed instead. The write
 //! carries the object's resource version, so a racing change is never reverted.
 
-use crate::object::{GroupKind, Json, Path};
+use crate::object::{GroupKind, Json, Managers, Member, Path};
 
 const SCALABLE: &[&str] =
     &["Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "ReplicationController"];
@@ -40,9 +40,12 @@ pub fn replicas_path(object: &Json) -> Option<Path> {
     GroupKind::of(object)?.is_any(SCALABLE).then(|| Path::of(&["spec", "replicas"]))
 }
 
-/// Gives a body with no replica count the live one. The server would scale it to one.
-pub fn keep_replicas(body: &mut Json, live: &Json) {
-    if let Some(path) = replicas_path(body).filter(|path| path.find(body).is_none()) {
+/// Gives a body with no replica count the live one for as long as we own that. Dropping it would
+/// make the server scale to one.
+pub fn keep_replicas(body: &mut Json, live: &Json, managers: &Managers) {
+    let route = ["spec", "replicas"].map(Member::field);
+    let is_ours = managers.ours().is_some_and(|ours| ours.fields.at(&route).is_some());
+    if let Some(path) = replicas_path(body).filter(|path| is_ours && path.find(body).is_none()) {
         keep_ignored(body, live, &[path]);
     }
 }

@@ -10,8 +10,11 @@ static API: LazyLock<Api> = LazyLock::new(|| Api::parse(include_str!("api.txt"))
 #[derive(Default)]
 struct Api {
     kinds: Vec<Kind>,
-    types: HashMap<&'static str, ApiType>,
+    types: Types,
 }
+
+/// By their full names.
+pub type Types = HashMap<&'static str, ApiType>;
 
 struct Kind {
     api_version: &'static str,
@@ -63,14 +66,21 @@ pub enum Scalar {
     /// A number or a name, sent as `{number}` or `{name}`.
     BackendPort,
     Duration,
+    /// A timestamp that is only ever read, and then as Go prints it.
+    GoTime,
     Any,
 }
 
-/// `None` for a kind that is not built in.
-pub fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
-    let group_of = |kind: &Kind| kind.api_version.split_once('/').map_or("", |(group, _)| group);
-    let found = API.kinds.iter().find(|other| other.name == kind && group_of(other) == group);
+/// `None` for a kind that is not built in. Only the group of the API version counts.
+pub fn is_namespaced(api_version: &str, kind: &str) -> Option<bool> {
+    let group = group_of(api_version);
+    let is_it = |other: &&Kind| other.name == kind && group_of(other.api_version) == group;
+    let found = API.kinds.iter().find(is_it);
     found.map(|kind| kind.namespaced)
+}
+
+fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
 impl Api {
@@ -82,10 +92,8 @@ impl Api {
                     let namespaced = scope == "namespaced";
                     api.kinds.push(Kind { api_version, name, namespaced, ty });
                 }
-                ["type", full_name] => {
-                    let name = full_name.rsplit('.').next().unwrap_or(full_name);
-                    let fields = section.lines.iter().map(Field::new).collect();
-                    api.types.insert(full_name, ApiType { name, fields });
+                ["type", name] => {
+                    api.types.insert(name, ApiType::new(name, section.lines.iter().map(Field::new)));
                 }
                 _ => {}
             }
@@ -95,6 +103,18 @@ impl Api {
 }
 
 impl ApiType {
+    pub(super) fn new(full_name: &'static str, fields: impl Iterator<Item = Field>) -> Self {
+        let mut fields: Vec<_> = fields.collect();
+        fields.sort_by_key(|field| field.name);
+        Self { name: full_name.rsplit('.').next().unwrap_or(full_name), fields }
+    }
+
+    /// A type with no name. Its other fields are written as in `api.txt`.
+    pub(super) fn with_metadata(fields: &[&'static str]) -> Self {
+        let lines = fields.iter().copied().chain(["metadata meta.v1.ObjectMeta"]);
+        Self::new("", lines.filter_map(Line::parse).map(|line| Field::new(&line)))
+    }
+
     pub fn of_kind(api_version: &str, kind: &str) -> Option<&'static Self> {
         let is_it = |other: &&Kind| other.name == kind && other.api_version == api_version;
         API.types.get(API.kinds.iter().find(is_it)?.ty)
@@ -102,11 +122,7 @@ impl ApiType {
 
     /// What is known of any kind at all: its metadata.
     pub fn of_any_kind() -> &'static Self {
-        static ANY: LazyLock<ApiType> = LazyLock::new(|| {
-            let lines = text::sections("type\n  metadata meta.v1.ObjectMeta");
-            let fields = lines.iter().flat_map(|section| &section.lines).map(Field::new).collect();
-            ApiType { name: "", fields }
-        });
+        static ANY: LazyLock<ApiType> = LazyLock::new(|| ApiType::with_metadata(&[]));
         &ANY
     }
 
@@ -135,16 +151,10 @@ impl ApiType {
 
 impl Field {
     fn new(line: &Line) -> Self {
-        let element = match (Element::named(line.element), line.collection) {
-            (Element::Scalar(Scalar::Quantity), Collection::Map) => {
-                Element::Scalar(Scalar::Resource)
-            }
-            (element, _) => element,
-        };
         Self {
             name: line.name,
             collection: if line.has("unique") { Collection::Set } else { line.collection },
-            element,
+            element: Element::within(line.collection, line.element),
             required: line.has("required"),
             keys: line.words_after("keys="),
         }
@@ -152,6 +162,13 @@ impl Field {
 }
 
 impl Element {
+    pub(super) fn within(collection: Collection, name: &'static str) -> Self {
+        match (Self::named(name), collection) {
+            (Self::Scalar(Scalar::Quantity), Collection::Map) => Self::Scalar(Scalar::Resource),
+            (element, _) => element,
+        }
+    }
+
     pub(super) fn named(name: &'static str) -> Self {
         Self::Scalar(match name {
             "string" => Scalar::String,

@@ -85,6 +85,7 @@ const PROVIDER: Table<(&str, Scope)> = &[
     (&["TopologySpreadConstraint"], "whenUnsatisfiable", (r#""DoNotSchedule""#, Everywhere)),
     (&["VolumeMount"], "mountPropagation", (r#""None""#, Everywhere)),
     // Arguments that are not part of the object.
+    (&["CertificateSigningRequest"], "auto_approve", ("true", Everywhere)),
     (&["DaemonSet", "Deployment", "StatefulSet"], "wait_for_rollout", ("true", Everywhere)),
     (&["Job"], "wait_for_completion", ("true", Everywhere)),
     (&["Namespace"], "wait_for_default_service_account", ("false", Everywhere)),
@@ -162,6 +163,7 @@ const SERVER: Table<&str> = &[
     (&["StatefulSetSpec"], "persistentVolumeClaimRetentionPolicy", VARIES),
     (&["StorageClass"], "reclaimPolicy", r#""Delete""#),
     (&["StorageClass"], "volumeBindingMode", r#""Immediate""#),
+    (&["TokenRequest"], "spec", VARIES),
     (WEBHOOKS, "failurePolicy", r#""Fail""#),
     (WEBHOOKS, "matchPolicy", r#""Equivalent""#),
     (WEBHOOKS, "timeoutSeconds", "10"),

@@ -2,16 +2,20 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::fmt;
 
-use super::api::{ApiType, Element, Field};
+use super::api::{ApiType, Element, Field, Types};
+use super::block_type::Family;
 use super::member::{Member, Place};
 use super::naming;
 use super::provider::{Attribute, Shape};
 use super::quirks::{OLD_NAMES, look_up};
+use super::text::Collection;
 
 /// Built when first needed, so a run pays only for the blocks that it uses.
 pub struct Layout {
     pub api: Option<&'static ApiType>,
+    pub family: Family,
     /// The kind of the resource that it is in.
     pub kind: &'static str,
     pub members: Vec<Member>,
@@ -23,6 +27,9 @@ pub struct Layout {
 pub struct Position {
     pub api: Option<&'static ApiType>,
     pub shape: Option<&'static Shape>,
+    /// A cluster's own types, in place of the embedded ones.
+    pub served: Option<&'static Types>,
+    pub family: Family,
     pub kind: &'static str,
     /// The name of the type that holds it. `None` for the resource itself.
     pub parent: Option<&'static str>,
@@ -45,7 +52,14 @@ impl Position {
 
     pub fn field_at(&self, path: &[&str]) -> Option<&'static Field> {
         let (last, way) = path.split_last()?;
-        way.iter().try_fold(self.api?, |api, key| api.field(key)?.element.api_type())?.field(last)
+        way.iter().try_fold(self.api?, |api, key| self.type_of(api.field(key)?.element))?.field(last)
+    }
+
+    fn type_of(&self, element: Element) -> Option<&'static ApiType> {
+        match (self.served, element) {
+            (Some(served), Element::Struct(name)) => served.get(name),
+            _ => element.api_type(),
+        }
     }
 
     pub fn enter(
@@ -56,12 +70,12 @@ impl Position {
         is_wrapper: bool,
     ) -> Self {
         Self {
-            api: if is_wrapper { self.api } else { element.api_type() },
+            api: if is_wrapper { self.api } else { self.type_of(element) },
             shape: declared.and_then(Attribute::shape),
-            kind: self.kind,
             parent: Some(self.owner()),
             wrapper: declared.filter(|_| is_wrapper).map(|attribute| attribute.name),
             is_timeouts: self.is_root() && name == "timeouts",
+            ..*self
         }
     }
 }
@@ -72,13 +86,16 @@ impl Layout {
         let mut members: Vec<_> =
             attributes.map(|attribute| Member::declared(at, attribute)).collect();
 
-        for field in at.api.into_iter().flat_map(|api| &api.fields) {
+        // Only a whole object may hold more than the provider names.
+        let is_open = at.family == Family::Object;
+        for field in at.api.filter(|_| is_open).into_iter().flat_map(|api| &api.fields) {
             if !members.iter().any(|member| member.path == [field.name]) {
                 members.push(Member::undeclared(at, field));
             }
         }
         // Every type takes every timeout, since every type is waited for.
         let timeouts: &'static [&str] = match at {
+            _ if !is_open => &[],
             _ if at.is_timeouts => &["create", "update", "delete"],
             _ if at.is_root() => &["timeouts"],
             _ => &[],
@@ -95,7 +112,7 @@ impl Layout {
             by_name.extend(old_name.map(|&name| (name.into(), index)));
             by_name.entry(member.name.clone()).or_insert(index);
         }
-        Self { api: at.api, kind: at.kind, members, by_name }
+        Self { api: at.api, family: at.family, kind: at.kind, members, by_name }
     }
 
     /// The name of its API type, or nothing.
@@ -121,8 +138,20 @@ impl Layout {
         self.members.iter().find(|member| member.path == [field.name])
     }
 
+    /// Whether what is not written reads back as null, and not as a zero or the server's value.
+    /// That is the way of the provider's newer types, whose `metadata` is an object.
+    pub fn reads_back_nulls(&self) -> bool {
+        self.member("metadata").is_some_and(|member| member.read_as() == Collection::One)
+    }
+
     pub fn writable_names(&self) -> impl Iterator<Item = &str> {
         let writable = self.members.iter().filter(|member| member.place != Place::ReadOnly);
         writable.map(|member| &*member.name)
+    }
+}
+
+impl fmt::Debug for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.members.fmt(f)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use std::{fmt, slice};
 
 use super::api::{Element, Field, Scalar};
+use super::block_type::Family;
 use super::defaults::{self, Fallback, ServerDefault};
 use super::layout::{Layout, Position};
 use super::provider::Attribute;
@@ -83,7 +84,7 @@ impl Member {
         let (owner, key) = (at.owner(), path.last().copied().unwrap_or_default());
         let is_read_only = declared.is_some_and(|attribute| attribute.read_only)
             || at.api.is_some_and(|api| api.is_read_only(key))
-            || (at.is_root() && matches!(&*name, "id" | "object"));
+            || (at.is_root() && matches!(&*name, "id" | "object" | "objects"));
         let place = match field {
             _ if is_read_only => Place::ReadOnly,
             None if at.is_root() || at.api.is_none() => Place::Argument,
@@ -97,7 +98,7 @@ impl Member {
             element = Element::Scalar(scalar);
         }
         let fallback = defaults::fallback(owner, key, at.surroundings())
-            .filter(|_| matches!(place, Place::Object | Place::Argument));
+            .filter(|_| matches!(place, Place::Object | Place::Argument) && at.family != Family::Data);
         // The API's schema calls no `metadata` or `spec` required, but its validation does.
         let api_requires = at.is_root() || field.is_none_or(|field| field.required);
         let provider_requires = declared.is_some_and(|attribute| attribute.required);

@@ -4,19 +4,26 @@
 //! `naming`; `quirks` and `defaults` list where the provider departs from it.
 
 mod api;
+mod block_type;
 mod defaults;
 mod layout;
 mod member;
 mod naming;
+mod openapi;
 mod provider;
 mod quirks;
 mod resource_type;
 mod text;
 
 pub use api::{ApiType, Element, Field, Scalar, is_namespaced};
+pub use block_type::{BlockType, Family};
 pub use defaults::{Fallback, ServerDefault};
 pub use layout::Layout;
 pub use member::{Member, Place};
+pub use naming::snake_case;
 pub use quirks::Condition;
 pub use resource_type::ResourceType;
 pub use text::Collection;
+
+#[cfg(test)]
+mod tests;

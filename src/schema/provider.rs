@@ -11,7 +11,8 @@ static PROVIDER: LazyLock<Provider> =
 
 #[derive(Default)]
 struct Provider {
-    resources: HashMap<&'static str, &'static str>,
+    /// The keyword of its blocks, the name of a type, and the name of its shape.
+    types: Vec<[&'static str; 3]>,
     shapes: HashMap<&'static str, Shape>,
 }
 
@@ -43,7 +44,7 @@ impl Provider {
         let mut provider = Self::default();
         for section in text::sections(text) {
             match section.header[..] {
-                ["resource", name, shape] => _ = provider.resources.insert(name, shape),
+                [keyword, name, shape] => provider.types.push([keyword, name, shape]),
                 ["shape", name] => _ = provider.shapes.insert(name, Shape::new(&section.lines)),
                 _ => {}
             }
@@ -52,10 +53,9 @@ impl Provider {
     }
 }
 
-/// Every resource type of the provider, served or not.
-#[cfg(test)]
-pub fn resource_names() -> impl Iterator<Item = &'static str> {
-    PROVIDER.resources.keys().copied()
+/// The provider's types for `resource`, `data` or `ephemeral` blocks.
+pub fn names(keyword: &str) -> impl Iterator<Item = &'static str> {
+    PROVIDER.types.iter().filter(move |[other, ..]| *other == keyword).map(|[_, name, _]| *name)
 }
 
 impl Shape {
@@ -69,8 +69,9 @@ impl Shape {
         Self { attributes, ty: OnceLock::new() }
     }
 
-    pub fn of_resource(name: &str) -> Option<&'static Self> {
-        PROVIDER.shapes.get(PROVIDER.resources.get(name)?)
+    pub fn of_type(keyword: &str, name: &str) -> Option<&'static Self> {
+        let [.., shape] = PROVIDER.types.iter().find(|ty| ty.starts_with(&[keyword, name]))?;
+        PROVIDER.shapes.get(shape)
     }
 
     fn ty(&self) -> &Type {

@@ -49,7 +49,10 @@ pub const CONVERSIONS: Table<Scalar> = &[
     (FILE_VOLUMES, "default_mode", Scalar::Mode),
     (&["DownwardAPIVolumeFile", "KeyToPath"], "mode", Scalar::Mode),
     (&["APIServiceSpec", "WebhookClientConfig"], "ca_bundle", Scalar::Encoded),
+    (&["CertificateSigningRequestSpec"], "request", Scalar::Encoded),
     (&["IngressBackend"], "service_port", Scalar::BackendPort),
+    (&["NodeCondition"], "last_heartbeat_time", Scalar::GoTime),
+    (&["NodeCondition"], "last_transition_time", Scalar::GoTime),
     (&["Secret"], "binary_data", Scalar::Base64),
     (&["Secret"], "binary_data_wo", Scalar::Base64),
     (&["Secret"], "data", Scalar::Encoded),
@@ -88,7 +91,6 @@ pub enum Condition {
 use Condition::{If, Unless};
 
 pub const CONDITIONS: Table<Condition> = &[
-    (&["DaemonSetUpdateStrategy"], "rollingUpdate", Unless("type", "OnDelete")),
     (&["DeploymentStrategy"], "rollingUpdate", Unless("type", "Recreate")),
     (&["JobSpec"], "backoffLimitPerIndex", If("completionMode", "Indexed")),
     (&["JobSpec"], "maxFailedIndexes", If("completionMode", "Indexed")),

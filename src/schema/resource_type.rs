@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{LazyLock, OnceLock};
 
+use serde_json::Value as Json;
+
 use super::api::ApiType;
 use super::layout::{Layout, Position};
+use super::openapi;
 use super::provider::Shape;
 
 const ADMISSION: &str = "admissionregistration.k8s.io/v1";
@@ -144,13 +147,33 @@ impl ResourceType {
 
     pub fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| {
-            Layout::new(&Position {
-                api: self.kind.and_then(|(version, kind)| ApiType::of_kind(version, kind)),
-                shape: Shape::of_resource(self.name),
-                kind: self.kind.map_or("", |(_, kind)| kind),
-                ..Position::default()
-            })
+            let api = self.kind.and_then(|(version, kind)| ApiType::of_kind(version, kind));
+            Layout::new(&Position { api, ..self.position() })
         })
+    }
+
+    fn position(&self) -> Position {
+        Position {
+            shape: Shape::of_type("resource", self.name),
+            kind: self.kind.map_or("", |(_, kind)| kind),
+            ..Position::default()
+        }
+    }
+
+    /// Where a cluster serves the document that `as_served` takes.
+    pub fn openapi_path(&self) -> Option<String> {
+        let (api_version, _) = self.kind?;
+        let prefix = if api_version.contains('/') { "apis" } else { "api" };
+        Some(format!("/openapi/v3/{prefix}/{api_version}"))
+    }
+
+    /// This type with a cluster's fields, in place of the embedded ones. It is never freed, so
+    /// make it once a run. `None` if the document does not describe the kind.
+    pub fn as_served(&self, document: &Json) -> Option<&'static Self> {
+        let (api_version, kind) = self.kind?;
+        let (types, api) = openapi::read(document, api_version, kind)?;
+        let layout = Layout::new(&Position { api: Some(api), served: Some(types), ..self.position() });
+        Some(Box::leak(Box::new(Self { name: self.name, kind: self.kind, layout: layout.into() })))
     }
 
     /// The type that serves this one when it has `metric` or `behavior` blocks.

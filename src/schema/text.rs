@@ -52,7 +52,7 @@ pub fn sections(text: &'static str) -> Vec<Section> {
 }
 
 impl Line {
-    fn parse(text: &'static str) -> Option<Self> {
+    pub fn parse(text: &'static str) -> Option<Self> {
         let mut words = text.splitn(3, ' ');
         let (name, ty) = (words.next()?, words.next()?);
         let (collection, element) = match ty.trim_end_matches(')').split_once('(') {

@@ -37,8 +37,6 @@ pub struct Lock {
     lease: Arc<Lease>,
     tenure: watch::Receiver<Tenure>,
     renewal: JoinHandle<()>,
-    /// Another run was at work, or died at it, while we waited.
-    pub was_contended: bool,
 }
 
 struct Lease {
@@ -93,7 +91,7 @@ impl Lock {
         };
         let (sender, tenure) = watch::channel(lease.tenure_from(since));
         let renewal = tokio::spawn(lease.clone().keep_renewing(held, sender));
-        Ok(Self { lease, tenure, renewal, was_contended: last_change.is_some() })
+        Ok(Self { lease, tenure, renewal })
     }
 
     /// Pauses while the Lease is overdue, and fails once it is known to be lost.

@@ -14,6 +14,7 @@ mod parent;
 mod record;
 mod writer;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use contents::is_system_namespace;
@@ -28,7 +29,9 @@ pub use writer::Writer;
 
 use crate::cluster::Cluster;
 use crate::diagnostic::Diagnostic;
+use crate::object::Identity;
 use inventory::Inventory;
+use itertools::Itertools;
 use parent::Parent;
 
 /// A stack as it was read at one moment.
@@ -38,6 +41,8 @@ pub struct Stack {
     pub memory: Memory,
     /// The stack has members but no readable record, so they were found by their label.
     pub was_lost: bool,
+    recorded: HashMap<Identity, Entry>,
+    by_address: HashMap<String, Vec<Identity>>,
     parent: Parent,
     inventory: Inventory,
 }
@@ -58,7 +63,18 @@ impl Stack {
         if was_lost && !parent.exists() {
             inventory.search_everywhere(&cluster, &name, expected).await?;
         }
-        Ok(Self { cluster, name, memory, was_lost, parent, inventory })
+        let recorded = parent.record.entries().map(|entry| (entry.identity.clone(), entry.clone())).collect();
+        let living = parent.record.entries().filter(|entry| inventory.members.contains_key(&entry.identity));
+        let by_address = living.map(|entry| (entry.address.clone(), entry.identity.clone())).into_group_map();
+        Ok(Self { cluster, name, memory, was_lost, recorded, by_address, parent, inventory })
+    }
+
+    pub fn recorded(&self, identity: &Identity) -> Option<&Entry> {
+        self.recorded.get(identity)
+    }
+
+    pub fn members_at(&self, address: &str) -> &[Identity] {
+        self.by_address.get(address).map_or(&[], Vec::as_slice)
     }
 
     pub fn record(&self) -> &Record {

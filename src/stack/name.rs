@@ -16,6 +16,7 @@ pub struct StackName {
     pub home: String,
     /// Taken from the directory. Such a name is not trusted to delete.
     pub is_defaulted: bool,
+    base_length: usize,
     id: String,
 }
 
@@ -26,6 +27,7 @@ impl StackName {
             Some(name) => return Err(not_a_label("stack name", name)),
             None => to_label(directory),
         };
+        let base_length = name.len();
         if workspace != "default" {
             // Two workspaces must never share a stack, so a name that had to be changed is hashed.
             let label = if is_label(workspace) { workspace.to_owned() } else { hashed_label(workspace) };
@@ -35,7 +37,12 @@ impl StackName {
             return Err(not_a_label("stack namespace", home));
         }
         let id = applyset_id(&format!("hullform-{name}"), home, "ConfigMap");
-        Ok(Self { name, home: home.to_owned(), is_defaulted: given.is_none(), id })
+        Ok(Self { name, home: home.to_owned(), is_defaulted: given.is_none(), base_length, id })
+    }
+
+    /// What `--stack` would have to say.
+    pub fn without_workspace(&self) -> &str {
+        &self.name[..self.base_length]
     }
 
     /// The name of the ConfigMap, the Secret and the Lease.

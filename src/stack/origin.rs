@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use base64::prelude::*;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -26,6 +27,13 @@ impl Origin {
         let backend = backend.map(|settings| BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(settings)[..6]));
         var_files.sort();
         Self { location, backend: backend.unwrap_or_default(), var_files }
+    }
+
+    /// Two folders may each hold a `values.tfvars`, but a pipeline's temporary folder differs from
+    /// run to run. So a relative path counts in full, and an absolute one by its last part.
+    pub fn name_of_file(path: &Path) -> String {
+        let path = if path.is_absolute() { path.file_name().map_or(path, Path::new) } else { path };
+        path.iter().filter(|part| *part != ".").map(|part| part.to_string_lossy()).join("/")
     }
 }
 

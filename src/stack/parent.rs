@@ -28,14 +28,6 @@ pub(super) struct Scope {
     pub namespaces: BTreeSet<String>,
 }
 
-impl Scope {
-    /// Says whether the scope grew.
-    pub fn widen(&mut self, identity: &Identity, home: &str) -> bool {
-        let namespace = identity.namespace.clone().filter(|namespace| namespace != home);
-        self.kinds.insert(identity.kind.clone()) | namespace.is_some_and(|it| self.namespaces.insert(it))
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Parent {
     pub scope: Scope,
@@ -55,6 +47,14 @@ pub(super) fn config_maps() -> Api {
 impl Parent {
     pub fn exists(&self) -> bool {
         !self.version.is_empty()
+    }
+
+    /// Makes the scope cover the record's entries and `others`.
+    pub fn widen<'a>(&'a mut self, others: impl IntoIterator<Item = &'a Identity>, home: &str) {
+        for identity in self.record.entries().map(|entry| &entry.identity).chain(others) {
+            self.scope.kinds.insert(identity.kind.clone());
+            self.scope.namespaces.extend(identity.namespace.clone().filter(|namespace| namespace != home));
+        }
     }
 
     pub async fn read(cluster: &Cluster, name: &StackName) -> Result<Self, Diagnostic> {

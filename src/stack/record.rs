@@ -1,6 +1,6 @@
 //! What labels cannot say about a stack: addresses, order, protection and origin.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Read;
 
 use flate2::Compression;
@@ -20,9 +20,9 @@ const LARGEST_UNPACKED: u64 = 256 << 20;
 #[serde(default)]
 pub struct Record {
     pub origin: Option<Origin>,
-    /// The servers of the further clusters that hold a part of this stack.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub clusters: BTreeSet<String>,
+    /// The further clusters that hold a part of this stack: what tells each apart, and its server.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub clusters: BTreeMap<String, String>,
     /// Each step comes after those that it needs.
     steps: Vec<Step>,
 }
@@ -156,7 +156,7 @@ mod tests {
     fn needs(record: &Record, name: &str) -> BTreeSet<String> {
         let graph = record.order();
         let node = graph.ids().find(|node| graph[*node] == Some(entry(name))).unwrap();
-        graph.upstream(node).filter_map(|need| Some(graph[need].clone()?.address)).collect()
+        graph.sorted(graph.needs(node)).into_iter().filter_map(|need| Some(graph[need].clone()?.address)).collect()
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Changing what a stack stores. The scope is widened before a write and narrowed after a prune.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde_json::json;
@@ -15,6 +17,8 @@ use crate::object::{FIELD_MANAGER, Identity, PART_OF_LABEL};
 pub struct Writer {
     pub stack: Rc<Stack>,
     pub(super) lock: Rc<Lock>,
+    /// Entries that wait to be stored. Whoever stores next takes them all.
+    arrivals: RefCell<Vec<Entry>>,
     state: Mutex<State>,
 }
 
@@ -22,31 +26,35 @@ struct State {
     stored: Parent,
     /// The record to store before the first write to a member.
     intended: Option<Record>,
+    admitted: HashSet<Identity>,
     has_written: bool,
 }
 
 impl Writer {
     /// Writes nothing yet, so a run that changes nothing leaves the record as it is.
     pub fn new(stack: Rc<Stack>, lock: Rc<Lock>, intended: Record) -> Self {
-        let state = State { stored: stack.parent.clone(), intended: Some(intended), has_written: false };
-        Self { stack, lock, state: Mutex::new(state) }
+        let admitted = intended.entries().map(|entry| entry.identity.clone()).collect();
+        let state = State { stored: stack.parent.clone(), intended: Some(intended), admitted, has_written: false };
+        Self { stack, lock, arrivals: RefCell::default(), state: Mutex::new(state) }
     }
 
     /// Returns once the stack would find `entry` again after a crash.
-    pub async fn admit(&self, entry: &Entry, is_planned: bool) -> Result<(), Diagnostic> {
+    pub async fn admit(&self, entry: Entry) -> Result<(), Diagnostic> {
+        self.arrivals.borrow_mut().push(entry);
+        self.begin().await
+    }
+
+    /// Stores the intended record, unless that is done.
+    pub async fn begin(&self) -> Result<(), Diagnostic> {
         let mut state = self.state.lock().await;
-        if state.intended.is_some() || !is_planned {
-            let mut next = state.stored.clone();
-            next.record = state.intended.clone().unwrap_or(next.record);
-            if !next.record.entries().any(|recorded| recorded.identity == entry.identity) {
-                next.record.append(entry.clone());
-            }
-            for identity in next.record.entries().map(|entry| &entry.identity).chain(self.stack.members().keys()) {
-                next.scope.widen(identity, &self.stack.name.home);
-            }
-            if state.intended.is_some() || next != state.stored {
-                self.store(&mut state, next).await?;
-            }
+        let State { stored, intended, admitted, .. } = &mut *state;
+        for entry in self.arrivals.take().into_iter().filter(|entry| admitted.insert(entry.identity.clone())) {
+            intended.get_or_insert_with(|| stored.record.clone()).append(entry);
+        }
+        if let Some(record) = intended.clone() {
+            let mut next = Parent { record, ..stored.clone() };
+            next.widen(self.stack.members().keys(), &self.stack.name.home);
+            self.store(&mut state, next).await?;
         }
         self.lock.held().await
     }
@@ -58,10 +66,7 @@ impl Writer {
         if members.is_some() {
             next.scope = Scope::default();
         }
-        let members = members.unwrap_or_else(|| self.stack.members().keys().collect());
-        for identity in next.record.entries().map(|entry| &entry.identity).chain(members) {
-            next.scope.widen(identity, &self.stack.name.home);
-        }
+        next.widen(members.unwrap_or_else(|| self.stack.members().keys().collect()), &self.stack.name.home);
         if state.has_written || next.is_corrupt || next != state.stored {
             self.store(&mut state, next).await?;
         }
@@ -96,7 +101,7 @@ impl Writer {
     async fn store(&self, state: &mut State, mut next: Parent) -> Result<(), Diagnostic> {
         self.lock.held().await?;
         next.write(&self.stack.cluster, &self.stack.name).await?;
-        *state = State { stored: next, intended: None, has_written: true };
+        (state.stored, state.intended, state.has_written) = (next, None, true);
         Ok(())
     }
 }
@@ -104,10 +109,9 @@ impl Writer {
 impl Stack {
     /// The lock and the record need their namespace, so a stack that holds it makes it first, bare.
     pub async fn create_home(&self) -> Result<(), Diagnostic> {
-        let api = Api { namespaced: false, ..Api::built_in("v1", "Namespace", "namespaces") };
         let metadata = json!({"name": self.name.home, "resourceVersion": "1", "labels": {PART_OF_LABEL: self.name.id()}});
         let body = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
-        match self.cluster.apply(&api, &body, FIELD_MANAGER, Mode::Write).await {
+        match self.cluster.apply(&Api::namespaces(), &body, FIELD_MANAGER, Mode::Write).await {
             Err(error) if !error.is_conflict() => Err(error.while_trying_to(format!("create the namespace {}", self.name.home))),
             _ => Ok(()),
         }

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::{line, members};
 
 /// Kinds whose `status` the provider shows. No other status is ever read or written by name.
-const STATUS_SHOWN: [&str; 2] = ["core.v1.Service", "networking.v1.Ingress"];
+const STATUS_SHOWN: [&str; 3] = ["core.v1.Node", "core.v1.Service", "networking.v1.Ingress"];
 
 /// It holds free-form JSON at every level, so it is applied as written.
 const UNTYPED: &str = "apiextensions.v1.CustomResourceDefinition";
@@ -21,7 +21,8 @@ struct Trimmer {
 
 pub fn describe(get: impl Fn(&str) -> Result<Json>) -> Result<String> {
     let mut trimmer = Trimmer::default();
-    let mut namespaced = BTreeMap::new();
+    // The one subresource that the provider has a type for.
+    let mut namespaced = BTreeMap::from([("authentication.k8s.io/v1 TokenRequest".into(), true)]);
     for (group, _) in members(&get("/openapi/v3")?["paths"]) {
         let document = get(&format!("/openapi/v3/{group}"))?;
         let definitions = members(&document["components"]["schemas"]);

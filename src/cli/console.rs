@@ -1,0 +1,56 @@
+use std::io::IsTerminal;
+
+use clap::Args;
+
+use super::flags::Variables;
+use super::{Exit, Session, prompt};
+use crate::config::{Config, Findings, Missing};
+use crate::diagnostic::{Diagnostics, Source};
+use crate::resource::Outcome;
+use crate::syntax;
+
+/// Evaluate expressions, typed or piped in, with no cluster
+#[derive(Args)]
+pub struct Console {
+    #[command(flatten)]
+    variables: Variables,
+}
+
+impl Console {
+    pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
+        let mut findings = Findings::default();
+        let project = session.read(Config::load_if_any, &mut findings).assigned(&self.variables, Missing::LeaveUnknown, &mut findings);
+        let draft = session.draft(&project, findings)?;
+        let is_typed = std::io::stdin().is_terminal();
+        let ask = |is_continued: bool| {
+            session.reporter.remark(if !is_typed { "" } else if is_continued { ". " } else { "> " });
+            prompt::read_line()
+        };
+        // As in Terraform, piped input gives only its last answer.
+        let mut last_answer = None;
+        while let Some(mut text) = ask(false).filter(|line| line.trim() != "exit") {
+            if text.trim().is_empty() {
+                continue;
+            }
+            let mut parsed = parse(&text);
+            while parsed.is_err()
+                && syntax::is_unfinished(&text)
+                && let Some(line) = ask(true)
+            {
+                text = format!("{text}\n{line}");
+                parsed = parse(&text);
+            }
+            match parsed.and_then(|expr| draft.answer(&expr)) {
+                Ok(answer) if is_typed => session.reporter.verbatim(&format!("{answer}\n")),
+                Err(errors) if is_typed => session.reporter.again(&errors),
+                answer => last_answer = Some(answer?),
+            }
+        }
+        session.reporter.verbatim(&last_answer.map(|answer| answer + "\n").unwrap_or_default());
+        Ok(Exit::Success)
+    }
+}
+
+fn parse(text: &str) -> Result<syntax::Expr, Diagnostics> {
+    syntax::parse_expression(&Source::new("<console>", format!("{}\n", text.trim_start_matches('\u{feff}'))))
+}

@@ -1,0 +1,164 @@
+//! Addresses as Terraform writes them: `module.app["web"].kubernetes_service.this[0]`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::diagnostic::{Diagnostic, Source};
+use crate::syntax::{self, Expr, ExprKind, Step};
+use crate::value::quoted;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Key {
+    None,
+    Index(usize),
+    Name(String),
+    /// Stands for the instances of a `count` or `for_each` that is not known yet.
+    Unknown,
+}
+
+/// Of a module or a resource. Each part is a block's name, such as `module.app`, and a key.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address(Vec<(String, Key)>);
+
+impl Address {
+    pub(super) fn child(&self, name: &str, key: Key) -> Self {
+        self.join(&Self(vec![(name.to_owned(), key)]))
+    }
+
+    pub(super) fn join(&self, inner: &Self) -> Self {
+        Self([&self.0[..], &inner.0].concat())
+    }
+
+    /// A key that is not a literal stands for any.
+    pub(super) fn from_expr(expr: &Expr) -> Result<Self, Diagnostic> {
+        let unquoted = expr.unquoted();
+        Self::read(unquoted.as_ref().unwrap_or(expr)).ok_or_else(|| not_an_address().at(&expr.span))
+    }
+
+    fn read(expr: &Expr) -> Option<Self> {
+        let ExprKind::Reference(reference) = &expr.kind else { return None };
+        let mut parts: Vec<(String, Key)> = vec![];
+        let mut words = vec![reference.root.text.as_str()];
+        for step in &reference.steps {
+            match (step, parts.last_mut()) {
+                (Step::Attribute(name), last) if last.as_ref().is_none_or(|(name, _)| name.starts_with("module.")) => {
+                    words.push(&name.text);
+                }
+                (Step::Index(key), Some((_, slot @ Key::None))) if words.is_empty() => *slot = Key::written(key),
+                (Step::Splat(_, rest), Some((_, slot @ Key::None))) if rest.is_empty() => *slot = Key::Unknown,
+                _ => return None,
+            }
+            let length = if matches!(words.first(), Some(&("data" | "ephemeral"))) { 3 } else { 2 };
+            if words.len() == length {
+                parts.push((std::mem::take(&mut words).join("."), Key::None));
+            }
+        }
+        words.is_empty().then_some(Self(parts))
+    }
+
+    /// Whether `other` is this, one of its instances, or inside it.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.0.len() <= other.0.len()
+            && self.0.iter().zip(&other.0).all(|((name, key), (other_name, other_key))| {
+                name == other_name && (matches!(key, Key::None | Key::Unknown) || key == other_key)
+            })
+    }
+
+    pub fn is_placeholder(&self) -> bool {
+        self.0.iter().any(|(_, key)| *key == Key::Unknown)
+    }
+
+    /// Where a `moved` block takes this address. With no key on either side it moves every
+    /// instance; otherwise just the one that it names.
+    pub fn moved(&self, from: &Self, to: &Self) -> Option<Self> {
+        let ((name, key), outer) = from.0.split_last()?;
+        let ((own_name, own_key), inner) = self.0.strip_prefix(outer)?.split_first()?;
+        let mut moved = to.clone();
+        let (_, new_key) = moved.0.last_mut()?;
+        if (key, &*new_key) == (&Key::None, &Key::None) {
+            *new_key = own_key.clone();
+        } else if key != own_key {
+            return None;
+        }
+        moved.0.extend_from_slice(inner);
+        (name == own_name).then_some(moved)
+    }
+}
+
+impl Key {
+    fn written(expr: &Expr) -> Self {
+        let ExprKind::Literal(value) = &expr.kind else { return Self::Unknown };
+        let index = value.as_number().and_then(|number| usize::try_from(number.to_i64()?).ok());
+        let name = || value.as_str().map(|name| Self::Name(name.to_owned()));
+        index.map(Self::Index).or_else(name).unwrap_or(Self::Unknown)
+    }
+}
+
+fn not_an_address() -> Diagnostic {
+    Diagnostic::error("this is not the address of a resource or a module")
+        .hint(r#"write it as in `kubernetes_service.web`, `module.app` or `module.app["a"].kubernetes_secret.key[0]`"#)
+}
+
+impl FromStr for Address {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        let expr = syntax::parse_expression(&Source::new("<address>", text)).ok();
+        expr.as_ref().and_then(Self::read).ok_or_else(|| {
+            let mut error = not_an_address();
+            error.message = format!("`{text}` is not the address of a resource or a module");
+            error
+        })
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (position, (name, key)) in self.0.iter().enumerate() {
+            write!(f, "{}{name}", if position == 0 { "" } else { "." })?;
+            match key {
+                Key::None => {}
+                Key::Index(index) => write!(f, "[{index}]")?,
+                Key::Name(name) => write!(f, "[{}]", quoted(name))?,
+                Key::Unknown => f.write_str("[*]")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn address(text: &str) -> Address {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn an_address_reads_back_as_it_prints() {
+        for text in ["a.b", "data.a.b[3]", r#"module.m["x \"$${y}"].module.n.a.b["k"]"#] {
+            assert_eq!(address(text).to_string(), text);
+        }
+        for text in ["a", "a.b.c", "a[0].b", "a.b[0][1]", "module.m.a", "a.b.c.d", "1 + 2"] {
+            assert!(text.parse::<Address>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_block_covers_its_instances() {
+        let instance = address(r#"module.m[1].a.b["k"]"#);
+        for (text, covers) in [("module.m", true), ("module.m.a.b", true), ("module.m[0]", false), ("a.b", false)] {
+            assert_eq!(address(text).covers(&instance), covers, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_move_takes_the_instances_that_it_names() {
+        let moved = |it, from, to| address(it).moved(&address(from), &address(to)).map(|it| it.to_string());
+        assert_eq!(moved("a.b[2]", "a.b", "module.m.a.c").as_deref(), Some("module.m.a.c[2]"));
+        assert_eq!(moved("module.m.a.b", "module.m", "module.m[0]").as_deref(), Some("module.m[0].a.b"));
+        assert_eq!(moved("a.b[0]", "a.b", "a.b[0]"), None);
+        assert_eq!(moved("a.bc", "a.b", "a.d"), None);
+    }
+}

@@ -1,0 +1,21 @@
+//! The language's own blocks, each read into a type.
+
+mod call;
+mod condition;
+mod lifecycle;
+mod output;
+mod reader;
+mod refactoring;
+mod repetition;
+mod resource;
+mod variable;
+
+pub use call::Call;
+pub use condition::Condition;
+pub use lifecycle::Lifecycle;
+pub use output::Output;
+pub use reader::{Reader, as_attribute};
+pub use refactoring::Refactorings;
+pub use repetition::{Each, Repetition};
+pub use resource::{Mode, ResourceBlock};
+pub use variable::Variable;

@@ -1,0 +1,44 @@
+//! `output` blocks.
+
+use super::{Condition, Reader};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::eval::{Constraint, Evaluator};
+use crate::syntax::{Expr, Reference};
+use crate::value::Value;
+
+pub struct Output {
+    pub name: String,
+    pub value: Option<Expr>,
+    pub depends_on: Vec<Reference>,
+    pub preconditions: Vec<Condition>,
+    constraint: Option<Constraint>,
+    is_sensitive: bool,
+}
+
+impl Output {
+    pub fn read(name: &str, mut reader: Reader) -> Self {
+        let output = Self {
+            name: name.to_owned(),
+            value: reader.required("value"),
+            depends_on: reader.references("depends_on"),
+            preconditions: Condition::read_all(&mut reader, "precondition"),
+            constraint: reader.optional("type").and_then(|ty| {
+                let ty = reader.unquote(ty);
+                reader.keep(Constraint::parse(&ty))
+            }),
+            is_sensitive: [reader.flag("sensitive"), reader.flag("ephemeral")].contains(&Some(true)),
+        };
+        _ = (reader.text("description"), reader.text("deprecated"));
+        reader.finish();
+        output
+    }
+
+    pub fn evaluate(&self, evaluator: Evaluator) -> Result<Value, Diagnostics> {
+        Condition::check(&self.preconditions, evaluator, &format_args!("output.{}", self.name))?;
+        let Some(expr) = &self.value else { return Ok(Value::unknown()) };
+        let value = evaluator.expr(expr)?.sensitive_if(self.is_sensitive);
+        let Some(constraint) = &self.constraint else { return Ok(value) };
+        let refusal = |why| Diagnostic::error(format!("invalid value for output.{}: {why}", self.name));
+        Ok(constraint.apply(&value).map_err(|why| refusal(why).at(&expr.span))?)
+    }
+}

@@ -1,0 +1,91 @@
+//! `resource`, `data` and `ephemeral` blocks. What their types mean is not known here.
+
+use super::{Condition, Lifecycle, Reader, Repetition};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::eval::{Evaluator, Phase, Scope};
+use crate::syntax::{Body, Expr, Name, Reference, Step};
+use crate::value::{self, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Managed,
+    Data,
+    Ephemeral,
+}
+
+pub struct ResourceBlock {
+    pub mode: Mode,
+    pub type_name: Name,
+    pub header: Span,
+    pub lifecycle: Lifecycle,
+    /// An expression reads its load balancer's address.
+    pub address_is_read: bool,
+    /// Without the meta-arguments.
+    pub(in crate::config) body: Body,
+    pub(in crate::config) repetition: Repetition,
+    pub(in crate::config) depends_on: Vec<Reference>,
+    /// `kubernetes`, or `kubernetes.alias`.
+    pub(in crate::config) provider: Name,
+}
+
+impl ResourceBlock {
+    pub(in crate::config) fn read(mode: Mode, type_name: Name, header: Span, mut reader: Reader) -> Self {
+        for block in ["provisioner", "connection"].map(|kind| reader.blocks(kind)).into_iter().flatten() {
+            let error = Diagnostic::error("provisioners are not supported").at(&block.header());
+            reader.report(error.hint("run the command before or after hullform, or as a `kubernetes_job_v1`"));
+        }
+        let provider = reader.optional("provider").and_then(|expr| provider_name(&mut reader, "provider", expr));
+        let implied = type_name.text.split('_').next().unwrap_or_default().to_owned();
+        Self {
+            mode,
+            provider: provider.unwrap_or_else(|| Name { text: implied, span: type_name.span.clone() }),
+            type_name,
+            header,
+            lifecycle: reader.nested("lifecycle", Lifecycle::read),
+            address_is_read: false,
+            repetition: Repetition::read(&mut reader),
+            depends_on: reader.references("depends_on"),
+            body: reader.into_body(),
+        }
+    }
+
+    /// Whether a part of it can be left out of every instance.
+    pub fn has_dynamic_blocks(&self) -> bool {
+        fn has_any(body: &Body) -> bool {
+            body.blocks.iter().any(|block| block.kind.text == "dynamic" || has_any(&block.body))
+        }
+        has_any(&self.body)
+    }
+
+    pub(in crate::config) fn has_status_conditions(&self) -> bool {
+        Condition::references(&self.lifecycle.postconditions).any(|reference| {
+            reference.root.text == "self" && matches!(reference.steps.first(), Some(Step::Attribute(name)) if name.text == "status")
+        })
+    }
+
+    /// The block as far as it can be told with every reference unknown.
+    pub fn outline(&self, diagnostics: &mut Diagnostics) -> value::Block {
+        Evaluator { scope: &NothingKnown, phase: Phase::Plan }.block(&self.header, &self.body, diagnostics)
+    }
+}
+
+struct NothingKnown;
+
+impl Scope for NothingKnown {
+    fn resolve(&self, _: &Reference) -> Result<(Value, usize), Diagnostic> {
+        Ok((Value::unknown(), 0))
+    }
+}
+
+pub(super) fn provider_name(reader: &mut Reader, argument: &str, expr: Expr) -> Option<Name> {
+    let span = expr.span.clone();
+    let Reference { root, steps } = reader.reference(argument, expr)?;
+    match &steps[..] {
+        [] => Some(root),
+        [Step::Attribute(alias)] => Some(Name { text: format!("{}.{}", root.text, alias.text), span }),
+        _ => {
+            reader.report(Diagnostic::error("a provider is named as in `kubernetes` or `kubernetes.alias`").at(&span));
+            None
+        }
+    }
+}

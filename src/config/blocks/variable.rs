@@ -1,0 +1,83 @@
+//! `variable` blocks.
+
+use super::{Condition, Reader};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::eval::{Constraint, constant};
+use crate::syntax::ExprKind;
+use crate::value::Value;
+
+pub struct Variable {
+    pub name: String,
+    pub header: Span,
+    pub description: Option<String>,
+    pub is_sensitive: bool,
+    pub(in crate::config) default: Option<Value>,
+    pub(in crate::config) validations: Vec<Condition>,
+    constraint: Option<Constraint>,
+    is_nullable: bool,
+}
+
+impl Variable {
+    pub(in crate::config) fn read(name: &str, header: Span, mut reader: Reader) -> Self {
+        let constraint = reader.optional("type").and_then(|ty| {
+            let is_quoted = matches!(ty.kind, ExprKind::Literal(_));
+            let ty = if is_quoted { reader.unquote(ty) } else { ty };
+            reader.keep(Constraint::parse(&ty))
+        });
+        // What may not be stored is not shown either.
+        let secrecy = [reader.flag("sensitive"), reader.flag("ephemeral")];
+        let mut variable = Self {
+            name: name.to_owned(),
+            header,
+            description: reader.text("description").map(|text| text.text),
+            is_sensitive: secrecy.contains(&Some(true)),
+            default: None,
+            validations: Condition::read_all(&mut reader, "validation"),
+            constraint,
+            is_nullable: reader.flag("nullable").unwrap_or(true),
+        };
+        if let Some(expr) = reader.optional("default") {
+            let default = reader.keep(constant(&expr)).and_then(|value| reader.keep(variable.accept(&value, &expr.span)));
+            variable.default = Some(default.unwrap_or_else(Value::unknown));
+        }
+        _ = (reader.flag("const"), reader.text("deprecated"));
+        reader.finish();
+        variable
+    }
+
+    /// Whether text from the command line or the environment is an expression, or just a string.
+    pub(in crate::config) fn reads_as_expression(&self, text: &str) -> bool {
+        match (&self.constraint, &self.default) {
+            (Some(constraint), _) => !constraint.ty().is_primitive(),
+            // Terraform 0.11 takes the type from the default.
+            (None, Some(default)) => {
+                default.elements().is_some() && text.starts_with('[') || default.attributes().is_some() && text.starts_with('{')
+            }
+            (None, None) => false,
+        }
+    }
+
+    /// What the variable is when it is `given` that value at `place`.
+    pub(in crate::config) fn accept(&self, given: &Value, place: &Span) -> Result<Value, Diagnostic> {
+        let refusal = |why: &str| {
+            let error = Diagnostic::error(format!("invalid value for var.{}: {why}", self.name));
+            if self.is_sensitive {
+                error.at(&self.header).note(format!("the value is at {place}"))
+            } else {
+                error.at(place).label(&self.header, "declared here")
+            }
+        };
+        if given.is_null() && !self.is_nullable {
+            return self.default.clone().ok_or_else(|| refusal("it may not be null"));
+        }
+        let given = given.clone().sensitive_if(self.is_sensitive);
+        let Some(constraint) = &self.constraint else { return Ok(given) };
+        let converted = constraint.apply(&given);
+        // Terraform 0.11 flattens `["${a_list}"]`.
+        converted.or_else(|why| constraint.apply(&given.flattened()).map_err(|_| refusal(&why.to_string())))
+    }
+
+    pub(in crate::config) fn unknown(&self) -> Value {
+        self.accept(&Value::unknown(), &self.header).unwrap_or_else(|_| Value::unknown())
+    }
+}

@@ -1,0 +1,94 @@
+//! One instance of a module, and what names mean inside it.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::{Evaluation, FrameId, Provider};
+use crate::config::address::{Address, Key};
+use crate::config::blocks::{Call, Each};
+use crate::config::link::Target;
+use crate::config::module::{ItemId, Module};
+use crate::diagnostic::Diagnostic;
+use crate::eval::{Evaluator, Phase, Scope};
+use crate::graph::NodeId;
+use crate::syntax::Reference;
+use crate::value::{Type, Value};
+
+pub struct Frame<'c> {
+    pub module: &'c Module,
+    pub address: Address,
+    pub caller: Option<(FrameId, &'c Call)>,
+    /// Its key in the caller's `count` or `for_each`.
+    pub each: Each,
+    pub is_active: bool,
+    /// By item.
+    pub nodes: Vec<NodeId>,
+    pub values: Vec<Value>,
+    pub providers: HashMap<ItemId, Rc<Provider>>,
+    /// The instance or frame that any walk made for a key of a block.
+    pub made: HashMap<(ItemId, Key), usize>,
+    /// The instances or frames that a block has in this walk.
+    pub members: HashMap<ItemId, Vec<usize>>,
+}
+
+impl Frame<'_> {
+    pub fn reset(&mut self, is_active: bool) {
+        self.is_active = is_active;
+        self.values.fill(Value::unknown());
+        self.members.clear();
+    }
+
+    pub fn address_of(&self, item: ItemId) -> Address {
+        self.address.child(&self.module.items[item].name, Key::None)
+    }
+}
+
+pub struct Place<'a> {
+    evaluation: &'a Evaluation<'a>,
+    frame: &'a Frame<'a>,
+    each: Option<&'a Each>,
+    itself: Option<&'a Value>,
+}
+
+impl Evaluation<'_> {
+    pub(super) fn place(&self, frame: FrameId) -> Place<'_> {
+        Place { evaluation: self, frame: &self.frames[frame], each: None, itself: None }
+    }
+}
+
+impl<'a> Place<'a> {
+    pub fn with_each(self, each: &'a Each) -> Self {
+        Self { each: Some(each), ..self }
+    }
+
+    pub fn with_self(self, itself: &'a Value) -> Self {
+        Self { itself: Some(itself), ..self }
+    }
+
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator { scope: self, phase: self.evaluation.phase }
+    }
+}
+
+impl Scope for Place<'_> {
+    /// A reference that means nothing is unknown, since linking has reported it.
+    fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic> {
+        let (target, length) = self.frame.module.target(reference).unwrap_or((Target::Unreadable, 0));
+        let path = |path: &Path| Value::from(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        let value = match (target, self.each) {
+            (Target::Item(item), _) => self.frame.values[item].clone(),
+            (Target::CountIndex | Target::EachValue, Some(each)) => each.value.clone(),
+            (Target::EachKey, Some(Each { key: Key::Name(name), .. })) => name.as_str().into(),
+            (Target::EachKey, _) => Value::unknown_of(Type::String),
+            (Target::ModulePath, _) => path(&self.frame.module.directory),
+            (Target::RootPath, _) => ".".into(),
+            (Target::WorkingDirectory, _) => path(&self.evaluation.inputs.launched_in),
+            (Target::Workspace, _) => self.evaluation.inputs.workspace.as_str().into(),
+            (Target::Applying, _) => (self.evaluation.phase == Phase::Apply).into(),
+            (Target::Itself, _) if let Some(itself) = self.itself => itself.clone(),
+            _ => Value::unknown(),
+        };
+        Ok((value, length))
+    }
+}

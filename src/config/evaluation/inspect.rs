@@ -1,0 +1,90 @@
+//! What can be asked of a configuration once it has been walked.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::frame::Frame;
+use super::{Evaluation, Instance, Node, Provider, ROOT};
+use crate::config::Address;
+use crate::config::blocks::Refactorings;
+use crate::config::module::Kind;
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::eval::references;
+use crate::graph::NodeId;
+use crate::syntax::Expr;
+use crate::value::Value;
+
+impl<'c> Evaluation<'c> {
+    fn active_frames(&self) -> impl Iterator<Item = &Frame<'c>> {
+        self.frames.iter().filter(|frame| frame.is_active)
+    }
+
+    pub fn instance_at(&self, node: NodeId) -> Option<&Instance<'c>> {
+        if let Node::Instance(id, _) = self.graph()[node] { self.instances.get(id) } else { None }
+    }
+
+    /// Those of the root module. One that was set aside or skipped is unknown.
+    pub fn outputs(&self) -> BTreeMap<String, Value> {
+        let Frame { module, values, .. } = &self.frames[ROOT];
+        module.outputs().map(|(id, output)| (output.name.clone(), values[id].clone())).collect()
+    }
+
+    /// The evaluated provider blocks of every module, with their nodes.
+    pub fn providers(&self) -> Vec<(NodeId, Rc<Provider>)> {
+        let of_frame = |frame: &Frame| frame.providers.iter().map(|(item, it)| (frame.nodes[*item], it.clone())).collect_vec();
+        self.active_frames().flat_map(of_frame).collect()
+    }
+
+    /// A provider that reads an output of a module waits for that whole module.
+    pub fn provider_edges(&self) -> Vec<(NodeId, NodeId)> {
+        let mut edges = vec![];
+        for Frame { module, nodes, providers, .. } in self.active_frames() {
+            for &provider in providers.keys().sorted() {
+                let reads = module.items[provider].needs.iter().map(|&need| &module.items[need]);
+                let calls = reads.filter(|item| matches!(item.kind, Kind::Outputs { .. }));
+                edges.extend(calls.filter_map(|call| Some((nodes[provider], nodes[*module.names.get(&call.name)?]))));
+            }
+        }
+        edges
+    }
+
+    /// The `moved`, `removed` and `import` blocks of every module instance.
+    pub fn refactorings(&self) -> Refactorings {
+        let mut all = Refactorings::default();
+        self.active_frames().for_each(|frame| all.include(&frame.module.refactorings, &frame.address));
+        all
+    }
+
+    /// What the console says to an expression in the root module.
+    pub fn answer(&self, expr: &Expr) -> Result<String, Diagnostics> {
+        let module = self.frames[ROOT].module;
+        let undeclared = references(expr).into_iter().filter_map(|reference| module.target(reference).err());
+        undeclared.collect::<Diagnostics>().into_result(())?;
+        self.place(ROOT).evaluator().answer(expr)
+    }
+
+    pub(super) fn address_of(&self, node: NodeId) -> Address {
+        match self.graph()[node] {
+            Node::Start => Address::default(),
+            Node::Item(frame, item) => self.frames[frame].address_of(item),
+            Node::Instance(id, _) => self.instances[id].address.clone(),
+        }
+    }
+
+    fn span_of(&self, node: NodeId) -> Option<&Span> {
+        let Node::Item(frame, item) = self.graph()[node] else { return None };
+        Some(&self.frames[frame].module.items[item].span)
+    }
+
+    pub(super) fn describe_cycle(&self, cycle: &[NodeId]) -> Diagnostic {
+        let blocks = cycle.iter().filter_map(|&node| Some((self.address_of(node), self.span_of(node)?)));
+        let blocks = blocks.unique().collect_vec();
+        let ring = blocks.iter().chain(blocks.first()).map(|(address, _)| address).join(" -> ");
+        let error = Diagnostic::error(format!("dependency cycle: {ring}"));
+        let steps = blocks.iter().zip(blocks.iter().cycle().skip(1));
+        let error = steps.fold(error, |error, ((_, span), (next, _))| error.label(span, format!("needs {next}")));
+        error.hint("break it by putting what they share in a variable or a local value")
+    }
+}

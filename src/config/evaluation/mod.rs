@@ -1,0 +1,157 @@
+//! Walking a configuration. Values are worked out here, and resources are handed out as tasks.
+//!
+//! The graph grows as `count` and `for_each` expand, and is kept from one walk to the next, so the
+//! edges that a plan adds order the apply. A key that a later walk no longer has lies dormant.
+
+mod expand;
+mod frame;
+mod inspect;
+mod items;
+mod tasks;
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use frame::Frame;
+use tasks::Instance;
+pub use tasks::{Stage, Task, Work};
+
+use super::module::ItemId;
+use super::{Config, Inputs};
+use crate::diagnostic::Diagnostics;
+use crate::eval::Phase;
+use crate::graph::{Graph, NodeId, Turn, Walk};
+use crate::value::{self, Value};
+
+/// A position in `Evaluation::frames`.
+type FrameId = usize;
+const ROOT: FrameId = 0;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Node {
+    Start,
+    Item(FrameId, ItemId),
+    /// With a position in `Evaluation::instances`.
+    Instance(usize, Stage),
+}
+
+/// An evaluated `provider` block, or the lack of one.
+pub struct Provider {
+    pub address: String,
+    pub block: Option<value::Block>,
+}
+
+impl Provider {
+    /// `kubernetes`, or `kubernetes.alias`.
+    fn local_name(&self) -> &str {
+        self.address.rsplit_once("provider.").map_or("", |(_, name)| name)
+    }
+
+    pub fn is_of(&self, provider: &str) -> bool {
+        self.local_name().split('.').next() == Some(provider)
+    }
+
+    /// An alias has no default, so without a block it names no cluster.
+    pub fn is_missing(&self) -> bool {
+        self.block.is_none() && self.local_name().contains('.')
+    }
+}
+
+pub struct Evaluation<'c> {
+    inputs: &'c Inputs,
+    phase: Phase,
+    walk: Walk<Node>,
+    frames: Vec<Frame<'c>>,
+    instances: Vec<Instance<'c>>,
+    /// Nodes that finish at once, with an unknown value.
+    set_aside: HashSet<NodeId>,
+    diagnostics: Diagnostics,
+}
+
+impl<'c> Evaluation<'c> {
+    pub fn new(config: &'c Config, inputs: &'c Inputs) -> Self {
+        let mut graph = Graph::default();
+        let start = graph.add(Node::Start);
+        let mut evaluation = Self {
+            inputs,
+            phase: Phase::Plan,
+            walk: Walk::new(graph),
+            frames: vec![],
+            instances: vec![],
+            set_aside: HashSet::new(),
+            diagnostics: Diagnostics::default(),
+        };
+        evaluation.add_frame(&config.root, None, Default::default(), start);
+        evaluation.frames[ROOT].is_active = true;
+        evaluation
+    }
+
+    pub fn graph(&self) -> &Graph<Node> {
+        self.walk.graph()
+    }
+
+    /// Begins another walk, in which each node also waits for its partner in `edges`, unless that
+    /// would close a cycle.
+    pub fn restart(&mut self, phase: Phase, edges: impl IntoIterator<Item = (NodeId, NodeId)>) {
+        let mut graph = std::mem::replace(&mut self.walk, Walk::new(Graph::default())).into_graph();
+        edges.into_iter().for_each(|(node, need)| graph.try_require(node, need));
+        (self.walk, self.phase) = (Walk::new(graph), phase);
+        self.instances.iter_mut().for_each(|instance| instance.is_active = false);
+        for (id, frame) in self.frames.iter_mut().enumerate() {
+            frame.reset(id == ROOT);
+        }
+    }
+
+    /// Leaves these nodes out of every later walk.
+    pub fn set_aside(&mut self, nodes: HashSet<NodeId>) {
+        self.set_aside = nodes;
+    }
+
+    /// `None` means that nothing can start until a task is completed.
+    pub fn next_task(&mut self) -> Option<Task<'c>> {
+        loop {
+            let (node, failed) = match self.walk.next_turn()? {
+                Turn::Run(node) => (node, None),
+                Turn::Skip { node, failed } => (node, Some(failed)),
+            };
+            let is_wanted = !self.set_aside.contains(&node);
+            match (self.graph()[node], failed) {
+                (Node::Instance(id, Stage::Written), Some(failed)) => return Some(self.skipped(id, failed)),
+                (_, Some(_)) => {}
+                (Node::Instance(id, stage), _) if is_wanted && self.instances[id].is_active => {
+                    if let Some(task) = self.task(id, stage) {
+                        return Some(task);
+                    }
+                }
+                (Node::Item(frame, item), _) if is_wanted && self.frames[frame].is_active => {
+                    let outcome = self.run_item(frame, item);
+                    self.frames[frame].values[item] = self.conclude(node, outcome).unwrap_or_else(Value::unknown);
+                }
+                _ => self.walk.finish(node),
+            }
+        }
+    }
+
+    /// A plan goes on past an error, to find them all. An apply stops what depends on it.
+    fn conclude<T>(&mut self, node: NodeId, outcome: Result<T, Diagnostics>) -> Option<T> {
+        match (&outcome, self.phase) {
+            (Err(_), Phase::Apply) => self.walk.fail(node),
+            _ => self.walk.finish(node),
+        }
+        self.diagnostics.take(outcome)
+    }
+
+    /// What the walk that has just ended found.
+    pub fn take_diagnostics(&mut self) -> Diagnostics {
+        let mut diagnostics = std::mem::take(&mut self.diagnostics);
+        if !self.walk.is_complete() {
+            diagnostics.extend(self.graph().cycles().iter().map(|cycle| self.describe_cycle(cycle)));
+        }
+        diagnostics
+    }
+
+    fn provider_at(&self, place: Option<(FrameId, ItemId)>, name: &str) -> Rc<Provider> {
+        let evaluated = place.and_then(|(frame, item)| self.frames[frame].providers.get(&item).cloned());
+        evaluated.unwrap_or_else(|| Rc::new(Provider { address: format!("provider.{name}"), block: None }))
+    }
+}

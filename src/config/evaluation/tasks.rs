@@ -1,0 +1,101 @@
+//! The work on a resource instance that is handed out, and what comes back.
+
+use std::rc::Rc;
+
+use super::{Evaluation, FrameId, Node, Provider};
+use crate::config::Address;
+use crate::config::blocks::{Condition, Each, ResourceBlock};
+use crate::diagnostic::Diagnostics;
+use crate::eval::Phase;
+use crate::graph::NodeId;
+use crate::value::{Block, Value};
+
+/// How far an instance has come. Each stage is a node that others can wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Inferred edges wait for this.
+    Written,
+    /// References and `depends_on` wait for this.
+    Ready,
+    /// It has its address too. The run, and whoever reads that, waits for this.
+    Settled,
+}
+
+pub struct Instance<'c> {
+    pub address: Address,
+    pub resource: &'c ResourceBlock,
+    pub(super) frame: FrameId,
+    pub(super) each: Each,
+    pub(super) value: Value,
+    pub(super) nodes: [NodeId; 3],
+    pub(super) is_active: bool,
+}
+
+impl Instance<'_> {
+    pub fn node(&self, stage: Stage) -> NodeId {
+        self.nodes[stage as usize]
+    }
+}
+
+pub struct Task<'c> {
+    /// To be given back to `complete`.
+    pub node: NodeId,
+    pub address: Address,
+    pub resource: &'c ResourceBlock,
+    pub work: Work,
+}
+
+pub enum Work {
+    Write { block: Block, provider: Rc<Provider> },
+    Wait(Stage),
+    /// Something that it needs has failed. This task is not to be completed.
+    Skip { cause: Address },
+}
+
+impl<'c> Evaluation<'c> {
+    /// `None` if the node needed no work, or failed before any could begin.
+    pub(super) fn task(&mut self, id: usize, stage: Stage) -> Option<Task<'c>> {
+        let instance = &self.instances[id];
+        let (node, address, resource) = (instance.node(stage), instance.address.clone(), instance.resource);
+        let work = match (stage, self.phase) {
+            (Stage::Written, _) => {
+                let place = self.place(instance.frame).with_each(&instance.each);
+                let checked = Condition::check(&resource.lifecycle.preconditions, place.evaluator(), &address);
+                let mut errors = checked.err().unwrap_or_default();
+                let block = place.evaluator().block(&resource.header, &resource.body, &mut errors);
+                let found = self.find_provider(instance.frame, &resource.provider).ok().flatten();
+                if errors.has_errors() && self.phase == Phase::Apply {
+                    return self.conclude(node, Err(errors));
+                }
+                self.diagnostics.extend(errors);
+                Work::Write { block, provider: self.provider_at(found, &resource.provider.text) }
+            }
+            (_, Phase::Apply) => Work::Wait(stage),
+            (_, Phase::Plan) => {
+                self.complete(node, Ok(instance.value.clone()));
+                return None;
+            }
+        };
+        Some(Task { node, address, resource, work })
+    }
+
+    pub(super) fn skipped(&self, id: usize, failed: NodeId) -> Task<'c> {
+        let Instance { address, resource, nodes: [node, ..], .. } = &self.instances[id];
+        Task { node: *node, address: address.clone(), resource, work: Work::Skip { cause: self.address_of(failed) } }
+    }
+
+    /// `outcome` is what references to the instance see from now on.
+    pub fn complete(&mut self, node: NodeId, outcome: Result<Value, Diagnostics>) {
+        let Node::Instance(id, stage) = self.graph()[node] else { return };
+        let instance = &self.instances[id];
+        let outcome = outcome.and_then(|value| {
+            // A postcondition that reads the address is judged once that is there.
+            if stage == Stage::Settled || stage == Stage::Ready && !instance.resource.has_status_conditions() {
+                let place = self.place(instance.frame).with_each(&instance.each).with_self(&value);
+                Condition::check(&instance.resource.lifecycle.postconditions, place.evaluator(), &instance.address)?;
+            }
+            Ok(value)
+        });
+        self.instances[id].value = self.conclude(node, outcome).unwrap_or_else(Value::unknown);
+    }
+}

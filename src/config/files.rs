@@ -1,0 +1,90 @@
+//! Which files of a directory count, and reading them.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use super::{Findings, overrides};
+use crate::diagnostic::Diagnostic;
+use crate::syntax::{self, Block, Body};
+
+/// The files whose names end in `suffix` or `suffix.json`, without editors' hidden copies.
+pub fn with_suffix(directory: &Path, suffix: &str) -> io::Result<Vec<PathBuf>> {
+    let counts = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        !name.starts_with('.') && name.trim_end_matches(".json").ends_with(suffix) && !path.is_dir()
+    };
+    let paths: Vec<_> = directory.read_dir()?.map_ok(|entry| entry.path()).try_collect()?;
+    Ok(paths.into_iter().filter(counts).sorted().collect())
+}
+
+pub fn list(directory: &Path) -> io::Result<Vec<PathBuf>> {
+    with_suffix(directory, ".tf")
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
+}
+
+fn is_override(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let stem = name.trim_end_matches(".json").trim_end_matches(".tf");
+    stem == "override" || stem.ends_with("_override")
+}
+
+/// What a file holds decides whether the strings of its JSON form are templates.
+#[derive(Clone, Copy)]
+pub enum Holds {
+    Blocks,
+    Values,
+}
+
+pub fn read(path: &Path, holds: Holds, findings: &mut Findings) -> Option<Body> {
+    let source = findings.diagnostics.take(syntax::read(path))?;
+    let file = findings.diagnostics.take(match (is_json(path), holds) {
+        (false, _) => syntax::parse(&source),
+        (true, Holds::Blocks) => syntax::parse_json(&source),
+        (true, Holds::Values) => syntax::parse_json_values(&source),
+    })?;
+    findings.saw_old_syntax(file.old_syntax.as_ref());
+    Some(file.body)
+}
+
+/// A module's top-level blocks, with its override files applied.
+pub struct Blocks {
+    pub blocks: Vec<Block>,
+    /// A file could not be read, so a name that seems to be missing may not be.
+    pub is_partial: bool,
+}
+
+pub fn blocks(directory: &Path, findings: &mut Findings) -> Result<Blocks, Diagnostic> {
+    let shown = std::path::absolute(directory).ok().filter(|_| directory == Path::new("."));
+    let shown = shown.as_deref().unwrap_or(directory).display();
+    let paths = list(directory).map_err(|error| Diagnostic::error(format!("cannot read the directory {shown}: {error}")))?;
+    if paths.is_empty() {
+        return Err(Diagnostic::error(format!("there is no .tf file in {shown}")));
+    }
+    let mut found = Blocks { blocks: vec![], is_partial: false };
+    for path in paths.iter().sorted_by_key(|path| is_override(path)) {
+        let Some(body) = read(path, Holds::Blocks, findings) else {
+            found.is_partial = true;
+            continue;
+        };
+        findings.diagnostics.extend(body.attributes.iter().map(|attribute| {
+            Diagnostic::error(format!("`{}` stands outside any block", attribute.name.text))
+                .at(&attribute.name.span)
+                .hint("a variable's value belongs in a .tfvars file, and a named value in `locals { }`")
+        }));
+        for block in body.blocks {
+            if !is_override(path) {
+                found.blocks.push(block);
+            } else if let Err(error) = overrides::apply(&mut found.blocks, block)
+                && !found.is_partial
+            {
+                findings.diagnostics.push(error);
+            }
+        }
+    }
+    Ok(found)
+}

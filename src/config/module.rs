@@ -1,0 +1,109 @@
+//! A module as a list of items, each of which becomes one node of the graph per module instance.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::blocks::{Call, Condition, Output, Refactorings, Repetition, ResourceBlock, Variable};
+use super::evaluation::Stage;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::{Body, Expr};
+
+/// A position in `Module::items`.
+pub type ItemId = usize;
+
+#[derive(Default)]
+pub struct Module {
+    pub directory: PathBuf,
+    pub items: Vec<Item>,
+    /// What references mean: `var.a`, `kubernetes_secret.b`, `module.c.output`.
+    pub names: HashMap<String, ItemId>,
+    pub refactorings: Refactorings,
+    /// The `configuration_aliases` that it expects its caller to pass.
+    pub expected_providers: Vec<String>,
+    pub backend: Option<String>,
+    /// A part of it could not be read, so a name that seems to be missing may not be.
+    pub is_partial: bool,
+}
+
+pub struct Item {
+    pub name: String,
+    pub span: Span,
+    pub kind: Kind,
+    pub needs: Vec<ItemId>,
+    /// The `Instances` or `Outputs` items that follow this one.
+    pub gatherers: Vec<ItemId>,
+}
+
+pub enum Kind {
+    Variable(Box<Variable>),
+    Local(Expr),
+    Output(Box<Output>),
+    Provider(Body),
+    Check(Vec<Condition>),
+    /// Makes the block's instances. References go to the `Instances` items behind it.
+    Resource(Box<ResourceBlock>),
+    Instances { of: ItemId, stage: Stage },
+    /// Makes the module's instances. References go to the `Outputs` items behind it.
+    Call(Box<Call>),
+    /// One output of every instance, or with `None` all of them, once the whole module is ready.
+    Outputs { of: ItemId, only: Option<ItemId> },
+}
+
+impl Kind {
+    pub fn repetition(&self) -> &Repetition {
+        match self {
+            Self::Resource(resource) => &resource.repetition,
+            Self::Call(call) => &call.repetition,
+            _ => &Repetition::Single,
+        }
+    }
+}
+
+/// The name under which a resource's status is found. No reference can spell it.
+pub fn status_of(resource: &str) -> String {
+    format!("{resource} status")
+}
+
+impl Module {
+    pub fn unreadable() -> Self {
+        Self { is_partial: true, ..Self::default() }
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.items.iter().filter_map(|item| if let Kind::Variable(it) = &item.kind { Some(&**it) } else { None })
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = (ItemId, &Output)> {
+        let items = self.items.iter().enumerate();
+        items.filter_map(|(id, item)| if let Kind::Output(it) = &item.kind { Some((id, &**it)) } else { None })
+    }
+
+    pub fn declare(&mut self, name: String, span: &Span, kind: Kind) -> Result<(), Diagnostic> {
+        if let Some(&first) = self.names.get(&name) {
+            let error = Diagnostic::error(format!("`{name}` is declared twice")).label(span, "declared again here");
+            return Err(error.label(&self.items[first].span, "first declared here"));
+        }
+        let of = self.items.len();
+        let gatherers = match &kind {
+            Kind::Resource(_) => vec![
+                (name.clone(), Kind::Instances { of, stage: Stage::Ready }),
+                (status_of(&name), Kind::Instances { of, stage: Stage::Settled }),
+            ],
+            Kind::Call(call) => (call.module.outputs())
+                .map(|(id, output)| (format!("{name}.{}", output.name), Kind::Outputs { of, only: Some(id) }))
+                .chain([(name.clone(), Kind::Outputs { of, only: None })])
+                .collect(),
+            _ => vec![],
+        };
+        let item = |kind, needs| Item { name: name.clone(), span: span.clone(), kind, needs, gatherers: vec![] };
+        self.names.insert(name.clone(), of);
+        self.items.push(item(kind, vec![]));
+        for (key, kind) in gatherers {
+            let id = self.items.len();
+            self.names.insert(key, id);
+            self.items.push(item(kind, vec![of]));
+            self.items[of].gatherers.push(id);
+        }
+        Ok(())
+    }
+}

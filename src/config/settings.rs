@@ -1,0 +1,27 @@
+//! `hullform.hcl`, the optional file beside the `.tf` files that Terraform ignores.
+
+use std::path::Path;
+
+use super::Findings;
+use super::blocks::Reader;
+use super::files::{self, Holds};
+
+const FILE: &str = "hullform.hcl";
+
+#[derive(Debug, Default)]
+pub struct Settings {
+    pub stack: Option<String>,
+    pub stack_namespace: Option<String>,
+}
+
+impl Settings {
+    pub fn load(findings: &mut Findings) -> Self {
+        let path = Path::new(FILE);
+        let body = path.symlink_metadata().ok().and_then(|_| files::read(path, Holds::Values, findings));
+        let mut reader = Reader::of_body(body.unwrap_or_default(), FILE, findings);
+        let mut text = |name| reader.text(name).map(|text| text.text);
+        let settings = Self { stack: text("stack"), stack_namespace: text("stack_namespace") };
+        reader.finish();
+        settings
+    }
+}

@@ -1,0 +1,44 @@
+//! Running each task of a walk as soon as it can start.
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+
+use crate::config::{Evaluation, Task};
+use crate::graph::NodeId;
+use crate::resource::Outcome;
+use crate::value::Value;
+
+pub trait Schedule {
+    type Task;
+    type Result;
+
+    fn next_task(&mut self) -> Option<Self::Task>;
+
+    fn complete(&mut self, node: NodeId, result: Self::Result);
+}
+
+/// `run` gives `None` for a task that only reports a skip.
+pub async fn drive<S: Schedule>(schedule: &mut S, run: impl AsyncFn(S::Task) -> Option<(NodeId, S::Result)>) {
+    let mut running = FuturesUnordered::new();
+    loop {
+        running.extend(std::iter::from_fn(|| schedule.next_task()).map(|task| run(task)));
+        match running.next().await {
+            Some(Some((node, result))) => schedule.complete(node, result),
+            Some(None) => {}
+            None => return,
+        }
+    }
+}
+
+impl<'c> Schedule for Evaluation<'c> {
+    type Task = Task<'c>;
+    type Result = Outcome<Value>;
+
+    fn next_task(&mut self) -> Option<Task<'c>> {
+        Evaluation::next_task(self)
+    }
+
+    fn complete(&mut self, node: NodeId, result: Outcome<Value>) {
+        Evaluation::complete(self, node, result);
+    }
+}

@@ -1,0 +1,43 @@
+//! The one stream that every printer reads.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Goal, Plan};
+use crate::cluster::Notice;
+use crate::diagnostic::Diagnostic;
+use crate::object::Identity;
+use crate::plan::Action;
+use crate::stack::Output;
+
+pub type Events = Arc<dyn Fn(Event) + Send + Sync>;
+
+/// A `subject` is an address or, for a member that has none, its identity.
+pub enum Event<'a> {
+    /// A warning or a note. Errors are returned.
+    Diagnostic(&'a Diagnostic),
+    Wire(Notice),
+    Planned(&'a Plan<'a>),
+    WaitingForLock { holder: &'a str },
+    /// Another run changed the stack after the plan was made.
+    Outdated,
+    Began { subject: &'a str, action: Action, identity: &'a Identity },
+    Waiting { subject: &'a str, obstacle: &'a str },
+    Finished { subject: &'a str, action: Action },
+    Failed { subject: &'a str },
+    Ended(&'a Summary),
+}
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    pub goal: Goal,
+    /// How many objects went through each action, and are ready or gone.
+    pub done: BTreeMap<Action, usize>,
+    pub failed: Vec<String>,
+    /// Each with the failure that stopped it.
+    pub skipped: Vec<(String, String)>,
+    /// Planned removals that were left, because pruning follows only a run that succeeded.
+    pub unpruned: usize,
+    pub is_success: bool,
+    pub outputs: BTreeMap<String, Output>,
+}

@@ -1,0 +1,34 @@
+//! Something that is opened once per key, by whoever needs it first.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use tokio::sync::OnceCell;
+
+use crate::resource::Outcome;
+
+/// A failure is kept too, so an unreachable cluster is waited for only once.
+pub struct Memo<T>(RefCell<BTreeMap<String, Rc<OnceCell<Outcome<T>>>>>);
+
+impl<T: Clone> Memo<T> {
+    pub async fn get(&self, key: &str, open: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+        let cell = self.0.borrow_mut().entry(key.to_owned()).or_default().clone();
+        cell.get_or_init(|| open).await.clone()
+    }
+
+    /// In the order of their keys.
+    pub fn opened(&self) -> Vec<T> {
+        self.0.borrow().values().filter_map(|cell| cell.get()?.clone().ok()).collect()
+    }
+
+    pub fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+}
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}

@@ -1,0 +1,98 @@
+//! Walks the graph, and tells what happens as a stream of events.
+//!
+//! A [`Draft`] is the first walk, which needs no cluster. A [`Run`] plans it and applies the plan.
+
+mod advice;
+mod apply;
+mod claims;
+mod draft;
+mod drive;
+mod event;
+mod guards;
+mod memo;
+mod order;
+mod outputs;
+mod plan;
+mod planner;
+mod prune;
+mod record;
+mod removals;
+mod selection;
+mod sites;
+
+use std::collections::BTreeMap;
+
+pub use draft::Draft;
+pub use event::{Event, Events, Summary};
+pub use outputs::OutputChange;
+pub use plan::{Goal, Plan, Step};
+pub use selection::Selection;
+use sites::Sites;
+
+use crate::cluster::Redirect;
+use crate::config::Address;
+use crate::diagnostic::Diagnostic;
+use crate::resource::{Outcome, Policy};
+use crate::stack::{LockTimes, Origin, Output, StackName};
+
+pub struct Options {
+    pub stack: StackName,
+    pub origin: Origin,
+    /// Flags that choose a Terraform state were given, so the origin may not tell stacks apart.
+    pub is_origin_doubtful: bool,
+    pub redirect: Redirect,
+    pub parallelism: usize,
+    pub policy: Policy,
+    pub lock: LockTimes,
+    /// Nobody will read the plan before it is applied.
+    pub is_unattended: bool,
+    pub may_adopt: bool,
+    pub replace: Vec<Address>,
+    pub selection: Selection,
+}
+
+pub struct Run<'c> {
+    draft: Draft<'c>,
+    sites: Sites,
+}
+
+impl<'c> Run<'c> {
+    pub fn new(draft: Draft<'c>, options: Options, events: Events) -> Self {
+        let sites = Sites::new(options, events, &draft);
+        Self { draft, sites }
+    }
+
+    /// Writes nothing. A plan that may not be applied is shown, and then refused.
+    pub async fn plan(&mut self, goal: Goal) -> Outcome<Plan<'c>> {
+        let plan = planner::plan(&mut self.draft, &self.sites, goal).await?;
+        self.sites.emit(Event::Planned(&plan));
+        guards::refusals(&plan, &self.sites.options).into_result(plan)
+    }
+
+    /// No lock is held while the user reads the plan. If another run got in between, there is a
+    /// new plan to approve.
+    pub async fn apply(&mut self, goal: Goal, approve: impl AsyncFn(&Plan) -> Result<(), Diagnostic>) -> Outcome {
+        loop {
+            let plan = self.plan(goal).await?;
+            if plan.has_changes() {
+                approve(&plan).await?;
+            }
+            if self.sites.lock_for(&plan).await? {
+                return apply::apply(&mut self.draft, &self.sites, &plan).await;
+            }
+            self.sites.emit(Event::Outdated);
+            self.sites.forget_stacks();
+        }
+    }
+
+    /// As the last apply left them. `None` if there is no such stack.
+    pub async fn stored_outputs(&mut self) -> Outcome<Option<BTreeMap<String, Output>>> {
+        let stack = planner::home_only(&mut self.draft, &self.sites).await?.stack.clone();
+        Ok(stack.exists().then(|| stack.memory.outputs.clone()))
+    }
+
+    /// To be called however the run ended.
+    pub async fn unlock(&self) {
+        self.sites.unlock().await;
+    }
+}

@@ -1,0 +1,53 @@
+//! The root module's outputs, which the stack's Secret keeps between runs.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::Goal;
+use super::sites::Site;
+use crate::config::Evaluation;
+use crate::stack::Output;
+use crate::value::Value;
+
+pub struct OutputChange {
+    pub name: String,
+    pub before: Option<Value>,
+    pub after: Option<Value>,
+}
+
+/// As in Terraform, an output that is null is not there.
+fn present(evaluation: &Evaluation) -> BTreeMap<String, Value> {
+    evaluation.outputs().into_iter().filter(|(_, value)| !value.is_null()).collect()
+}
+
+pub fn changes(home: Option<&Site>, evaluation: &Evaluation, goal: Goal, is_partial: bool) -> Vec<OutputChange> {
+    let nothing = BTreeMap::new();
+    let stored = home.map_or(&nothing, |home| &home.stack.memory.outputs);
+    let wanted = match goal {
+        Goal::Converge => present(evaluation),
+        Goal::Destroy if is_partial => return vec![],
+        Goal::Destroy => BTreeMap::new(),
+    };
+    let change = |name: &String| {
+        let (before, after) = (stored.get(name), wanted.get(name));
+        let is_same = match after {
+            // In a partial run, it may be unknown only because it was left out.
+            Some(after) if after.contains_unknown() => is_partial,
+            after => before == after.map(Output::new).as_ref(),
+        };
+        let before = before.map(|output| output.value().sensitive_if(output.sensitive));
+        (!is_same).then(|| OutputChange { name: name.clone(), before, after: after.cloned() })
+    };
+    stored.keys().merge(wanted.keys()).dedup().filter_map(change).collect()
+}
+
+/// An output that the run did not get to keeps its value.
+pub fn after_apply(home: &Site, evaluation: &Evaluation) -> BTreeMap<String, Output> {
+    let stored = &home.stack.memory.outputs;
+    let output = |(name, value): (String, Value)| {
+        let output = if value.contains_unknown() { stored.get(&name)?.clone() } else { Output::new(&value) };
+        Some((name, output))
+    };
+    present(evaluation).into_iter().filter_map(output).collect()
+}

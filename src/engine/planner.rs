@@ -1,0 +1,147 @@
+//! The walk that asks the clusters what would change.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::claims::Claims;
+use super::drive::drive;
+use super::plan::Declared;
+use super::sites::{Site, Sites};
+use super::{Draft, Event, Goal, Plan, advice, order, outputs, removals};
+use crate::config::{Findings, Provider, Task, Work};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::eval::Phase;
+use crate::graph::NodeId;
+use crate::plan::{Change, Diff, Unchecked};
+use crate::resource::{Outcome, build};
+use crate::value::{Block, Value};
+
+pub async fn plan<'c>(draft: &mut Draft<'c>, sites: &Sites, goal: Goal) -> Outcome<Plan<'c>> {
+    let refactorings = draft.evaluation.refactorings();
+    let left_out = match goal {
+        Goal::Converge if sites.options.selection.is_partial() => {
+            let graph = order::with_inferred_edges(&draft.evaluation, &draft.declared);
+            let members = draft.declared.iter().map(|it| (it.node, Some(&it.address))).collect_vec();
+            sites.options.selection.left_out(&graph, &members)
+        }
+        Goal::Converge => HashSet::new(),
+        Goal::Destroy => all_but_providers(draft),
+    };
+    sites.check_redirect(&draft.providers()).await?;
+    let mut declared = walk(draft, sites, left_out.clone()).await?;
+    if goal == Goal::Destroy {
+        declared.clear();
+    }
+    let home = open_sites(draft, sites).await?;
+    let mut plan = Plan {
+        goal,
+        stack: sites.options.stack.clone(),
+        outputs: outputs::changes(home.as_deref(), &draft.evaluation, goal, sites.options.selection.is_partial()),
+        home,
+        sites: sites.opened(),
+        declared,
+        removals: vec![],
+        spared: Default::default(),
+        refactorings,
+    };
+    let mut found = advice::give(&plan, draft, &sites.options);
+    found.extend(removals::add_to(&mut plan, draft, &left_out, sites).await);
+    report(sites, found)?;
+    Ok(plan)
+}
+
+/// Evaluates only what it takes to reach the stack's home.
+pub async fn home_only(draft: &mut Draft<'_>, sites: &Sites) -> Outcome<Rc<Site>> {
+    walk(draft, sites, all_but_providers(draft)).await?;
+    known_home(draft, sites).await
+}
+
+pub async fn known_home(draft: &Draft<'_>, sites: &Sites) -> Outcome<Rc<Site>> {
+    let home = home(draft, sites).await?;
+    home.ok_or_else(|| {
+        let error = Diagnostic::error("the provider's settings are not known, so its cluster cannot be reached");
+        let place = draft.providers().first().and_then(|provider| Some(provider.block.as_ref()?.span.clone()));
+        place.iter().fold(error, Diagnostic::at).hint("give its variables their values, or pass --kubeconfig or --context").into()
+    })
+}
+
+async fn home(draft: &Draft<'_>, sites: &Sites) -> Outcome<Option<Rc<Site>>> {
+    let Some(provider) = draft.providers().into_iter().next() else { return Ok(None) };
+    Ok(sites.connect(&provider).await?.map(|connection| connection.site))
+}
+
+/// A cluster that no resource uses any more may still have members to prune. Gives the home.
+async fn open_sites(draft: &Draft<'_>, sites: &Sites) -> Outcome<Option<Rc<Site>>> {
+    let home = home(draft, sites).await?;
+    if home.as_ref().is_none_or(|home| home.stack.was_lost || !home.stack.record().clusters.is_empty()) {
+        for provider in draft.providers() {
+            sites.connect(&provider).await?;
+        }
+    }
+    Ok(home)
+}
+
+fn all_but_providers(draft: &Draft) -> HashSet<NodeId> {
+    let ours: HashSet<_> = draft.providers().iter().map(|provider| provider.address.clone()).collect();
+    let providers = draft.evaluation.providers().into_iter().filter(|(_, provider)| ours.contains(&provider.address));
+    let graph = draft.evaluation.graph();
+    let needed: HashSet<_> = graph.sorted(providers.map(|(node, _)| node)).into_iter().collect();
+    graph.ids().filter(|node| !needed.contains(node)).collect()
+}
+
+async fn walk<'c>(draft: &mut Draft<'c>, sites: &Sites, left_out: HashSet<NodeId>) -> Outcome<Vec<Declared<'c>>> {
+    let planner = Planner { sites, claims: Claims::default(), declared: RefCell::default() };
+    draft.evaluation.set_aside(left_out);
+    draft.evaluation.restart(Phase::Plan, []);
+    drive(&mut draft.evaluation, async |task: Task<'c>| match &task.work {
+        Work::Write { block, provider } => Some((task.node, planner.plan(&task, block, provider).await)),
+        _ => None,
+    })
+    .await;
+    report(sites, draft.evaluation.take_diagnostics())?;
+    Ok(planner.declared.into_inner())
+}
+
+/// Passes the warnings on, and gives back the errors.
+pub fn report(sites: &Sites, found: Diagnostics) -> Outcome {
+    let (errors, warnings): (Diagnostics, Diagnostics) = found.into_iter().partition(Diagnostic::is_error);
+    warnings.iter().for_each(|warning| sites.emit(Event::Diagnostic(warning)));
+    errors.into_result(())
+}
+
+struct Planner<'a, 'c> {
+    sites: &'a Sites,
+    claims: Claims,
+    declared: RefCell<Vec<Declared<'c>>>,
+}
+
+impl<'c> Planner<'_, 'c> {
+    async fn plan(&self, task: &Task<'c>, content: &Block, provider: &Rc<Provider>) -> Outcome<Value> {
+        let mut findings = Findings::default();
+        let resource = build(task.resource, content, &mut findings);
+        report(self.sites, findings.diagnostics)?;
+        let Some(mut resource) = resource else { return Ok(Value::unknown()) };
+        let connection = self.sites.connect(provider).await?;
+        let change = match &connection {
+            Some(connection) if !task.address.is_placeholder() => {
+                resource.plan(&self.sites.context(connection, &task.address, task.address.to_string())).await?
+            }
+            _ => {
+                let unchecked = if connection.is_some() { Unchecked::UnknownInstances } else { Unchecked::UnknownCluster };
+                let draft = resource.draft();
+                Change { diff: Diff::creation(draft.marks(&[])), unchecked: Some(unchecked), ..draft }
+            }
+        };
+        let value = resource.read();
+        let (address, site) = (task.address.clone(), connection.map(|connection| connection.site));
+        let declared = Declared { address, node: task.node, block: task.resource, provider: provider.clone(), site, resource, change };
+        if let Some(identity) = &declared.change.identity {
+            self.claims.claim(declared.place(), identity, &declared.address, &declared.block.header)?;
+        }
+        self.declared.borrow_mut().push(declared);
+        Ok(value)
+    }
+}

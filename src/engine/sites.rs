@@ -1,0 +1,187 @@
+//! The clusters of a run. Provider blocks that reach the same one share its stack and lock.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures::future::join_all;
+use itertools::Itertools;
+
+use super::memo::Memo;
+use super::{Draft, Event, Events, Goal, Options, Plan};
+use crate::cluster::{Access, Api, Cluster, Redirect};
+use crate::config::{Address, Provider};
+use crate::diagnostic::Diagnostic;
+use crate::object::{Identity, JsonExt};
+use crate::plan::Action;
+use crate::resource::{Context, News, Outcome};
+use crate::stack::{Expected, Lock, Stack};
+
+/// The stack as it is in one cluster.
+pub struct Site {
+    /// The same for every way of reaching that cluster.
+    pub key: String,
+    pub stack: Rc<Stack>,
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    pub cluster: Arc<Cluster>,
+    pub site: Rc<Site>,
+}
+
+pub struct Sites {
+    pub options: Options,
+    events: Events,
+    /// By provider address.
+    expected: Vec<(String, Expected)>,
+    has_several_providers: bool,
+    clusters: Memo<(Arc<Cluster>, String)>,
+    sites: Memo<Rc<Site>>,
+    locks: Memo<Rc<Lock>>,
+}
+
+fn access(provider: &Provider) -> Outcome<Access> {
+    if provider.is_missing() {
+        let error = Diagnostic::error(format!("{} has no block", provider.address));
+        return Err(error.hint("add a `provider` block with that `alias`").into());
+    }
+    provider.block.as_ref().map_or_else(|| Ok(Access::default()), Access::from_block)
+}
+
+impl Sites {
+    pub fn new(options: Options, events: Events, draft: &Draft) -> Self {
+        let expected = draft.declared.iter().filter_map(|declared| {
+            let api_version = declared.change.body["apiVersion"].as_str()?.to_owned();
+            Some((declared.provider.address.clone(), Expected { identity: declared.change.identity.clone()?, api_version }))
+        });
+        Self {
+            options,
+            events,
+            expected: expected.collect(),
+            has_several_providers: draft.providers().len() > 1,
+            clusters: Memo::default(),
+            sites: Memo::default(),
+            locks: Memo::default(),
+        }
+    }
+
+    pub fn emit(&self, event: Event) {
+        (self.events)(event);
+    }
+
+    /// `None` while the provider's settings are not known.
+    pub async fn connect(&self, provider: &Provider) -> Outcome<Option<Connection>> {
+        let access = access(provider)?;
+        if access.unknown.is_some() && !self.options.redirect.is_given() {
+            return Ok(None);
+        }
+        let (cluster, key) = self.clusters.get(&provider.address, self.reach(&access)).await?;
+        let open = async {
+            let expected = self.expected.iter().filter(|(address, _)| *address == provider.address);
+            let expected = expected.map(|(_, expected)| expected.clone()).collect_vec();
+            let stack = Stack::open(cluster.clone(), self.options.stack.clone(), &expected).await?;
+            Ok(Rc::new(Site { key: key.clone(), stack: stack.into() }))
+        };
+        let site = self.sites.get(&key, open).await?;
+        Ok(Some(Connection { cluster, site }))
+    }
+
+    async fn reach(&self, access: &Access) -> Outcome<(Arc<Cluster>, String)> {
+        let events = self.events.clone();
+        let endpoint = access.resolve(&self.options.redirect).await?;
+        let cluster = Cluster::new(endpoint, self.options.parallelism, move |notice| events(Event::Wire(notice)))?;
+        let mut key = cluster.server.clone();
+        if self.has_several_providers {
+            // Two addresses of one cluster must not be taken for two clusters that prune each other.
+            match cluster.get(&Api::namespaces(), None, "kube-system").await {
+                Ok(Some(system)) => key = system.uid().to_owned(),
+                Err(error) if !error.is_forbidden() => return Err(error.while_trying_to("tell the clusters apart").into()),
+                _ => {}
+            }
+            // One of two providers at one address may be allowed to ask, and the other not.
+            let earlier = self.clusters.opened().into_iter().find(|(other, _)| other.server == cluster.server);
+            key = earlier.map_or(key, |(_, key)| key);
+        }
+        Ok((cluster, key))
+    }
+
+    /// Sending the objects of several clusters to one is never what was meant.
+    pub async fn check_redirect(&self, providers: &[Rc<Provider>]) -> Outcome {
+        if !self.options.redirect.is_given() || providers.len() < 2 {
+            return Ok(());
+        }
+        let plain = Redirect { launched_in: self.options.redirect.launched_in.clone(), ..Redirect::default() };
+        let mut named = vec![];
+        for provider in providers {
+            let access = access(provider)?;
+            let server = access.resolve(&plain).await.map_or_else(|_| access.describe(), |endpoint| endpoint.server());
+            named.push((&provider.address, server));
+        }
+        if named.iter().map(|(_, server)| server).all_equal() {
+            return Ok(());
+        }
+        let error = Diagnostic::error("--context and --kubeconfig redirect every provider, but these name different clusters");
+        let error = named.iter().fold(error, |error, (address, server)| error.note(format!("{address}: {server}")));
+        Err(error.hint("choose each cluster in its own provider block, through variables if need be").into())
+    }
+
+    pub fn opened(&self) -> Vec<Rc<Site>> {
+        self.sites.opened()
+    }
+
+    pub fn forget_stacks(&self) {
+        self.sites.clear();
+    }
+
+    pub fn context(&self, connection: &Connection, address: &Address, subject: String) -> Context {
+        let events = self.events.clone();
+        let tell = move |news| match news {
+            News::Began(action, identity) => events(Event::Began { subject: &subject, action, identity: &identity }),
+            News::Waiting(obstacle) => events(Event::Waiting { subject: &subject, obstacle: &obstacle }),
+            News::Diagnostic(diagnostic) => events(Event::Diagnostic(&diagnostic)),
+        };
+        Context {
+            cluster: connection.cluster.clone(),
+            stack: connection.site.stack.clone(),
+            policy: self.options.policy,
+            address: address.clone(),
+            predecessors: connection.site.stack.members_at(&address.to_string()).to_vec(),
+            must_replace: self.options.replace.iter().any(|named| named.covers(address)),
+            spared: Rc::default(),
+            tell: Rc::new(tell),
+        }
+    }
+
+    /// Says whether the plan still holds.
+    pub async fn lock_for(&self, plan: &Plan<'_>) -> Outcome<bool> {
+        let home = Identity::of_namespace(&self.options.stack.home);
+        let mut is_current = true;
+        for site in self.opened().into_iter().filter(|site| plan.goal == Goal::Converge || site.stack.exists()) {
+            if plan.declared_in(&site).any(|it| it.change.action == Action::Create && it.change.identity.as_ref() == Some(&home)) {
+                site.stack.create_home().await?;
+            }
+            self.lock(&site).await?;
+            is_current &= site.stack.is_current().await?;
+        }
+        Ok(is_current)
+    }
+
+    pub async fn lock(&self, site: &Site) -> Outcome<Rc<Lock>> {
+        let acquire = async {
+            let on_wait = |holder: &str| self.emit(Event::WaitingForLock { holder });
+            Ok(Lock::acquire(site.stack.cluster.clone(), self.options.stack.clone(), self.options.lock, on_wait).await?.into())
+        };
+        self.locks.get(&site.key, acquire).await
+    }
+
+    pub async fn unlock(&self) {
+        join_all(self.locks.opened().iter().map(|lock| lock.release())).await;
+    }
+}
+
+impl Site {
+    /// With the credentials that the stack was read with.
+    pub fn connection(self: &Rc<Self>) -> Connection {
+        Connection { cluster: self.stack.cluster.clone(), site: self.clone() }
+    }
+}

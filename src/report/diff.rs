@@ -1,0 +1,84 @@
+//! Two objects as a coloured YAML diff.
+
+use std::time::Duration;
+
+use anstyle::Style;
+use similar::{ChangeTag, TextDiff};
+
+use super::objects::yaml;
+use super::words::{DIM, GREEN, RED, plain};
+use crate::plan::Diff;
+
+const CONTEXT_LINES: usize = 2;
+/// After this, a coarser diff will do.
+const EFFORT: Duration = Duration::from_secs(2);
+
+struct Line {
+    tag: ChangeTag,
+    /// Each piece, and whether it is the part of the line that changed.
+    pieces: Vec<(bool, String)>,
+}
+
+impl Line {
+    /// A list item is deeper than its key, although its dash is not indented.
+    fn depth(&self) -> usize {
+        let text: String = self.pieces.iter().map(|(_, piece)| piece.as_str()).collect();
+        let content = text.trim_start_matches(' ');
+        match content {
+            "" => usize::MAX,
+            _ => 2 * (text.len() - content.len()) + usize::from(content.starts_with("- ")),
+        }
+    }
+
+    fn render(&self) -> String {
+        let (sign, style) = match self.tag {
+            ChangeTag::Equal => (' ', Style::new()),
+            ChangeTag::Delete => ('-', RED),
+            ChangeTag::Insert => ('+', GREEN),
+        };
+        let piece = |(is_changed, text): &(bool, String)| {
+            let style = if *is_changed { style.bold().underline() } else { style };
+            format!("{style}{}{style:#}", text.split('\t').map(plain).collect::<Vec<_>>().join("\t"))
+        };
+        format!("    {style}{sign}{style:#} {}\n", self.pieces.iter().map(piece).collect::<String>())
+    }
+}
+
+/// The changed lines, their neighbours, and the keys that lead to them.
+pub fn render(diff: &Diff) -> String {
+    let [before, after] = [&diff.before, &diff.after].map(|side| side.as_ref().map(yaml).unwrap_or_default());
+    let diff = TextDiff::configure().timeout(EFFORT).diff_lines(&before, &after);
+    let line = |change: similar::InlineChange<str>| Line {
+        tag: change.tag(),
+        pieces: change.iter_strings_lossy().map(|(is_changed, text)| (is_changed, text.trim_end_matches('\n').to_owned())).collect(),
+    };
+    let lines: Vec<_> = diff.iter_all_inline_changes().map(line).collect();
+
+    let mut is_shown = vec![false; lines.len()];
+    let mut ancestors: Vec<(usize, usize)> = vec![];
+    for (position, line) in lines.iter().enumerate() {
+        let depth = line.depth();
+        while ancestors.pop_if(|(_, outer)| *outer >= depth).is_some() {}
+        if line.tag != ChangeTag::Equal {
+            ancestors.iter().for_each(|(ancestor, _)| is_shown[*ancestor] = true);
+            is_shown[position.saturating_sub(CONTEXT_LINES)..lines.len().min(position + CONTEXT_LINES + 1)].fill(true);
+        }
+        ancestors.push((position, depth));
+    }
+    let Some(first) = is_shown.iter().position(|is_shown| *is_shown) else { return String::new() };
+    let mut text = String::new();
+    let mut hidden = vec![];
+    for (line, is_shown) in lines.iter().zip(is_shown).skip(first) {
+        if !is_shown {
+            hidden.push(line);
+            continue;
+        }
+        match std::mem::take(&mut hidden)[..] {
+            [] => {}
+            [only] => text += &only.render(),
+            [first, ..] => text += &format!("      {DIM}{}...{DIM:#}\n", " ".repeat(first.depth().min(line.depth()).min(80) / 2)),
+        }
+        text += &line.render();
+    }
+    text
+}

@@ -1,0 +1,36 @@
+//! How a run ended.
+
+use itertools::Itertools;
+
+use super::outputs;
+use super::words::{BOLD, GREEN, RED, TALLY, plain};
+use crate::engine::{Goal, Summary};
+
+/// More than this many of a list are only counted.
+const MOST_LISTED: usize = 20;
+
+pub fn render(summary: &Summary) -> String {
+    let is_destroy = summary.goal == Goal::Destroy;
+    let counts = TALLY.into_iter().filter_map(|(action, _, words, is_always_shown)| {
+        let count = summary.done.get(&action).copied().unwrap_or(0);
+        (count > 0 || is_always_shown && (!is_destroy || action.is_destructive())).then(|| format!("{count} {words}"))
+    });
+    let (style, verdict) = if summary.is_success { (GREEN.bold(), "complete!") } else { (RED.bold(), "failed.") };
+    let command = if is_destroy { "Destroy" } else { "Apply" };
+    let mut text = format!("\n{style}{command} {verdict}{style:#} Resources: {}.\n", counts.format(", "));
+    text += &list("Failed", summary.failed.iter().sorted().cloned().collect());
+    text += &list("Skipped", summary.skipped.iter().sorted().map(|(it, cause)| format!("{it}, because of {cause}")).collect());
+    if summary.unpruned > 0 {
+        text += &format!("Not pruned: {}, which a run that succeeds will remove.\n", summary.unpruned);
+    }
+    if summary.is_success && !summary.outputs.is_empty() {
+        text += &format!("\n{BOLD}Outputs:{BOLD:#}\n\n{}", outputs(&summary.outputs));
+    }
+    text
+}
+
+fn list(title: &str, items: Vec<String>) -> String {
+    let more = items.len().checked_sub(MOST_LISTED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
+    let lines: String = items.into_iter().take(MOST_LISTED).chain(more).map(|item| format!("  {}\n", plain(&item))).collect();
+    if lines.is_empty() { lines } else { format!("{title}:\n{lines}") }
+}

@@ -1,0 +1,68 @@
+//! The words, signs and colours that every printer shares.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::plan::Action;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+const CYAN: Style = AnsiColor::Cyan.on_default();
+
+pub struct Wording {
+    pub sign: &'static str,
+    pub style: Style,
+    pub verb: &'static str,
+    pub doing: &'static str,
+    pub done: &'static str,
+}
+
+pub fn of(action: Action) -> Wording {
+    let (sign, style, verb, doing, done) = match action {
+        Action::Keep => (" ", DIM, "keep", "waiting", "ready"),
+        Action::Create => ("+", GREEN, "create", "creating", "created"),
+        Action::Adopt => (">", CYAN, "adopt", "adopting", "adopted"),
+        Action::Update => ("~", YELLOW, "update", "updating", "updated"),
+        Action::Release => ("<", CYAN, "let go of", "letting go of", "let go"),
+        Action::Replace => ("-/+", RED, "replace", "replacing", "replaced"),
+        Action::Delete => ("-", RED, "delete", "deleting", "deleted"),
+    };
+    Wording { sign, style, verb, doing, done }
+}
+
+/// The order of a summary line. Terraform's three counts are always there, in its words.
+pub const TALLY: [(Action, &str, &str, bool); 6] = [
+    (Action::Adopt, "to adopt", "adopted", false),
+    (Action::Release, "to let go", "let go", false),
+    (Action::Create, "to add", "added", true),
+    (Action::Update, "to change", "changed", true),
+    (Action::Replace, "to replace", "replaced", false),
+    (Action::Delete, "to destroy", "destroyed", true),
+];
+
+/// Text from a cluster or a file must not drive the terminal, or start a line of a CI log.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let escape = |letter: char| if letter.is_control() { letter.escape_debug().to_string() } else { letter.to_string() };
+    text.chars().map(escape).collect::<String>().into()
+}
+
+pub fn duration(duration: Duration) -> String {
+    match duration.as_secs() {
+        ..10 => format!("{:.1}s", duration.as_secs_f32()),
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds => format!("{}m{:02}s", seconds / 60, seconds % 60),
+    }
+}
+
+pub fn retrying(request: &str, cause: &str) -> String {
+    let request = request.split('?').next().unwrap_or_default();
+    format!("{DIM}Retrying {request}: {}{DIM:#}\n", plain(cause))
+}

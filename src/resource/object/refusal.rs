@@ -1,0 +1,122 @@
+//! Reading the server's refusals: what is only missing, and where in the HCL the rest belongs.
+
+use std::sync::LazyLock;
+
+use base64::prelude::*;
+use itertools::Itertools;
+use regex::Regex;
+
+use super::Object;
+use crate::cluster::ApiError;
+use crate::diagnostic::Diagnostic;
+use crate::object::{GroupKind, Identity, Json, JsonExt, Path};
+use crate::plan::{self, Prerequisite, SENSITIVE};
+
+/// How admission names an object that it cannot find: its kind, whether that is namespaced, and
+/// a pattern that captures the name.
+const MISSING: &[(&str, bool, &str)] = &[
+    (GroupKind::NAMESPACE, false, r#"^namespaces "([^"]+)" not found"#),
+    ("ServiceAccount", true, r#"serviceaccount "([^"]+)" not found"#),
+    ("PriorityClass.scheduling.k8s.io", false, r"no PriorityClass with name (\S+) was found"),
+    ("RuntimeClass.node.k8s.io", false, r#"RuntimeClass "([^"]+)" not found"#),
+];
+
+/// Shorter secrets are hidden only where the server quotes them, or every word would have holes.
+const SHORTEST_HIDDEN_ANYWHERE: usize = 4;
+
+fn pattern(text: &str) -> Option<Regex> {
+    Regex::new(text).ok()
+}
+
+/// What the server lacks, if that is all that is wrong with `body`.
+pub fn prerequisite(error: &ApiError, body: &Json) -> Option<Prerequisite> {
+    static PATTERNS: LazyLock<Vec<Option<Regex>>> = LazyLock::new(|| MISSING.iter().map(|(.., text)| pattern(text)).collect());
+    let status = error.status()?;
+    if error.is_webhook_down() {
+        return Some(Prerequisite::Webhook(status.message.trim_start_matches("Internal error occurred: ").to_owned()));
+    }
+    let named = MISSING.iter().zip(&*PATTERNS).find_map(|((kind, namespaced, _), pattern)| {
+        let name = pattern.as_ref()?.captures(&status.message)?.get(1)?.as_str();
+        Some(Identity::new(*kind, body.namespace().filter(|_| *namespaced), name))
+    });
+    match (named, body.get("roleRef")) {
+        _ if !error.is_not_found() && !error.is_forbidden() => None,
+        (Some(identity), _) => Some(Prerequisite::Object(identity)),
+        _ if error.is_forbidden() => None,
+        // Someone who may not bind any role is told that the one named is not found.
+        (None, Some(role)) => {
+            let kind = format!("{}.rbac.authorization.k8s.io", role["kind"].text());
+            let namespace = body.namespace().filter(|_| role["kind"] == "Role");
+            Some(Prerequisite::Object(Identity::new(kind, namespace, role["name"].text())))
+        }
+        (None, None) => Some(Prerequisite::Kind { kind: GroupKind::of(body)?, api_version: body["apiVersion"].text().to_owned() }),
+    }
+}
+
+impl Object {
+    pub(super) fn refusal(&self, error: &ApiError, live: &Json) -> Diagnostic {
+        let Some(status) = error.status() else { return error.clone().while_trying_to("reach the cluster") };
+        let secrets = self.secrets(live);
+        let hide = |text: &str| secrets.iter().fold(without_dump(text), |text, secret| text.replace(secret, SENSITIVE));
+        let mut refusal = Diagnostic::error(format!("the server refuses {}", self.described()));
+        for (field, reason) in faults(error) {
+            refusal = match self.manifest.locate(&field) {
+                Some((span, attribute)) => refusal.label(&span, format!("{attribute}: {}", hide(&reason))),
+                None if field.is_empty() => refusal.note(hide(&reason)),
+                None => refusal.note(format!("{field}: {}", hide(&reason))),
+            };
+        }
+        if refusal.labels.is_empty() && refusal.notes.is_empty() {
+            refusal = refusal.note(hide(&status.message));
+        }
+        refusal.or_at(&self.header)
+    }
+
+    /// Every spelling in which the server could repeat a secret, the longest first.
+    fn secrets(&self, live: &Json) -> Vec<String> {
+        fn texts(json: &Json) -> Vec<String> {
+            match json {
+                Json::Object(fields) => fields.values().flat_map(texts).collect(),
+                Json::Array(items) => items.iter().flat_map(texts).collect(),
+                Json::String(text) => vec![text.clone()],
+                other => vec![other.to_string()],
+            }
+        }
+        let values = [&self.manifest.body, live].into_iter().flat_map(|object| {
+            let paths = plan::secret_fields(object).into_iter().chain(self.manifest.sensitive.iter().cloned());
+            paths.filter_map(move |path: Path| path.find(object)).flat_map(texts)
+        });
+        let spellings = values.filter(|text| !text.is_empty()).flat_map(|text| {
+            let decoded = BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+            decoded.into_iter().chain([text]).flat_map(|text| {
+                let quoted = Json::from(text.as_str()).to_string();
+                (text.len() >= SHORTEST_HIDDEN_ANYWHERE).then_some(text).into_iter().chain([quoted])
+            })
+        });
+        spellings.sorted_by_key(|text| std::cmp::Reverse(text.len())).collect()
+    }
+}
+
+/// Each field that the server names, with its reason. An unknown field is named only in the text.
+fn faults(error: &ApiError) -> Vec<(String, String)> {
+    static IN_TEXT: LazyLock<Option<Regex>> =
+        LazyLock::new(|| pattern(r#"(?m)unknown field "([^"]+)"|[ \n]\.([^\s:]+): ([^\n]+)$"#));
+    let causes = error.causes().iter().map(|cause| (cause.field.clone(), cause.message.clone()));
+    let text = error.to_string();
+    let in_text = IN_TEXT.iter().filter(|_| error.causes().is_empty()).flat_map(|pattern| pattern.captures_iter(&text));
+    let in_text = in_text.filter_map(|found| {
+        let reason = found.get(3).map_or("unknown field", |reason| reason.as_str());
+        Some((found.get(1).or(found.get(2))?.as_str().to_owned(), reason.to_owned()))
+    });
+    causes.chain(in_text).unique().collect()
+}
+
+/// The server quotes a refused struct in full, which can be a whole pod template.
+fn without_dump(reason: &str) -> String {
+    match (reason.split_once("Invalid value: "), reason.rsplit_once("}: ")) {
+        (Some((before, value)), Some((_, after))) if !value.starts_with('"') && value.len() - after.len().min(value.len()) > 80 => {
+            format!("{before}Invalid value: {after}")
+        }
+        _ => reason.to_owned(),
+    }
+}

@@ -1,0 +1,80 @@
+//! Following one object as it changes.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Context;
+use crate::cluster::{Api, ApiError, Sighting, Subscription};
+use crate::diagnostic::Diagnostic;
+use crate::object::{Identity, Json, JsonExt};
+
+/// For a user who may read the object but not watch it.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+
+pub enum Seen {
+    Present(Arc<Json>),
+    /// With its last state, if the watch saw it go.
+    Gone(Option<Arc<Json>>),
+}
+
+pub struct Observer {
+    api: Api,
+    identity: Identity,
+    /// `None` once the server has refused to let us watch.
+    subscription: Option<Subscription>,
+    /// The watch was running before the object was made.
+    saw_it_come: bool,
+}
+
+impl Observer {
+    pub fn new(context: &Context, api: &Api, identity: &Identity) -> Self {
+        let (namespace, selector) = (identity.namespace.as_deref(), context.stack.name.selector());
+        let subscription = context.cluster.subscribe(api, namespace, &selector, &identity.name);
+        Self { api: api.clone(), identity: identity.clone(), subscription: Some(subscription), saw_it_come: false }
+    }
+
+    /// From here on, not even an object that comes and goes at once is missed.
+    pub async fn establish(&mut self) {
+        if let Some(subscription) = &mut self.subscription {
+            subscription.established().await;
+            self.saw_it_come = true;
+        }
+    }
+
+    /// The next state of `known` that is not older than it.
+    pub async fn next(&mut self, context: &Context, known: &Json) -> Result<Seen, Diagnostic> {
+        let is_current = |object: &Json| object.uid() == known.uid() && object.generation() >= known.generation();
+        loop {
+            let Some(subscription) = &mut self.subscription else {
+                tokio::time::sleep(POLL_INTERVAL).await;
+                return self.ask(context, known).await;
+            };
+            match subscription.next().await {
+                Sighting::Present(object) if is_current(&object) => return Ok(Seen::Present(object)),
+                // The watch also says this of an object that merely lost our label.
+                Sighting::Deleted(last) if is_current(&last) => {
+                    return Ok(match self.ask(context, known).await? {
+                        Seen::Gone(_) => Seen::Gone(Some(last)),
+                        present => present,
+                    });
+                }
+                Sighting::Refused => self.subscription = None,
+                Sighting::Pending => {}
+                // Either the watch is behind, or the object went before the watch began.
+                _ if self.saw_it_come => {}
+                _ => {
+                    if let gone @ Seen::Gone(_) = self.ask(context, known).await? {
+                        return Ok(gone);
+                    }
+                }
+            }
+        }
+    }
+
+    async fn ask(&self, context: &Context, known: &Json) -> Result<Seen, Diagnostic> {
+        let Identity { namespace, name, .. } = &self.identity;
+        let object = context.cluster.get(&self.api, namespace.as_deref(), name).await;
+        let object = object.map_err(|error: ApiError| error.while_trying_to(format!("read {}", self.identity)))?;
+        Ok(object.filter(|object| object.uid() == known.uid()).map_or(Seen::Gone(None), |object| Seen::Present(object.into())))
+    }
+}

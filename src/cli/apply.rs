@@ -30,7 +30,8 @@ impl Apply {
         let project = session.load(&self.planning.variables, &mut findings);
         let draft = session.draft(&project, findings)?;
         let options = session.planning_options(&project, &self.planning)?;
-        let options = Options { is_unattended: self.auto_approve, may_adopt: self.adopt, ..options };
+        let options =
+            Options { is_unattended: self.auto_approve, may_adopt: self.adopt, ..options };
         let mut run = Run::new(draft, options, session.reporter.events());
         let goal = if self.destroy { Goal::Destroy } else { goal };
         let outcome = tokio::select! {
@@ -50,8 +51,10 @@ impl Apply {
             return Ok(());
         }
         if !session.may_ask() {
-            return Err(Diagnostic::error("the plan needs approval, and there is no terminal to ask on, or --input is false")
-                .hint("pass --auto-approve to go ahead without being asked"));
+            return Err(Diagnostic::error(
+                "the plan needs approval, and there is no terminal to ask on, or --input is false",
+            )
+            .hint("pass --auto-approve to go ahead without being asked"));
         }
         let question = match plan.goal {
             Goal::Converge => "Apply this plan?",
@@ -64,7 +67,9 @@ impl Apply {
 /// Ctrl-C, or the SIGTERM with which a CI system cancels a job.
 async fn interruption() {
     #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+    if let Ok(mut terminate) =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
+    {
         return tokio::select! {
             Some(()) = terminate.recv() => {}
             Ok(()) = tokio::signal::ctrl_c() => {}

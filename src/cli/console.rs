@@ -19,11 +19,21 @@ pub struct Console {
 impl Console {
     pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
         let mut findings = Findings::default();
-        let project = session.read(Config::load_if_any, &mut findings).assigned(&self.variables, Missing::LeaveUnknown, &mut findings);
+        let project = session.read(Config::load_if_any, &mut findings).assigned(
+            &self.variables,
+            Missing::LeaveUnknown,
+            &mut findings,
+        );
         let draft = session.draft(&project, findings)?;
         let is_typed = std::io::stdin().is_terminal();
         let ask = |is_continued: bool| {
-            session.reporter.remark(if !is_typed { "" } else if is_continued { ". " } else { "> " });
+            session.reporter.remark(if !is_typed {
+                ""
+            } else if is_continued {
+                ". "
+            } else {
+                "> "
+            });
             prompt::read_line()
         };
         // As in Terraform, piped input gives only its last answer.
@@ -52,5 +62,8 @@ impl Console {
 }
 
 fn parse(text: &str) -> Result<syntax::Expr, Diagnostics> {
-    syntax::parse_expression(&Source::new("<console>", format!("{}\n", text.trim_start_matches('\u{feff}'))))
+    syntax::parse_expression(&Source::new(
+        "<console>",
+        format!("{}\n", text.trim_start_matches('\u{feff}')),
+    ))
 }

@@ -83,7 +83,9 @@ fn address(text: &str) -> Result<Address, String> {
 pub fn duration(text: &str) -> Result<Duration, String> {
     let signed = if text == "0" { Some(jiff::SignedDuration::ZERO) } else { text.parse().ok() };
     let duration = signed.and_then(|signed| Duration::try_from(signed).ok());
-    duration.map(|duration| duration.min(LONGEST_WAIT)).ok_or_else(|| "write it as in 90s, 5m or 1h30m".to_owned())
+    duration
+        .map(|duration| duration.min(LONGEST_WAIT))
+        .ok_or_else(|| "write it as in 90s, 5m or 1h30m".to_owned())
 }
 
 /// `--var` and `--var-file`, in the order in which they were written.
@@ -101,7 +103,8 @@ struct VariableFlags {
 }
 
 fn assignment(text: &str) -> Result<Assignment, &'static str> {
-    let (name, value) = text.split_once('=').ok_or("it needs an `=` between the name and the value")?;
+    let (name, value) =
+        text.split_once('=').ok_or("it needs an `=` between the name and the value")?;
     Ok(Assignment::Text { name: name.trim().to_owned(), value: value.to_owned() })
 }
 
@@ -109,8 +112,14 @@ impl FromArgMatches for Variables {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let VariableFlags { var, var_file } = VariableFlags::from_arg_matches(matches)?;
         let positions = |flag| matches.indices_of(flag).into_iter().flatten();
-        let all = positions("var").zip(var).chain(positions("var_file").zip(var_file.into_iter().map(Assignment::File)));
-        Ok(Self(all.sorted_by_key(|(position, _)| *position).map(|(_, assignment)| assignment).collect()))
+        let all = positions("var")
+            .zip(var)
+            .chain(positions("var_file").zip(var_file.into_iter().map(Assignment::File)));
+        Ok(Self(
+            all.sorted_by_key(|(position, _)| *position)
+                .map(|(_, assignment)| assignment)
+                .collect(),
+        ))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

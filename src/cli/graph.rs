@@ -19,7 +19,11 @@ pub struct Graph {
 impl Graph {
     pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
         let mut findings = Findings::default();
-        let project = session.read(Config::load, &mut findings).assigned(&self.variables, Missing::LeaveUnknown, &mut findings);
+        let project = session.read(Config::load, &mut findings).assigned(
+            &self.variables,
+            Missing::LeaveUnknown,
+            &mut findings,
+        );
         let draft = session.draft(&project, findings)?;
         let format = if self.format == "mermaid" { GraphFormat::Mermaid } else { GraphFormat::Dot };
         session.reporter.verbatim(&report::graph(&draft.dependencies(), format));

@@ -23,17 +23,28 @@ pub struct Init {
 
 impl Init {
     pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
-        let (mut fetcher, mut findings) = (Fetcher::new(Path::new("."), self.upgrade), Findings::default());
+        let (mut fetcher, mut findings) =
+            (Fetcher::new(Path::new("."), self.upgrade), Findings::default());
         Config::load(&mut fetcher, &mut findings);
         session.conclude(findings)?;
         if !self.backend_config.is_empty() {
-            let marked = std::fs::create_dir_all(".hullform").and_then(|()| std::fs::write(BACKEND_CONFIG_MARK, ""));
-            marked.map_err(|error| Diagnostic::error(format!("cannot write {BACKEND_CONFIG_MARK}: {error}")))?;
-            let warning = Diagnostic::warning("-backend-config does not choose a stack, since hullform keeps no state file");
-            session.reporter.diagnostic(&warning.hint("name the stack with --stack or HULLFORM_STACK; until then nothing is deleted"));
+            let marked = std::fs::create_dir_all(".hullform")
+                .and_then(|()| std::fs::write(BACKEND_CONFIG_MARK, ""));
+            marked.map_err(|error| {
+                Diagnostic::error(format!("cannot write {BACKEND_CONFIG_MARK}: {error}"))
+            })?;
+            let warning = Diagnostic::warning(
+                "-backend-config does not choose a stack, since hullform keeps no state file",
+            );
+            session.reporter.diagnostic(&warning.hint(
+                "name the stack with --stack or HULLFORM_STACK; until then nothing is deleted",
+            ));
         }
         let modules = fetcher.fetched().iter().map(|module| format!("{module}\n"));
-        session.reporter.result(&format!("{}The configuration is ready to use.\n", modules.collect::<String>()));
+        session.reporter.result(&format!(
+            "{}The configuration is ready to use.\n",
+            modules.collect::<String>()
+        ));
         Ok(Exit::Success)
     }
 }

@@ -70,15 +70,17 @@ pub fn run() -> ExitCode {
 
 /// The one place where errors become exit codes. Bad usage is 1 as well, since 2 means "changes".
 fn run_on_this_thread() -> ExitCode {
-    let Cli { command, globals } = match Cli::try_parse_from(spelling::normalize(std::env::args_os(), Cli::command())) {
-        Ok(cli) => cli,
-        Err(usage) => {
-            drop(usage.print());
-            return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
-        }
-    };
+    let Cli { command, globals } =
+        match Cli::try_parse_from(spelling::normalize(std::env::args_os(), Cli::command())) {
+            Ok(cli) => cli,
+            Err(usage) => {
+                drop(usage.print());
+                return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+            }
+        };
     let reporter = Reporter::new(globals.no_color, globals.verbose);
-    let outcome = Session::start(globals, reporter.clone()).and_then(|session| block_on(command.run(&session)));
+    let outcome = Session::start(globals, reporter.clone())
+        .and_then(|session| block_on(command.run(&session)));
     reporter.close(outcome.as_ref().err().map_or(&[], |errors| errors));
     match outcome {
         Ok(Exit::Success) => ExitCode::SUCCESS,
@@ -89,7 +91,8 @@ fn run_on_this_thread() -> ExitCode {
 
 /// The walk stays on this thread. Workers serve connections, watches and the lock's renewal.
 fn block_on(command: impl Future<Output = Outcome<Exit>>) -> Outcome<Exit> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
     let runtime = runtime.map_err(|error| Diagnostic::error(format!("cannot start: {error}")))?;
     let outcome = runtime.block_on(command);
     // An interrupted prompt is still reading.

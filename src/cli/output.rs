@@ -30,14 +30,20 @@ pub struct Output {
 impl Output {
     pub(super) async fn run(self, session: &Session) -> Outcome<Exit> {
         let mut findings = Findings::default();
-        let project = session.read(Config::load_if_any, &mut findings).assigned(&self.variables, Missing::LeaveUnknown, &mut findings);
+        let project = session.read(Config::load_if_any, &mut findings).assigned(
+            &self.variables,
+            Missing::LeaveUnknown,
+            &mut findings,
+        );
         findings.diagnostics.into_result(())?;
         // Only the provider block matters here, and its errors are found again.
         let draft = Draft::new(&project.config, &project.inputs, &mut Findings::default());
         let options = session.options(&project)?;
         let stack = options.stack.name.clone();
         let outputs = Run::new(draft, options, session.reporter.events()).stored_outputs().await?;
-        if outputs.is_none() || self.name.is_none() && outputs.as_ref().is_some_and(BTreeMap::is_empty) {
+        if outputs.is_none()
+            || self.name.is_none() && outputs.as_ref().is_some_and(BTreeMap::is_empty)
+        {
             let lack = if outputs.is_none() { "is not in this cluster" } else { "has no outputs" };
             let warning = Diagnostic::warning(format!("stack `{stack}` {lack}"));
             session.reporter.diagnostic(&warning.hint("outputs are stored by `hullform apply`"));
@@ -48,16 +54,25 @@ impl Output {
 
     fn text(&self, outputs: &BTreeMap<String, stack::Output>) -> Result<String, Diagnostic> {
         let Some(name) = &self.name else {
-            return Ok(if self.json { format!("{:#}\n", json!(outputs)) } else { report::outputs(outputs) });
+            return Ok(if self.json {
+                format!("{:#}\n", json!(outputs))
+            } else {
+                report::outputs(outputs)
+            });
         };
-        let missing = || Diagnostic::error(format!("there is no output `{name}`")).suggest(name, outputs.keys());
+        let missing = || {
+            Diagnostic::error(format!("there is no output `{name}`")).suggest(name, outputs.keys())
+        };
         let value = outputs.get(name).ok_or_else(missing)?.value();
         match value.convert(&Type::String).ok().as_ref().and_then(Value::as_str) {
             _ if self.json => Ok(format!("{}\n", value.to_json())),
             _ if !self.raw => Ok(format!("{value}\n")),
             Some(text) => Ok(text.to_owned()),
-            None => Err(Diagnostic::error(format!("--raw prints a string, number or bool, but `{name}` is {}", value.described()))
-                .hint("use --json")),
+            None => Err(Diagnostic::error(format!(
+                "--raw prints a string, number or bool, but `{name}` is {}",
+                value.described()
+            ))
+            .hint("use --json")),
         }
     }
 }

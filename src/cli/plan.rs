@@ -24,7 +24,11 @@ impl Plan {
         let mut findings = Findings::default();
         let project = session.load(&self.planning.variables, &mut findings);
         let draft = session.draft(&project, findings)?;
-        let mut run = Run::new(draft, session.planning_options(&project, &self.planning)?, session.reporter.events());
+        let mut run = Run::new(
+            draft,
+            session.planning_options(&project, &self.planning)?,
+            session.reporter.events(),
+        );
         let plan = run.plan(if self.destroy { Goal::Destroy } else { Goal::Converge }).await?;
         Ok(if self.detailed_exitcode && plan.has_changes() { Exit::Changes } else { Exit::Success })
     }

@@ -12,8 +12,13 @@ pub fn read_line() -> Option<String> {
 }
 
 pub fn variable(reporter: &Reporter, variable: &Variable) -> Option<String> {
-    let description = variable.description.iter().flat_map(|text| text.lines()).map(|line| format!("  {line}\n"));
-    reporter.remark(&format!("var.{}\n{}  Enter a value: ", variable.name, description.collect::<String>()));
+    let description =
+        variable.description.iter().flat_map(|text| text.lines()).map(|line| format!("  {line}\n"));
+    reporter.remark(&format!(
+        "var.{}\n{}  Enter a value: ",
+        variable.name,
+        description.collect::<String>()
+    ));
     let answer = if variable.is_sensitive { rpassword::read_password().ok() } else { read_line() };
     reporter.remark("\n");
     answer

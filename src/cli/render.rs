@@ -29,18 +29,26 @@ impl Render {
         let draft = session.draft(&project, findings)?;
         let mut objects = vec![];
         for (address, change) in draft.objects() {
-            let gap = gap(address, change).map(|gap| Diagnostic::warning(format!("{gap} is known only after an apply")));
+            let gap = gap(address, change)
+                .map(|gap| Diagnostic::warning(format!("{gap} is known only after an apply")));
             session.reporter.diagnostics(gap.as_slice());
             if is_named(address, change) {
                 let object = change.marks(&[]).rendered(self.show_sensitive);
                 if object != change.marks(&[]).rendered(true) {
-                    let warning = Diagnostic::warning("sensitive values are masked, and applying this would store the masks");
-                    session.reporter.diagnostic(&warning.hint("pass --show-sensitive for the real ones"));
+                    let warning = Diagnostic::warning(
+                        "sensitive values are masked, and applying this would store the masks",
+                    );
+                    session
+                        .reporter
+                        .diagnostic(&warning.hint("pass --show-sensitive for the real ones"));
                 }
                 objects.push(object);
             }
         }
-        session.reporter.verbatim(&report::objects(&objects, if self.json { ObjectFormat::Json } else { ObjectFormat::Yaml }));
+        session.reporter.verbatim(&report::objects(
+            &objects,
+            if self.json { ObjectFormat::Json } else { ObjectFormat::Yaml },
+        ));
         Ok(Exit::Success)
     }
 }
@@ -52,7 +60,10 @@ fn is_named(address: &Address, change: &Change) -> bool {
 
 fn gap(address: &Address, change: &Change) -> Option<String> {
     if !is_named(address, change) {
-        return (!change.body.is_null()).then(|| format!("{address} is left out, since which object it names"));
+        return (!change.body.is_null())
+            .then(|| format!("{address} is left out, since which object it names"));
     }
-    (!change.unknown.is_empty()).then(|| format!("{address} is printed without {}, which", change.unknown.iter().join(", ")))
+    (!change.unknown.is_empty()).then(|| {
+        format!("{address} is printed without {}, which", change.unknown.iter().join(", "))
+    })
 }

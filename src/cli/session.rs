@@ -32,11 +32,17 @@ pub struct Project {
 
 impl Session {
     pub fn start(globals: Globals, reporter: Arc<Reporter>) -> Outcome<Self> {
-        let here = || std::env::current_dir().map_err(|error| Diagnostic::error(format!("cannot find the working directory: {error}")));
+        let here = || {
+            std::env::current_dir().map_err(|error| {
+                Diagnostic::error(format!("cannot find the working directory: {error}"))
+            })
+        };
         let launched_in = here()?;
         if let Some(directory) = &globals.chdir {
             let entered = std::env::set_current_dir(directory);
-            entered.map_err(|error| Diagnostic::error(format!("cannot enter {}: {error}", directory.display())))?;
+            entered.map_err(|error| {
+                Diagnostic::error(format!("cannot enter {}: {error}", directory.display()))
+            })?;
         }
         Ok(Self { reporter, globals, launched_in, directory: here()? })
     }
@@ -46,13 +52,24 @@ impl Session {
     }
 
     fn workspace(&self) -> String {
-        let selected = || std::fs::read_to_string(".terraform/environment").ok().map(|name| name.trim().to_owned());
+        let selected = || {
+            std::fs::read_to_string(".terraform/environment")
+                .ok()
+                .map(|name| name.trim().to_owned())
+        };
         let given = self.globals.workspace.clone().filter(|name| !name.is_empty());
-        given.or_else(selected).filter(|name| !name.is_empty()).unwrap_or_else(|| "default".to_owned())
+        given
+            .or_else(selected)
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| "default".to_owned())
     }
 
     /// With every variable unknown. `read` is `Config::load` or `Config::load_if_any`.
-    pub fn read(&self, read: fn(&mut Fetcher, &mut Findings) -> Config, findings: &mut Findings) -> Project {
+    pub fn read(
+        &self,
+        read: fn(&mut Fetcher, &mut Findings) -> Config,
+        findings: &mut Findings,
+    ) -> Project {
         Project {
             config: read(&mut Fetcher::new(Path::new("."), false), findings),
             inputs: Inputs::new(&self.workspace(), &self.launched_in),
@@ -77,7 +94,9 @@ impl Session {
 
     pub fn conclude(&self, Findings { diagnostics, old_syntax }: Findings) -> Outcome {
         if let Some(place) = old_syntax {
-            let note = format!("Terraform 0.11 syntax was read, first at {place}; `hullform fmt --upgrade` rewrites it");
+            let note = format!(
+                "Terraform 0.11 syntax was read, first at {place}; `hullform fmt --upgrade` rewrites it"
+            );
             self.reporter.diagnostic(&Diagnostic::new(Severity::Note, note));
         }
         if diagnostics.has_errors() {
@@ -91,16 +110,34 @@ impl Session {
     pub fn options(&self, project: &Project) -> Outcome<Options> {
         let Globals { stack, stack_namespace, kubeconfig, context, .. } = &self.globals;
         let name = stack.as_deref().or(project.settings.stack.as_deref());
-        let home = stack_namespace.as_deref().or(project.settings.stack_namespace.as_deref()).unwrap_or("default");
+        let home = stack_namespace
+            .as_deref()
+            .or(project.settings.stack_namespace.as_deref())
+            .unwrap_or("default");
         let directory = self.directory.file_name().unwrap_or_default().to_string_lossy();
         Ok(Options {
             stack: StackName::new(name, &directory, &self.workspace(), home)?,
-            origin: Origin::new(&self.directory, project.config.backend(), project.var_files.clone()),
+            origin: Origin::new(
+                &self.directory,
+                project.config.backend(),
+                project.var_files.clone(),
+            ),
             is_origin_doubtful: Path::new(super::init::BACKEND_CONFIG_MARK).exists(),
-            redirect: Redirect { kubeconfig: kubeconfig.clone(), context: context.clone(), launched_in: self.launched_in.clone() },
+            redirect: Redirect {
+                kubeconfig: kubeconfig.clone(),
+                context: context.clone(),
+                launched_in: self.launched_in.clone(),
+            },
             parallelism: DEFAULT_PARALLELISM.into(),
-            policy: Policy { verify: false, timeout: None, status_grace: timer("HULLFORM_STATUS_GRACE", Duration::from_secs(5))? },
-            lock: LockTimes { term: timer("HULLFORM_LOCK_TERM", Duration::from_secs(12))?, patience: Duration::ZERO },
+            policy: Policy {
+                verify: false,
+                timeout: None,
+                status_grace: timer("HULLFORM_STATUS_GRACE", Duration::from_secs(5))?,
+            },
+            lock: LockTimes {
+                term: timer("HULLFORM_LOCK_TERM", Duration::from_secs(12))?,
+                patience: Duration::ZERO,
+            },
             is_unattended: false,
             may_adopt: false,
             replace: vec![],
@@ -123,7 +160,12 @@ impl Session {
 }
 
 impl Project {
-    pub fn assigned(mut self, Variables(assignments): &Variables, missing: Missing, findings: &mut Findings) -> Self {
+    pub fn assigned(
+        mut self,
+        Variables(assignments): &Variables,
+        missing: Missing,
+        findings: &mut Findings,
+    ) -> Self {
         self.inputs.assign(&self.config, assignments, missing, findings);
         for assignment in assignments {
             if let Assignment::File(path) = assignment {
@@ -136,5 +178,6 @@ impl Project {
 
 fn timer(variable: &str, default: Duration) -> Result<Duration, Diagnostic> {
     let Ok(text) = std::env::var(variable) else { return Ok(default) };
-    duration(&text).map_err(|hint| Diagnostic::error(format!("{variable} is not a duration")).hint(hint))
+    duration(&text)
+        .map_err(|hint| Diagnostic::error(format!("{variable} is not a duration")).hint(hint))
 }

@@ -4,7 +4,10 @@ use std::ffi::OsString;
 
 use clap::{Arg, Command};
 
-pub fn normalize(arguments: impl IntoIterator<Item = OsString>, mut root: Command) -> Vec<OsString> {
+pub fn normalize(
+    arguments: impl IntoIterator<Item = OsString>,
+    mut root: Command,
+) -> Vec<OsString> {
     root.build();
     let mut command = &root;
     let mut arguments = arguments.into_iter();
@@ -16,7 +19,8 @@ pub fn normalize(arguments: impl IntoIterator<Item = OsString>, mut root: Comman
             break;
         }
         let flag = text.strip_prefix("--").or(text.strip_prefix('-')).unwrap_or_default();
-        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+        let (name, value) =
+            flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         // A word, a lone dash, or a short flag.
         if name.len() < 2 {
             command = command.find_subcommand(text).unwrap_or(command);

@@ -77,12 +77,16 @@ impl Access {
         };
         let convert = |ty: Type| {
             let converted = value.convert(&ty).map(|value| value.to_json());
-            converted.map_err(|why| Diagnostic::error(format!("invalid value for `{name}`: {why}")).at(span))
+            converted.map_err(|why| {
+                Diagnostic::error(format!("invalid value for `{name}`: {why}")).at(span)
+            })
         };
         match (name, ARGUMENTS.iter().find(|(known, _)| *known == name)) {
             _ if OTHER_ARGUMENTS.contains(&name) => return Ok(()),
             (_, Some((name, _))) => match convert(Type::String)?.as_str() {
-                Some("") if ["host", "config_path"].contains(name) => self.blank = Some(span.clone()),
+                Some("") if ["host", "config_path"].contains(name) => {
+                    self.blank = Some(span.clone())
+                }
                 Some("") | None => {}
                 Some(text) => drop(self.arguments.insert(name, text.to_owned())),
             },
@@ -93,9 +97,11 @@ impl Access {
             ("exec", _) => self.exec = exec_plugin(&value.to_json()),
             _ => {
                 let known = ARGUMENTS.iter().map(|(name, _)| name).chain(OTHER_ARGUMENTS);
-                return Err(Diagnostic::error(format!("the Kubernetes provider has no argument `{name}`"))
-                    .at(&entry.name_span)
-                    .suggest(name, known.chain(&["config_paths", "exec"])));
+                return Err(Diagnostic::error(format!(
+                    "the Kubernetes provider has no argument `{name}`"
+                ))
+                .at(&entry.name_span)
+                .suggest(name, known.chain(&["config_paths", "exec"])));
             }
         }
         if value.contains_unknown() {
@@ -111,7 +117,8 @@ impl Access {
         let names_files = self.get("config_path").is_some() || !self.config_paths.is_empty();
         let names_cluster = names_files || self.get("config_context").is_some();
         for (argument, name) in ARGUMENTS {
-            let is_overruled = (*argument == "host" && names_cluster) || (*argument == "config_path" && names_files);
+            let is_overruled = (*argument == "host" && names_cluster)
+                || (*argument == "config_path" && names_files);
             if let Some(text) = variable(*name).filter(|_| !is_overruled) {
                 self.arguments.entry(argument).or_insert(text);
             }
@@ -127,7 +134,8 @@ impl Access {
     /// The settings that choose the cluster, and no credentials.
     pub fn describe(&self) -> String {
         let choosing = ["host", "config_path", "config_context", "config_context_cluster"];
-        let settings = choosing.into_iter().filter_map(|name| Some(format!("{name} = {:?}", self.get(name)?)));
+        let settings =
+            choosing.into_iter().filter_map(|name| Some(format!("{name} = {:?}", self.get(name)?)));
         settings.chain(self.config_paths.iter().map(|path| path.display().to_string())).join(", ")
     }
 

@@ -26,17 +26,26 @@ struct Limits {
 }
 
 /// A cluster that has never answered is more likely a wrong address than a passing fault.
-const FIRST_CONTACT: Limits = Limits { deadline: Duration::from_secs(8), patience: Duration::from_secs(1) };
+const FIRST_CONTACT: Limits =
+    Limits { deadline: Duration::from_secs(8), patience: Duration::from_secs(1) };
 /// The server gives up on a request after a minute, and a restart takes about as long.
-const ESTABLISHED: Limits = Limits { deadline: Duration::from_secs(70), patience: Duration::from_secs(60) };
+const ESTABLISHED: Limits =
+    Limits { deadline: Duration::from_secs(70), patience: Duration::from_secs(60) };
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(4);
 
 /// What happens on the wire that the user may want to see. It never holds a body.
 #[derive(Clone, Debug)]
 pub enum Notice {
-    Answered { request: String, code: u16, took: Duration },
-    Retrying { request: String, cause: String },
+    Answered {
+        request: String,
+        code: u16,
+        took: Duration,
+    },
+    Retrying {
+        request: String,
+        cause: String,
+    },
     /// A `Warning` header.
     Warning(String),
 }
@@ -86,9 +95,13 @@ impl Cluster {
         let server = endpoint.server();
         let Endpoint { mut config, context } = endpoint;
         config.default_retry = false;
-        config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("hullform/", env!("CARGO_PKG_VERSION")))));
+        config.headers.push((
+            USER_AGENT,
+            HeaderValue::from_static(concat!("hullform/", env!("CARGO_PKG_VERSION"))),
+        ));
         let client = kube::Client::try_from(config).map_err(|error| {
-            ApiError::Credentials { server: server.clone(), cause: causes(&error) }.while_trying_to("connect")
+            ApiError::Credentials { server: server.clone(), cause: causes(&error) }
+                .while_trying_to("connect")
         })?;
         Ok(Arc::new(Self {
             server,
@@ -124,7 +137,10 @@ impl Cluster {
                 return Err(error);
             }
             if self.has_answered.load(Ordering::Relaxed) {
-                (self.notify)(Notice::Retrying { request: request.to_string(), cause: error.to_string() });
+                (self.notify)(Notice::Retrying {
+                    request: request.to_string(),
+                    cause: error.to_string(),
+                });
             }
             tokio::time::sleep(asked_pause.unwrap_or(pause).min(patience)).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
@@ -137,39 +153,65 @@ impl Cluster {
         let reply = self.exchange(request).await.map_err(|error| (error, None))?;
         self.has_answered.store(true, Ordering::Relaxed);
         let code = reply.status().as_u16();
-        (self.notify)(Notice::Answered { request: request.to_string(), code, took: started.elapsed() });
-        let headers = |name| reply.headers().get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+        (self.notify)(Notice::Answered {
+            request: request.to_string(),
+            code,
+            took: started.elapsed(),
+        });
+        let headers = |name| {
+            reply.headers().get_all(name).into_iter().filter_map(|value| value.to_str().ok())
+        };
         for warning in headers(WARNING) {
             // `299 - "text"`, where the text is quoted as in JSON.
             let quoted = warning.find('"').map_or(warning, |start| &warning[start..]);
-            (self.notify)(Notice::Warning(serde_json::from_str(quoted).unwrap_or_else(|_| warning.to_owned())));
+            (self.notify)(Notice::Warning(
+                serde_json::from_str(quoted).unwrap_or_else(|_| warning.to_owned()),
+            ));
         }
         let error = match code {
             200..300 => match serde_json::from_slice(reply.body()) {
                 Ok(json) => return Ok(json),
-                Err(_) => ApiError::from_reply(code, b"with something that is not JSON: is it a Kubernetes API server?"),
+                Err(_) => ApiError::from_reply(
+                    code,
+                    b"with something that is not JSON: is it a Kubernetes API server?",
+                ),
             },
-            401 => ApiError::Credentials { server: self.server.clone(), cause: "the server does not accept the credentials".to_owned() },
+            401 => ApiError::Credentials {
+                server: self.server.clone(),
+                cause: "the server does not accept the credentials".to_owned(),
+            },
             _ => ApiError::from_reply(code, reply.body()),
         };
-        Err((error, headers(RETRY_AFTER).find_map(|seconds| seconds.parse().ok()).map(Duration::from_secs)))
+        Err((
+            error,
+            headers(RETRY_AFTER).find_map(|seconds| seconds.parse().ok()).map(Duration::from_secs),
+        ))
     }
 
     async fn exchange(&self, request: &Request) -> Result<http::Response<Vec<u8>>, ApiError> {
-        let mut builder = http::Request::builder().method(&request.method).uri(&request.url).header(ACCEPT, request.accept);
+        let mut builder = http::Request::builder()
+            .method(&request.method)
+            .uri(&request.url)
+            .header(ACCEPT, request.accept);
         let mut bytes = vec![];
         if let Some((content_type, body)) = &request.body {
             builder = builder.header(CONTENT_TYPE, *content_type);
             bytes.clone_from(body);
         }
         let failed = |error: kube::Error| match error {
-            kube::Error::Auth(error) => ApiError::Credentials { server: self.server.clone(), cause: causes(&error) },
+            kube::Error::Auth(error) => {
+                ApiError::Credentials { server: self.server.clone(), cause: causes(&error) }
+            }
             error => {
-                let chain = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+                let chain =
+                    std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+                        error.source()
+                    });
                 self.unreachable(chain.last().map(ToString::to_string).unwrap_or_default())
             }
         };
-        let request = builder.body(bytes.into()).map_err(|error| failed(kube::Error::HttpError(error)))?;
+        let request =
+            builder.body(bytes.into()).map_err(|error| failed(kube::Error::HttpError(error)))?;
         let (head, body) = self.client.send(request).await.map_err(failed)?.into_parts();
         let body = body.collect().await.map_err(failed)?.to_bytes();
         Ok(http::Response::from_parts(head, body.into()))

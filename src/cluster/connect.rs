@@ -44,21 +44,29 @@ impl Access {
         };
         let kubeconfig = read_merged(&files)?;
         // The block's context belongs to the block's kubeconfig, which `--kubeconfig` replaces.
-        let applies = |name: &&str| redirect.kubeconfig.is_none() || entry(&kubeconfig, "context", name).is_ok();
+        let applies = |name: &&str| {
+            redirect.kubeconfig.is_none() || entry(&kubeconfig, "context", name).is_ok()
+        };
         let named = redirect.context.as_deref().or(self.get("config_context").filter(applies));
-        let context_name = named.or(kubeconfig["current-context"].as_str()).filter(|name| !name.is_empty());
+        let context_name =
+            named.or(kubeconfig["current-context"].as_str()).filter(|name| !name.is_empty());
 
         let overrides = if redirect.is_given() { &Self::default() } else { self };
-        let context = context_name.map(|name| entry(&kubeconfig, "context", name)).transpose()?.unwrap_or_default();
-        let section = |kind: &str, argument| match overrides.get(argument).or(context[kind].as_str()) {
-            Some(name) if !name.is_empty() => entry(&kubeconfig, kind, name),
-            _ => Ok(json!({})),
-        };
+        let context = context_name
+            .map(|name| entry(&kubeconfig, "context", name))
+            .transpose()?
+            .unwrap_or_default();
+        let section =
+            |kind: &str, argument| match overrides.get(argument).or(context[kind].as_str()) {
+                Some(name) if !name.is_empty() => entry(&kubeconfig, kind, name),
+                _ => Ok(json!({})),
+            };
         let mut cluster = section("cluster", "config_context_cluster")?;
         let mut user = section("user", "config_context_auth_info")?;
         overrides.overlay(&mut cluster, &mut user)?;
         if cluster["server"].text().is_empty() {
-            return Err(Diagnostic::error("the kubeconfig has no current context").hint("pass --context NAME"));
+            return Err(Diagnostic::error("the kubeconfig has no current context")
+                .hint("pass --context NAME"));
         }
         let context = context_name.filter(|_| overrides.get("host").is_none()).map(str::to_owned);
         Ok(Endpoint { config: client_config(cluster, user).await?, context })
@@ -83,7 +91,9 @@ impl Access {
         }
         if let Some(list) = std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
             // Like kubectl, pass over missing files, but not over all of them.
-            let (found, missing): (Vec<_>, Vec<_>) = std::env::split_paths(&list).map(|file| redirect.launched_in.join(expand_home(&file))).partition(|file| file.is_file());
+            let (found, missing): (Vec<_>, Vec<_>) = std::env::split_paths(&list)
+                .map(|file| redirect.launched_in.join(expand_home(&file)))
+                .partition(|file| file.is_file());
             return Ok(Some(if found.is_empty() { missing } else { found }));
         }
         let default = expand_home(Path::new("~/.kube/config"));
@@ -94,13 +104,20 @@ impl Access {
     /// Writes the block's arguments over a kubeconfig's cluster and user.
     fn overlay(&self, cluster: &mut Json, user: &mut Json) -> Result<(), Diagnostic> {
         let plain = |argument| self.get(argument).map(Json::from);
-        let pem = |argument| self.get(argument).map(|text| Json::from(BASE64_STANDARD.encode(text)));
-        let host = self.get("host").map(|host| if host.contains("://") { host.into() } else { format!("https://{host}") });
+        let pem =
+            |argument| self.get(argument).map(|text| Json::from(BASE64_STANDARD.encode(text)));
+        let host = self
+            .get("host")
+            .map(|host| if host.contains("://") { host.into() } else { format!("https://{host}") });
         let insecure = match self.get("insecure") {
             None => None,
             Some("true" | "1") => Some(true.into()),
             Some("false" | "0") => Some(false.into()),
-            Some(other) => return Err(Diagnostic::error(format!("`insecure` must be true or false, not {other:?}"))),
+            Some(other) => {
+                return Err(Diagnostic::error(format!(
+                    "`insecure` must be true or false, not {other:?}"
+                )));
+            }
         };
         let cluster_settings = [
             ("server", host.map(Json::from)),
@@ -142,14 +159,17 @@ fn expand_home(path: &Path) -> PathBuf {
 fn read_merged(files: &[PathBuf]) -> Result<Json, Diagnostic> {
     let mut merged = Kubeconfig::default();
     for file in files.iter().map(|file| expand_home(file)) {
-        merged = Kubeconfig::read_from(&file).and_then(|next| merged.merge(next)).map_err(|error| {
-            // The parser's later lines quote the file, credentials and all.
-            let cause = std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
-            let cause = cause.lines().next().unwrap_or_default();
-            Diagnostic::error(format!("cannot read the kubeconfig {}: {cause}", file.display()))
-        })?;
+        merged =
+            Kubeconfig::read_from(&file).and_then(|next| merged.merge(next)).map_err(|error| {
+                // The parser's later lines quote the file, credentials and all.
+                let cause = std::error::Error::source(&error)
+                    .map_or_else(|| error.to_string(), ToString::to_string);
+                let cause = cause.lines().next().unwrap_or_default();
+                Diagnostic::error(format!("cannot read the kubeconfig {}: {cause}", file.display()))
+            })?;
     }
-    serde_json::to_value(merged).map_err(|error| Diagnostic::error(format!("invalid kubeconfig: {error}")))
+    serde_json::to_value(merged)
+        .map_err(|error| Diagnostic::error(format!("invalid kubeconfig: {error}")))
 }
 
 /// The context, cluster or user called `name`.
@@ -167,7 +187,9 @@ fn entry(kubeconfig: &Json, kind: &str, name: &str) -> Result<Json, Diagnostic> 
 }
 
 async fn client_config(cluster: Json, user: Json) -> Result<kube::Config, Diagnostic> {
-    let invalid = |error: &dyn std::error::Error| Diagnostic::error(format!("invalid cluster settings: {}", causes(error)));
+    let invalid = |error: &dyn std::error::Error| {
+        Diagnostic::error(format!("invalid cluster settings: {}", causes(error)))
+    };
     let has_own_proxy = !cluster["proxy-url"].is_null();
     let kubeconfig = serde_json::from_value(json!({
         "current-context": "chosen",
@@ -176,12 +198,15 @@ async fn client_config(cluster: Json, user: Json) -> Result<kube::Config, Diagno
         "users": [{"name": "chosen", "user": user}],
     }));
     let kubeconfig = kubeconfig.map_err(|error| invalid(&error))?;
-    let config = kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
+    let config =
+        kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
     let mut config = config.map_err(|error| invalid(&error))?;
 
     // kubectl never sends loopback traffic to HTTPS_PROXY, and kind relies on that.
     let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
-    if !has_own_proxy && (host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())) {
+    if !has_own_proxy
+        && (host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()))
+    {
         config.proxy_url = None;
     }
     Ok(config)

@@ -30,7 +30,13 @@ impl Api {
     /// For the namespaced kinds that every cluster has.
     pub fn built_in(api_version: &str, kind: &str, plural: &str) -> Self {
         let kind = GroupKind::new(api_version, kind);
-        Self { api_version: api_version.to_owned(), kind, plural: plural.to_owned(), namespaced: true, has_status: false }
+        Self {
+            api_version: api_version.to_owned(),
+            kind,
+            plural: plural.to_owned(),
+            namespaced: true,
+            has_status: false,
+        }
     }
 
     pub fn namespaces() -> Self {
@@ -41,7 +47,11 @@ impl Api {
 pub(super) fn root_of(api_version: &str) -> Result<String, ApiError> {
     Ok(match api_version.split_once('/') {
         Some((group, version)) => {
-            format!("/apis/{}/{}", path_segment(group, "apiVersion")?, path_segment(version, "apiVersion")?)
+            format!(
+                "/apis/{}/{}",
+                path_segment(group, "apiVersion")?,
+                path_segment(version, "apiVersion")?
+            )
         }
         None => format!("/api/{}", path_segment(api_version, "apiVersion")?),
     })
@@ -69,7 +79,9 @@ impl Cluster {
     /// Every kind that stores objects, at its preferred version.
     pub async fn all_apis(&self) -> Result<Vec<Api>, ApiError> {
         let api_versions = self.api_versions(None).await?;
-        let apis = try_join_all(api_versions.iter().map(|api_version| self.apis_in(api_version, None))).await?;
+        let apis =
+            try_join_all(api_versions.iter().map(|api_version| self.apis_in(api_version, None)))
+                .await?;
         Ok(apis.into_iter().flatten().unique_by(|api| api.kind.clone()).collect())
     }
 
@@ -86,7 +98,10 @@ impl Cluster {
         }
         if group != Some("") {
             let document = self.document("/apis".to_owned()).await?;
-            let groups = document["groups"].items().iter().filter(|it| group.is_none_or(|name| it["name"] == name));
+            let groups = document["groups"]
+                .items()
+                .iter()
+                .filter(|it| group.is_none_or(|name| it["name"] == name));
             let versions = groups.flat_map(|group| group["versions"].items());
             api_versions.extend(versions.map(|version| version["groupVersion"].text().to_owned()));
         }
@@ -96,10 +111,14 @@ impl Cluster {
     async fn apis_in(&self, api_version: &str, kind: Option<&str>) -> Result<Vec<Api>, ApiError> {
         let document = self.document(root_of(api_version)?).await?;
         let resources = document["resources"].items();
-        let is_stored = |resource: &Json| resource["verbs"].items().contains(&"deletecollection".into());
+        let is_stored =
+            |resource: &Json| resource["verbs"].items().contains(&"deletecollection".into());
         let wanted = resources.iter().filter(|resource| {
             !resource["name"].text().contains('/')
-                && kind.map_or_else(|| is_stored(resource) || resource["kind"] == "Namespace", |kind| resource["kind"] == kind)
+                && kind.map_or_else(
+                    || is_stored(resource) || resource["kind"] == "Namespace",
+                    |kind| resource["kind"] == kind,
+                )
         });
         let api = |resource: &Json| {
             let plural = resource["name"].text();
@@ -114,7 +133,14 @@ impl Cluster {
     }
 
     async fn document(&self, url: String) -> Result<Arc<Json>, ApiError> {
-        let cell = self.documents.0.lock().unwrap_or_else(PoisonError::into_inner).entry(url.clone()).or_default().clone();
+        let cell = self
+            .documents
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(url.clone())
+            .or_default()
+            .clone();
         let fetch = || async {
             match self.send(&Request::new(Method::GET, url)).await {
                 Err(error) if error.is_not_found() => Ok(Arc::default()),

@@ -21,7 +21,8 @@ pub enum ApiError {
 
 impl ApiError {
     pub(super) fn from_reply(code: u16, body: &[u8]) -> Self {
-        let status = serde_json::from_slice::<Status>(body).ok().filter(|status| !status.message.is_empty());
+        let status =
+            serde_json::from_slice::<Status>(body).ok().filter(|status| !status.message.is_empty());
         let status = status.unwrap_or_else(|| {
             let text: String = String::from_utf8_lossy(body).trim().chars().take(200).collect();
             Status::failure(format!("the server answered {code} {text}").trim_end(), "")
@@ -42,7 +43,9 @@ impl ApiError {
     }
 
     pub fn causes(&self) -> &[StatusCause] {
-        self.status().and_then(|status| status.details.as_ref()).map_or(&[], |details| &details.causes)
+        self.status()
+            .and_then(|status| status.details.as_ref())
+            .map_or(&[], |details| &details.causes)
     }
 
     pub fn is_forbidden(&self) -> bool {
@@ -77,7 +80,9 @@ impl ApiError {
     /// Worth sending again as it is.
     pub(super) fn is_transient(&self) -> bool {
         match self {
-            Self::Refused(status) if status.code == 500 => !self.is_invalid() && !self.is_webhook_down(),
+            Self::Refused(status) if status.code == 500 => {
+                !self.is_invalid() && !self.is_webhook_down()
+            }
             Self::Refused(status) => matches!(status.code, 429 | 502..=504),
             Self::Unreachable { .. } => true,
             Self::Credentials { .. } => false,

@@ -72,7 +72,9 @@ impl Store {
         for (_, channel) in self.names.iter().filter(|(name, _)| !except.contains(*name)) {
             let last = channel.borrow().clone();
             channel.send_replace(match (last, &sighting) {
-                (Sighting::Present(object) | Sighting::Deleted(object), Sighting::Absent) => Sighting::Deleted(object),
+                (Sighting::Present(object) | Sighting::Deleted(object), Sighting::Absent) => {
+                    Sighting::Deleted(object)
+                }
                 _ => sighting.clone(),
             });
         }
@@ -85,8 +87,18 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Cluster {
-    pub fn subscribe(&self, api: &Api, namespace: Option<&str>, labels: &str, name: &str) -> Subscription {
-        let scope = Scope { api: api.clone(), namespace: namespace.map(str::to_owned), labels: labels.to_owned() };
+    pub fn subscribe(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        labels: &str,
+        name: &str,
+    ) -> Subscription {
+        let scope = Scope {
+            api: api.clone(),
+            namespace: namespace.map(str::to_owned),
+            labels: labels.to_owned(),
+        };
         let mut watches = locked(&self.watches.0);
         let store = watches.entry(scope).or_insert_with_key(|scope| {
             let store = Arc::default();
@@ -99,7 +111,11 @@ impl Cluster {
     }
 }
 
-async fn follow(client: kube::Client, Scope { api, namespace, labels }: Scope, store: Arc<Mutex<Store>>) {
+async fn follow(
+    client: kube::Client,
+    Scope { api, namespace, labels }: Scope,
+    store: Arc<Mutex<Store>>,
+) {
     let resource = ApiResource {
         group: api.kind.group.clone(),
         version: api.api_version.rsplit('/').next().unwrap_or_default().to_owned(),
@@ -108,7 +124,9 @@ async fn follow(client: kube::Client, Scope { api, namespace, labels }: Scope, s
         plural: api.plural.clone(),
     };
     let collection = match &namespace {
-        Some(namespace) => kube::Api::<DynamicObject>::namespaced_with(client, namespace, &resource),
+        Some(namespace) => {
+            kube::Api::<DynamicObject>::namespaced_with(client, namespace, &resource)
+        }
         None => kube::Api::all_with(client, &resource),
     };
     let tell = |object: DynamicObject, sighting: fn(Arc<Json>) -> Sighting| {
@@ -119,12 +137,15 @@ async fn follow(client: kube::Client, Scope { api, namespace, labels }: Scope, s
         locked(&store).channel(&name).send_replace(sighting(Arc::new(object)));
         name
     };
-    let mut events = watcher(collection, watcher::Config::default().labels(&labels)).default_backoff().boxed();
+    let mut events =
+        watcher(collection, watcher::Config::default().labels(&labels)).default_backoff().boxed();
     let mut listed = HashSet::new();
     while let Some(event) = events.next().await {
         match event {
             Ok(watcher::Event::Init) => listed.clear(),
-            Ok(watcher::Event::InitApply(object)) => drop(listed.insert(tell(object, Sighting::Present))),
+            Ok(watcher::Event::InitApply(object)) => {
+                drop(listed.insert(tell(object, Sighting::Present)))
+            }
             Ok(watcher::Event::InitDone) => locked(&store).announce(Sighting::Absent, &listed),
             Ok(watcher::Event::Apply(object)) => drop(tell(object, Sighting::Present)),
             Ok(watcher::Event::Delete(object)) => drop(tell(object, Sighting::Deleted)),

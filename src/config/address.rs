@@ -41,11 +41,17 @@ impl Address {
         let mut words = vec![reference.root.text.as_str()];
         for step in &reference.steps {
             match (step, parts.last_mut()) {
-                (Step::Attribute(name), last) if last.as_ref().is_none_or(|(name, _)| name.starts_with("module.")) => {
+                (Step::Attribute(name), last)
+                    if last.as_ref().is_none_or(|(name, _)| name.starts_with("module.")) =>
+                {
                     words.push(&name.text);
                 }
-                (Step::Index(key), Some((_, slot @ Key::None))) if words.is_empty() => *slot = Key::written(key),
-                (Step::Splat(_, rest), Some((_, slot @ Key::None))) if rest.is_empty() => *slot = Key::Unknown,
+                (Step::Index(key), Some((_, slot @ Key::None))) if words.is_empty() => {
+                    *slot = Key::written(key)
+                }
+                (Step::Splat(_, rest), Some((_, slot @ Key::None))) if rest.is_empty() => {
+                    *slot = Key::Unknown
+                }
                 _ => return None,
             }
             let length = if matches!(words.first(), Some(&("data" | "ephemeral"))) { 3 } else { 2 };
@@ -148,16 +154,22 @@ mod tests {
     #[test]
     fn a_block_covers_its_instances() {
         let instance = address(r#"module.m[1].a.b["k"]"#);
-        for (text, covers) in [("module.m", true), ("module.m.a.b", true), ("module.m[0]", false), ("a.b", false)] {
+        for (text, covers) in
+            [("module.m", true), ("module.m.a.b", true), ("module.m[0]", false), ("a.b", false)]
+        {
             assert_eq!(address(text).covers(&instance), covers, "{text}");
         }
     }
 
     #[test]
     fn a_move_takes_the_instances_that_it_names() {
-        let moved = |it, from, to| address(it).moved(&address(from), &address(to)).map(|it| it.to_string());
+        let moved =
+            |it, from, to| address(it).moved(&address(from), &address(to)).map(|it| it.to_string());
         assert_eq!(moved("a.b[2]", "a.b", "module.m.a.c").as_deref(), Some("module.m.a.c[2]"));
-        assert_eq!(moved("module.m.a.b", "module.m", "module.m[0]").as_deref(), Some("module.m[0].a.b"));
+        assert_eq!(
+            moved("module.m.a.b", "module.m", "module.m[0]").as_deref(),
+            Some("module.m[0].a.b")
+        );
         assert_eq!(moved("a.b[0]", "a.b", "a.b[0]"), None);
         assert_eq!(moved("a.bc", "a.b", "a.d"), None);
     }

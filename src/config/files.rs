@@ -61,7 +61,9 @@ pub struct Blocks {
 pub fn blocks(directory: &Path, findings: &mut Findings) -> Result<Blocks, Diagnostic> {
     let shown = std::path::absolute(directory).ok().filter(|_| directory == Path::new("."));
     let shown = shown.as_deref().unwrap_or(directory).display();
-    let paths = list(directory).map_err(|error| Diagnostic::error(format!("cannot read the directory {shown}: {error}")))?;
+    let paths = list(directory).map_err(|error| {
+        Diagnostic::error(format!("cannot read the directory {shown}: {error}"))
+    })?;
     if paths.is_empty() {
         return Err(Diagnostic::error(format!("there is no .tf file in {shown}")));
     }

@@ -42,18 +42,34 @@ enum Given {
 
 impl Inputs {
     pub fn new(workspace: &str, launched_in: &Path) -> Self {
-        Self { workspace: workspace.to_owned(), launched_in: launched_in.to_owned(), variables: HashMap::new() }
+        Self {
+            workspace: workspace.to_owned(),
+            launched_in: launched_in.to_owned(),
+            variables: HashMap::new(),
+        }
     }
 
-    pub fn assign(&mut self, config: &Config, assignments: &[Assignment], missing: Missing, findings: &mut Findings) {
+    pub fn assign(
+        &mut self,
+        config: &Config,
+        assignments: &[Assignment],
+        missing: Missing,
+        findings: &mut Findings,
+    ) {
         let mut given = given_values(config, assignments, findings);
         for variable in config.root.variables() {
             let asked = || match missing {
-                Missing::Ask(ask) if variable.default.is_none() => Some(Given::Text { origin: "<answer>".to_owned(), text: ask(variable)? }),
+                Missing::Ask(ask) if variable.default.is_none() => {
+                    Some(Given::Text { origin: "<answer>".to_owned(), text: ask(variable)? })
+                }
                 _ => None,
             };
             let is_worth_asking = !findings.diagnostics.has_errors();
-            let value = match (given.remove(&variable.name).or_else(|| is_worth_asking.then(asked)?), &variable.default, missing) {
+            let value = match (
+                given.remove(&variable.name).or_else(|| is_worth_asking.then(asked)?),
+                &variable.default,
+                missing,
+            ) {
                 (Some(given), ..) => findings.diagnostics.take(given.value_for(variable)),
                 (None, Some(default), _) => Some(default.clone()),
                 (None, None, Missing::LeaveUnknown) => None,
@@ -71,32 +87,51 @@ impl Inputs {
     }
 }
 
-fn given_values(config: &Config, assignments: &[Assignment], findings: &mut Findings) -> HashMap<String, Given> {
+fn given_values(
+    config: &Config,
+    assignments: &[Assignment],
+    findings: &mut Findings,
+) -> HashMap<String, Given> {
     let declared: Vec<_> = config.root.variables().map(|variable| &variable.name).collect();
     let undeclared = |severity, name: &String, place: String| {
         let message = format!("{place} sets `{name}`, but no such variable is declared");
-        (!config.root.is_partial && !declared.contains(&name)).then(|| Diagnostic::new(severity, message).suggest(name, &declared))
+        (!config.root.is_partial && !declared.contains(&name))
+            .then(|| Diagnostic::new(severity, message).suggest(name, &declared))
     };
     let mut given = HashMap::new();
     for name in &declared {
         let origin = format!("TF_VAR_{name}");
         if let Some(text) = std::env::var_os(&origin) {
-            given.insert(name.to_string(), Given::Text { origin, text: text.to_string_lossy().into_owned() });
+            given.insert(
+                name.to_string(),
+                Given::Text { origin, text: text.to_string_lossy().into_owned() },
+            );
         }
     }
-    let standard = ["terraform.tfvars", "terraform.tfvars.json"].map(PathBuf::from).into_iter().filter(|path| path.exists());
-    let automatic = standard.chain(files::with_suffix(Path::new("."), ".auto.tfvars").unwrap_or_default());
+    let standard = ["terraform.tfvars", "terraform.tfvars.json"]
+        .map(PathBuf::from)
+        .into_iter()
+        .filter(|path| path.exists());
+    let automatic =
+        standard.chain(files::with_suffix(Path::new("."), ".auto.tfvars").unwrap_or_default());
     for assignment in automatic.map(Assignment::File).chain(assignments.iter().cloned()) {
         match assignment {
             Assignment::Text { name, value } => {
                 findings.diagnostics.extend(undeclared(Severity::Error, &name, "--var".to_owned()));
-                given.insert(name.clone(), Given::Text { origin: format!("--var {name}"), text: value });
+                given.insert(
+                    name.clone(),
+                    Given::Text { origin: format!("--var {name}"), text: value },
+                );
             }
             Assignment::File(path) => {
                 let body = files::read(&path, Holds::Values, findings).unwrap_or_default();
                 for attribute in Reader::of_body(body, "a file of values", findings).attributes() {
                     // The line is not shown, since nothing says whether it is a secret.
-                    findings.diagnostics.extend(undeclared(Severity::Warning, &attribute.name.text, attribute.name.span.to_string()));
+                    findings.diagnostics.extend(undeclared(
+                        Severity::Warning,
+                        &attribute.name.text,
+                        attribute.name.span.to_string(),
+                    ));
                     given.insert(attribute.name.text, Given::Written(attribute.value));
                 }
             }
@@ -108,12 +143,18 @@ fn given_values(config: &Config, assignments: &[Assignment], findings: &mut Find
 impl Given {
     fn value_for(self, variable: &Variable) -> Result<Value, Diagnostics> {
         let value = self.into_expr(variable).and_then(|expr| Ok((constant(&expr)?, expr.span)));
-        let (value, span) = value.map_err(|errors| match errors.first().and_then(|error| error.labels.first()) {
-            Some(label) if variable.is_sensitive => {
-                let message = format!("cannot read the sensitive value of var.{}", variable.name);
-                Diagnostic::error(message).at(&variable.header).note(format!("the fault is at {}", label.span)).into()
+        let (value, span) = value.map_err(|errors| {
+            match errors.first().and_then(|error| error.labels.first()) {
+                Some(label) if variable.is_sensitive => {
+                    let message =
+                        format!("cannot read the sensitive value of var.{}", variable.name);
+                    Diagnostic::error(message)
+                        .at(&variable.header)
+                        .note(format!("the fault is at {}", label.span))
+                        .into()
+                }
+                _ => errors,
             }
-            _ => errors,
         })?;
         Ok(variable.accept(&value, &span)?)
     }
@@ -126,7 +167,10 @@ impl Given {
                 if variable.reads_as_expression(&source.text) {
                     return syntax::parse_expression(&source);
                 }
-                Ok(Expr { kind: ExprKind::Literal(source.text.as_str().into()), span: Span::new(&source, 0..source.text.len()) })
+                Ok(Expr {
+                    kind: ExprKind::Literal(source.text.as_str().into()),
+                    span: Span::new(&source, 0..source.text.len()),
+                })
             }
         }
     }

@@ -47,8 +47,14 @@ fn name_of(step: &Step) -> Option<&Name> {
 fn attribute_read<'a>(steps: &'a [Step], repetition: &Repetition) -> Option<(&'a str, &'a Span)> {
     match (steps.first()?, repetition) {
         (Step::Attribute(name), Repetition::Single) => Some((&name.text, &name.span)),
-        (Step::Index(Expr { kind: ExprKind::Literal(key), span }), Repetition::Single) if let Some(key) = key.as_str() => Some((key, span)),
-        (Step::Index(_), Repetition::Count(_) | Repetition::ForEach(_)) => attribute_read(&steps[1..], &Repetition::Single),
+        (Step::Index(Expr { kind: ExprKind::Literal(key), span }), Repetition::Single)
+            if let Some(key) = key.as_str() =>
+        {
+            Some((key, span))
+        }
+        (Step::Index(_), Repetition::Count(_) | Repetition::ForEach(_)) => {
+            attribute_read(&steps[1..], &Repetition::Single)
+        }
         (Step::Splat(_, steps), _) => attribute_read(steps, &Repetition::Single),
         _ => None,
     }
@@ -59,19 +65,33 @@ impl Module {
     pub fn target(&self, reference: &Reference) -> Result<(Target, usize), Diagnostic> {
         let (target, length, span) = self.named(reference)?;
         let Target::Item(id) = target else { return Ok((target, length)) };
-        let (Kind::Instances { of, .. } | Kind::Outputs { of, .. }) = self.items[id].kind else { return Ok((target, length)) };
+        let (Kind::Instances { of, .. } | Kind::Outputs { of, .. }) = self.items[id].kind else {
+            return Ok((target, length));
+        };
         let (Item { name, kind, .. }, rest) = (&self.items[of], &reference.steps[length..]);
-        if let (Repetition::Count(_), Some(attribute)) = (kind.repetition(), rest.first().and_then(name_of)) {
-            return Err(Diagnostic::error(format!("`{name}` has `count`, so it is a list of instances"))
-                .at(&span)
-                .hint(format!("name one, as in `{name}[0].{0}`, or all, as in `{name}[*].{0}`", attribute.text)));
+        if let (Repetition::Count(_), Some(attribute)) =
+            (kind.repetition(), rest.first().and_then(name_of))
+        {
+            return Err(Diagnostic::error(format!(
+                "`{name}` has `count`, so it is a list of instances"
+            ))
+            .at(&span)
+            .hint(format!(
+                "name one, as in `{name}[0].{0}`, or all, as in `{name}[*].{0}`",
+                attribute.text
+            )));
         }
         let narrower = match (kind, attribute_read(rest, kind.repetition())) {
-            (Kind::Call(call), Some((output, span))) => match self.names.get(&format!("{name}.{output}")) {
+            (Kind::Call(call), Some((output, span))) => match self
+                .names
+                .get(&format!("{name}.{output}"))
+            {
                 None if call.module.is_partial => return Ok((Target::Unreadable, length)),
                 None => {
-                    let error = Diagnostic::error(format!("`{name}` has no output `{output}`")).at(span);
-                    return Err(error.suggest(output, call.module.outputs().map(|(_, output)| &output.name)));
+                    let error =
+                        Diagnostic::error(format!("`{name}` has no output `{output}`")).at(span);
+                    return Err(error
+                        .suggest(output, call.module.outputs().map(|(_, output)| &output.name)));
                 }
                 found => found,
             },
@@ -82,31 +102,51 @@ impl Module {
     }
 
     /// The whole block or value, whatever is read from it.
-    fn named(&self, Reference { root, steps }: &Reference) -> Result<(Target, usize, Span), Diagnostic> {
+    fn named(
+        &self,
+        Reference { root, steps }: &Reference,
+    ) -> Result<(Target, usize, Span), Diagnostic> {
         let length = match root.text.as_str() {
             "self" => return Ok((Target::Itself, 0, root.span.clone())),
             "data" | "ephemeral" | "resource" => 2,
             _ => 1,
         };
-        let words = [root].into_iter().chain(steps.iter().map_while(name_of).take(length)).collect_vec();
+        let words =
+            [root].into_iter().chain(steps.iter().map_while(name_of).take(length)).collect_vec();
         let span = root.span.to(&words[words.len() - 1].span);
         let name = words.iter().map(|word| &word.text).join(".");
         let name = name.strip_prefix("resource.").unwrap_or(&name);
-        let is_referable = |name: &str| !["output.", "provider.", "check."].iter().any(|prefix| name.starts_with(prefix));
-        let declared = self.names.get(name).filter(|_| is_referable(name)).map(|&id| Target::Item(id));
-        let built_in = || BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, target)| *target);
+        let is_referable = |name: &str| {
+            !["output.", "provider.", "check."].iter().any(|prefix| name.starts_with(prefix))
+        };
+        let declared =
+            self.names.get(name).filter(|_| is_referable(name)).map(|&id| Target::Item(id));
+        let built_in =
+            || BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, target)| *target);
         match declared.or_else(built_in) {
             Some(target) => Ok((target, length, span)),
             None if self.is_partial => Ok((Target::Unreadable, 0, span)),
             None if words.len() == 1 => {
-                let meant = ["var", "local"].map(|kind| format!("{kind}.{name}")).into_iter().find(|it| self.names.contains_key(it));
-                let hint = meant.map_or("if it is meant as text, put it in quotes".to_owned(), |it| format!("did you mean `{it}`?"));
+                let meant = ["var", "local"]
+                    .map(|kind| format!("{kind}.{name}"))
+                    .into_iter()
+                    .find(|it| self.names.contains_key(it));
+                let hint = meant
+                    .map_or("if it is meant as text, put it in quotes".to_owned(), |it| {
+                        format!("did you mean `{it}`?")
+                    });
                 Err(Diagnostic::error(format!("`{name}` is not declared")).at(&span).hint(hint))
             }
             None => {
-                let known = self.items.iter().map(|item| item.name.as_str()).filter(|name| is_referable(name));
+                let known = self
+                    .items
+                    .iter()
+                    .map(|item| item.name.as_str())
+                    .filter(|name| is_referable(name));
                 let known = known.chain(BUILT_IN.iter().map(|(name, _)| *name));
-                Err(Diagnostic::error(format!("`{name}` is not declared")).at(&span).suggest(name, known))
+                Err(Diagnostic::error(format!("`{name}` is not declared"))
+                    .at(&span)
+                    .suggest(name, known))
             }
         }
     }
@@ -122,7 +162,12 @@ impl Module {
     pub fn link(&mut self, diagnostics: &mut Diagnostics) {
         let mut addresses_read = vec![];
         for id in 0..self.items.len() {
-            let mut linker = Linker { module: self, needs: vec![], addresses_read: &mut addresses_read, diagnostics };
+            let mut linker = Linker {
+                module: self,
+                needs: vec![],
+                addresses_read: &mut addresses_read,
+                diagnostics,
+            };
             linker.item(id);
             let needs = linker.needs;
             self.items[id].needs.extend(needs.into_iter().sorted().dedup());
@@ -157,7 +202,14 @@ impl Linker<'_> {
             }
             Kind::Local(expr) => self.read(references(expr), &[]),
             Kind::Output(output) => {
-                self.read(output.value.iter().flat_map(references).chain(Condition::references(&output.preconditions)), &[]);
+                self.read(
+                    output
+                        .value
+                        .iter()
+                        .flat_map(references)
+                        .chain(Condition::references(&output.preconditions)),
+                    &[],
+                );
                 self.wait_for(&output.depends_on);
             }
             Kind::Provider(body) => self.read(body_references(body), &[]),
@@ -170,7 +222,10 @@ impl Linker<'_> {
                 self.wait_for(&resource.depends_on);
             }
             Kind::Call(call) => {
-                self.read(call.arguments.values().flat_map(|argument| references(&argument.value)), &in_instance);
+                self.read(
+                    call.arguments.values().flat_map(|argument| references(&argument.value)),
+                    &in_instance,
+                );
                 // Only the variable waits for its argument, so two modules can feed each other.
                 self.needs.clear();
                 self.wait_for(&call.depends_on);
@@ -180,14 +235,24 @@ impl Linker<'_> {
         self.read(kind.repetition().references(), &[]);
     }
 
-    fn read<'r>(&mut self, references: impl IntoIterator<Item = &'r Reference>, at_hand: &[Target]) {
+    fn read<'r>(
+        &mut self,
+        references: impl IntoIterator<Item = &'r Reference>,
+        at_hand: &[Target],
+    ) {
         for reference in references {
-            let Some((target, length)) = self.diagnostics.take(self.module.target(reference)) else { continue };
+            let Some((target, length)) = self.diagnostics.take(self.module.target(reference))
+            else {
+                continue;
+            };
             let only_in = match target {
                 Target::Item(id) => {
                     self.needs.push(id);
                     if let Kind::Instances { of, .. } = self.module.items[id].kind
-                        && let Some((attribute, _)) = attribute_read(&reference.steps[length..], self.module.items[of].kind.repetition())
+                        && let Some((attribute, _)) = attribute_read(
+                            &reference.steps[length..],
+                            self.module.items[of].kind.repetition(),
+                        )
                         && ADDRESS_ATTRIBUTES.contains(&attribute)
                     {
                         self.addresses_read.push(of);
@@ -201,13 +266,17 @@ impl Linker<'_> {
                 _ => continue,
             };
             let Name { text, span } = &reference.root;
-            self.diagnostics.push(Diagnostic::error(format!("`{text}` can be used only inside {only_in}")).at(span));
+            self.diagnostics.push(
+                Diagnostic::error(format!("`{text}` can be used only inside {only_in}")).at(span),
+            );
         }
     }
 
     fn wait_for(&mut self, depends_on: &[Reference]) {
         for reference in depends_on {
-            if let Some((Target::Item(id), ..)) = self.diagnostics.take(self.module.named(reference)) {
+            if let Some((Target::Item(id), ..)) =
+                self.diagnostics.take(self.module.named(reference))
+            {
                 self.needs.push(id);
             }
         }

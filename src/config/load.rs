@@ -34,7 +34,9 @@ const BLOCKS: &[(&str, &[&str])] = &[
 pub fn tree(directory: &Path, fetcher: &mut Fetcher, findings: &mut Findings) -> Rc<Module> {
     let mut loader = Loader { fetcher, loaded: HashMap::new(), callers: vec![] };
     let root = loader.module(directory, "", findings);
-    let root = root.map_err(|error| error.hint("run hullform where the configuration is, or pass --chdir DIR"));
+    let root = root.map_err(|error| {
+        error.hint("run hullform where the configuration is, or pass --chdir DIR")
+    });
     findings.diagnostics.take(root).unwrap_or_else(|| Rc::new(Module::unreadable()))
 }
 
@@ -46,19 +48,30 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     /// `prefix` is the module's address with a dot after it.
-    fn module(&mut self, directory: &Path, prefix: &str, findings: &mut Findings) -> Result<Rc<Module>, Diagnostic> {
+    fn module(
+        &mut self,
+        directory: &Path,
+        prefix: &str,
+        findings: &mut Findings,
+    ) -> Result<Rc<Module>, Diagnostic> {
         if let Some(module) = self.loaded.get(directory) {
             return Ok(module.clone());
         }
         let real = directory.canonicalize().unwrap_or_else(|_| directory.to_owned());
         if self.callers.contains(&real) {
-            return Err(Diagnostic::error(format!("the module in {} calls itself", directory.display())));
+            return Err(Diagnostic::error(format!(
+                "the module in {} calls itself",
+                directory.display()
+            )));
         }
         if self.callers.len() > DEEPEST_CALL {
-            return Err(Diagnostic::error(format!("modules are nested more than {DEEPEST_CALL} deep")));
+            return Err(Diagnostic::error(format!(
+                "modules are nested more than {DEEPEST_CALL} deep"
+            )));
         }
         let files::Blocks { blocks, is_partial } = files::blocks(directory, findings)?;
-        let mut module = Module { directory: directory.to_owned(), is_partial, ..Module::default() };
+        let mut module =
+            Module { directory: directory.to_owned(), is_partial, ..Module::default() };
         self.callers.push(real);
         for block in blocks {
             let declared = self.declare(&mut module, prefix, block, findings);
@@ -69,30 +82,58 @@ impl Loader<'_> {
         Ok(self.loaded.entry(directory.to_owned()).or_insert(Rc::new(module)).clone())
     }
 
-    fn declare(&mut self, module: &mut Module, prefix: &str, block: Block, findings: &mut Findings) -> Result<(), Diagnostic> {
+    fn declare(
+        &mut self,
+        module: &mut Module,
+        prefix: &str,
+        block: Block,
+        findings: &mut Findings,
+    ) -> Result<(), Diagnostic> {
         let (kind, labels, header) = (block.kind.clone(), block.labels.clone(), block.header());
         let mut reader = Reader::new(block, findings);
-        let resource = |mode, ty: &Name, reader| Kind::Resource(ResourceBlock::read(mode, ty.clone(), header.clone(), reader).into());
+        let resource = |mode, ty: &Name, reader| {
+            Kind::Resource(ResourceBlock::read(mode, ty.clone(), header.clone(), reader).into())
+        };
         let (name, item) = match (kind.text.as_str(), &labels[..]) {
-            ("resource", [ty, name]) => (format!("{}.{}", ty.text, name.text), resource(Mode::Managed, ty, reader)),
-            ("data", [ty, name]) => (format!("data.{}.{}", ty.text, name.text), resource(Mode::Data, ty, reader)),
-            ("ephemeral", [ty, name]) => (format!("ephemeral.{}.{}", ty.text, name.text), resource(Mode::Ephemeral, ty, reader)),
-            ("variable", [name]) => (format!("var.{}", name.text), Kind::Variable(Variable::read(&name.text, header.clone(), reader).into())),
-            ("output", [name]) => (format!("output.{}", name.text), Kind::Output(Output::read(&name.text, reader).into())),
+            ("resource", [ty, name]) => {
+                (format!("{}.{}", ty.text, name.text), resource(Mode::Managed, ty, reader))
+            }
+            ("data", [ty, name]) => {
+                (format!("data.{}.{}", ty.text, name.text), resource(Mode::Data, ty, reader))
+            }
+            ("ephemeral", [ty, name]) => (
+                format!("ephemeral.{}.{}", ty.text, name.text),
+                resource(Mode::Ephemeral, ty, reader),
+            ),
+            ("variable", [name]) => (
+                format!("var.{}", name.text),
+                Kind::Variable(Variable::read(&name.text, header.clone(), reader).into()),
+            ),
+            ("output", [name]) => (
+                format!("output.{}", name.text),
+                Kind::Output(Output::read(&name.text, reader).into()),
+            ),
             ("module", [name]) => {
                 let name = format!("module.{}", name.text);
-                let call = self.call(&module.directory, &format!("{prefix}{name}"), &header, reader);
+                let call =
+                    self.call(&module.directory, &format!("{prefix}{name}"), &header, reader);
                 (name, Kind::Call(call.into()))
             }
             ("provider", [name]) => {
-                let alias = reader.text("alias").map(|alias| format!(".{}", alias.text)).unwrap_or_default();
+                let alias = reader
+                    .text("alias")
+                    .map(|alias| format!(".{}", alias.text))
+                    .unwrap_or_default();
                 reader.optional("version");
                 (format!("provider.{}{alias}", name.text), Kind::Provider(reader.into_body()))
             }
             ("check", [name]) => {
-                let (sources, asserts) = (reader.blocks("data"), Condition::read_all(&mut reader, "assert"));
+                let (sources, asserts) =
+                    (reader.blocks("data"), Condition::read_all(&mut reader, "assert"));
                 reader.finish();
-                sources.into_iter().try_for_each(|source| self.declare(module, prefix, source, findings))?;
+                sources
+                    .into_iter()
+                    .try_for_each(|source| self.declare(module, prefix, source, findings))?;
                 (format!("check.{}", name.text), Kind::Check(asserts))
             }
             (_, []) => return declare_unnamed(module, &kind, reader),
@@ -104,9 +145,17 @@ impl Loader<'_> {
     fn call(&mut self, caller: &Path, address: &str, header: &Span, reader: Reader) -> Call {
         Call::read(header, reader, |source, version, reader| {
             let version = version.map(|version| (version.text.as_str(), &version.span));
-            let wanted = ModuleSource { address, source: &source.text, source_span: &source.span, version, caller };
+            let wanted = ModuleSource {
+                address,
+                source: &source.text,
+                source_span: &source.span,
+                version,
+                caller,
+            };
             let directory = self.fetcher.directory(&wanted);
-            let module = directory.and_then(|directory| self.module(&directory, &format!("{address}."), reader.findings));
+            let module = directory.and_then(|directory| {
+                self.module(&directory, &format!("{address}."), reader.findings)
+            });
             reader.keep(module.map_err(|error| error.or_at(&source.span)))
         })
     }
@@ -116,7 +165,11 @@ fn declare_unnamed(module: &mut Module, kind: &Name, mut reader: Reader) -> Resu
     match kind.text.as_str() {
         "locals" => {
             for local in reader.attributes() {
-                let declared = module.declare(format!("local.{}", local.name.text), &local.name.span, Kind::Local(local.value));
+                let declared = module.declare(
+                    format!("local.{}", local.name.text),
+                    &local.name.span,
+                    Kind::Local(local.value),
+                );
                 reader.keep(declared);
             }
         }
@@ -139,15 +192,21 @@ fn declare_unnamed(module: &mut Module, kind: &Name, mut reader: Reader) -> Resu
 }
 
 fn backend(mut reader: Reader) -> Option<String> {
-    let settings = as_attribute(["backend", "cloud"].into_iter().flat_map(|kind| reader.blocks(kind)).next()?).value;
-    Some(constant(&settings).map_or_else(|_| settings.span.text().to_owned(), |value| value.to_json().to_string()))
+    let settings =
+        as_attribute(["backend", "cloud"].into_iter().flat_map(|kind| reader.blocks(kind)).next()?)
+            .value;
+    Some(
+        constant(&settings)
+            .map_or_else(|_| settings.span.text().to_owned(), |value| value.to_json().to_string()),
+    )
 }
 
 fn misshapen(kind: &Name, header: &Span) -> Diagnostic {
     match BLOCKS.iter().find(|(known, _)| *known == kind.text) {
         Some((known, labels)) => {
             let labels: String = labels.iter().map(|label| format!(" \"{label}\"")).collect();
-            Diagnostic::error(format!("a `{known}` block begins with `{known}{labels} {{`")).at(header)
+            Diagnostic::error(format!("a `{known}` block begins with `{known}{labels} {{`"))
+                .at(header)
         }
         None => Diagnostic::error(format!("unknown kind of block `{}`", kind.text))
             .at(&kind.span)

@@ -72,7 +72,9 @@ impl Config {
             for item in &module.items {
                 match &item.kind {
                     Kind::Resource(resource) => resources.push(&**resource),
-                    Kind::Call(call) if seen.insert(Rc::as_ptr(&call.module)) => pending.push(&call.module),
+                    Kind::Call(call) if seen.insert(Rc::as_ptr(&call.module)) => {
+                        pending.push(&call.module)
+                    }
                     _ => {}
                 }
             }

@@ -42,11 +42,17 @@ pub enum Kind {
     Check(Vec<Condition>),
     /// Makes the block's instances. References go to the `Instances` items behind it.
     Resource(Box<ResourceBlock>),
-    Instances { of: ItemId, stage: Stage },
+    Instances {
+        of: ItemId,
+        stage: Stage,
+    },
     /// Makes the module's instances. References go to the `Outputs` items behind it.
     Call(Box<Call>),
     /// One output of every instance, or with `None` all of them, once the whole module is ready.
-    Outputs { of: ItemId, only: Option<ItemId> },
+    Outputs {
+        of: ItemId,
+        only: Option<ItemId>,
+    },
 }
 
 impl Kind {
@@ -70,17 +76,22 @@ impl Module {
     }
 
     pub fn variables(&self) -> impl Iterator<Item = &Variable> {
-        self.items.iter().filter_map(|item| if let Kind::Variable(it) = &item.kind { Some(&**it) } else { None })
+        self.items
+            .iter()
+            .filter_map(|item| if let Kind::Variable(it) = &item.kind { Some(&**it) } else { None })
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = (ItemId, &Output)> {
         let items = self.items.iter().enumerate();
-        items.filter_map(|(id, item)| if let Kind::Output(it) = &item.kind { Some((id, &**it)) } else { None })
+        items.filter_map(
+            |(id, item)| if let Kind::Output(it) = &item.kind { Some((id, &**it)) } else { None },
+        )
     }
 
     pub fn declare(&mut self, name: String, span: &Span, kind: Kind) -> Result<(), Diagnostic> {
         if let Some(&first) = self.names.get(&name) {
-            let error = Diagnostic::error(format!("`{name}` is declared twice")).label(span, "declared again here");
+            let error = Diagnostic::error(format!("`{name}` is declared twice"))
+                .label(span, "declared again here");
             return Err(error.label(&self.items[first].span, "first declared here"));
         }
         let of = self.items.len();
@@ -90,12 +101,20 @@ impl Module {
                 (status_of(&name), Kind::Instances { of, stage: Stage::Settled }),
             ],
             Kind::Call(call) => (call.module.outputs())
-                .map(|(id, output)| (format!("{name}.{}", output.name), Kind::Outputs { of, only: Some(id) }))
+                .map(|(id, output)| {
+                    (format!("{name}.{}", output.name), Kind::Outputs { of, only: Some(id) })
+                })
                 .chain([(name.clone(), Kind::Outputs { of, only: None })])
                 .collect(),
             _ => vec![],
         };
-        let item = |kind, needs| Item { name: name.clone(), span: span.clone(), kind, needs, gatherers: vec![] };
+        let item = |kind, needs| Item {
+            name: name.clone(),
+            span: span.clone(),
+            kind,
+            needs,
+            gatherers: vec![],
+        };
         self.names.insert(name.clone(), of);
         self.items.push(item(kind, vec![]));
         for (key, kind) in gatherers {

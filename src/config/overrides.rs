@@ -24,7 +24,9 @@ pub fn apply(blocks: &mut Vec<Block>, block: Block) -> Result<(), Diagnostic> {
     let is_mergeable = block.kind.text != "terraform";
     match blocks.iter_mut().find(|base| is_mergeable && is_same(base, &block)) {
         Some(base) => merge(&mut base.body, block.body),
-        None if !is_mergeable || block.kind.text == "provider" && alias(&block).is_none() => blocks.push(block),
+        None if !is_mergeable || block.kind.text == "provider" && alias(&block).is_none() => {
+            blocks.push(block)
+        }
         None => return Err(nothing_to_override(&block.header())),
     }
     Ok(())
@@ -36,7 +38,8 @@ fn alias(block: &Block) -> Option<&str> {
 }
 
 fn is_same(one: &Block, other: &Block) -> bool {
-    let labels = |block: &Block| block.labels.iter().map(|label| label.text.clone()).collect::<Vec<_>>();
+    let labels =
+        |block: &Block| block.labels.iter().map(|label| label.text.clone()).collect::<Vec<_>>();
     one.kind.text == other.kind.text && labels(one) == labels(other) && alias(one) == alias(other)
 }
 
@@ -56,7 +59,8 @@ fn merge(base: &mut Body, mut overriding: Body) {
         }
     }
     let is_replaced = |name: &str| {
-        overriding.attribute(name).is_some() || overriding.blocks.iter().any(|block| made_kind(block) == name)
+        overriding.attribute(name).is_some()
+            || overriding.blocks.iter().any(|block| made_kind(block) == name)
     };
     base.attributes.retain(|attribute| !is_replaced(&attribute.name.text));
     base.blocks.retain(|block| !is_replaced(made_kind(block)));

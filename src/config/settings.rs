@@ -17,7 +17,8 @@ pub struct Settings {
 impl Settings {
     pub fn load(findings: &mut Findings) -> Self {
         let path = Path::new(FILE);
-        let body = path.symlink_metadata().ok().and_then(|_| files::read(path, Holds::Values, findings));
+        let body =
+            path.symlink_metadata().ok().and_then(|_| files::read(path, Holds::Values, findings));
         let mut reader = Reader::of_body(body.unwrap_or_default(), FILE, findings);
         let mut text = |name| reader.text(name).map(|text| text.text);
         let settings = Self { stack: text("stack"), stack_namespace: text("stack_namespace") };

@@ -13,10 +13,20 @@ use crate::plan::{Prerequisite, Unchecked, replicas_path};
 use crate::schema::is_namespaced;
 
 pub fn give(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
-    let named = plan.declared.iter().filter_map(|it| Some(((it.place(), it.change.identity.as_ref()?), it)));
+    let named = plan
+        .declared
+        .iter()
+        .filter_map(|it| Some(((it.place(), it.change.identity.as_ref()?), it)));
     let survey = Survey { plan, draft, by_identity: named.collect() };
-    let of_instances = plan.declared.iter().flat_map(|it| [survey.unmet_prerequisite(it), survey.contested_replicas(it)]);
-    of_instances.flatten().chain(unmatched_flags(plan, draft, options)).chain(unreached_clusters(plan)).collect()
+    let of_instances = plan
+        .declared
+        .iter()
+        .flat_map(|it| [survey.unmet_prerequisite(it), survey.contested_replicas(it)]);
+    of_instances
+        .flatten()
+        .chain(unmatched_flags(plan, draft, options))
+        .chain(unreached_clusters(plan))
+        .collect()
 }
 
 struct Survey<'a> {
@@ -31,7 +41,8 @@ impl Survey<'_> {
         let Some(Unchecked::Awaits(missing)) = &declared.change.unchecked else { return None };
         let (field, hint) = match missing {
             Prerequisite::Object(identity) if !self.may_create(declared.place(), identity) => {
-                let field = if identity.kind.is(GroupKind::NAMESPACE) { "metadata.namespace" } else { "" };
+                let field =
+                    if identity.kind.is(GroupKind::NAMESPACE) { "metadata.namespace" } else { "" };
                 (field, "add it to the configuration, or create it first")
             }
             Prerequisite::Kind { kind, .. } if !self.may_define(declared, kind) => (
@@ -40,7 +51,8 @@ impl Survey<'_> {
             ),
             _ => return None,
         };
-        let error = Diagnostic::error(format!("{} cannot be applied: {missing}", declared.address)).hint(hint);
+        let error = Diagnostic::error(format!("{} cannot be applied: {missing}", declared.address))
+            .hint(hint);
         Some(match declared.resource.enforces(&Path::parse(field)) {
             Some((span, attribute)) => error.label(&span, attribute),
             None => error.at(&declared.block.header),
@@ -49,56 +61,98 @@ impl Survey<'_> {
 
     fn may_create(&self, place: &str, wanted: &Identity) -> bool {
         let could_be = |it: &Declared| {
-            it.change.identity.is_none() && it.change.body["kind"].as_str().is_none_or(|kind| kind == wanted.kind.kind)
+            it.change.identity.is_none()
+                && it.change.body["kind"].as_str().is_none_or(|kind| kind == wanted.kind.kind)
         };
         let comes_with_its_namespace = wanted.kind.is("ServiceAccount") && wanted.name == "default";
-        self.by_identity.contains_key(&(place, wanted)) || comes_with_its_namespace || self.plan.declared.iter().any(could_be)
+        self.by_identity.contains_key(&(place, wanted))
+            || comes_with_its_namespace
+            || self.plan.declared.iter().any(could_be)
     }
 
     fn may_define(&self, declared: &Declared, wanted: &GroupKind) -> bool {
         let defines = |it: &Declared| {
             let body = &it.change.body;
-            body["kind"].is_null() || body.is_kind(GroupKind::CRD) && GroupKind::defined_by(body).is_none_or(|kind| kind == *wanted)
+            body["kind"].is_null()
+                || body.is_kind(GroupKind::CRD)
+                    && GroupKind::defined_by(body).is_none_or(|kind| kind == *wanted)
         };
         // A controller is a workload, or a custom resource that has one installed.
         let installs = |it: &&Declared| {
-            let is_custom = GroupKind::of(&it.change.body).is_some_and(|kind| is_namespaced(&kind.group, &kind.kind).is_none());
-            is_custom || it.change.body.pod_template().is_some() || it.change.body["kind"] == "APIService"
+            let is_custom = GroupKind::of(&it.change.body)
+                .is_some_and(|kind| is_namespaced(&kind.group, &kind.kind).is_none());
+            is_custom
+                || it.change.body.pod_template().is_some()
+                || it.change.body["kind"] == "APIService"
         };
         self.plan.declared.iter().any(defines) || {
             let graph = self.draft.evaluation.graph();
-            let upstream: HashSet<_> = graph.sorted(graph.needs(declared.node)).into_iter().collect();
+            let upstream: HashSet<_> =
+                graph.sorted(graph.needs(declared.node)).into_iter().collect();
             self.plan.declared.iter().filter(installs).any(|it| upstream.contains(&it.node))
         }
     }
 
     fn contested_replicas(&self, autoscaler: &Declared) -> Option<Diagnostic> {
-        let identity = autoscaler.change.identity.as_ref().filter(|it| it.kind.is("HorizontalPodAutoscaler.autoscaling"))?;
+        let identity = autoscaler
+            .change
+            .identity
+            .as_ref()
+            .filter(|it| it.kind.is("HorizontalPodAutoscaler.autoscaling"))?;
         let reference = &autoscaler.change.body["spec"]["scaleTargetRef"];
-        let group = reference["apiVersion"].as_str().map_or("apps".to_owned(), |version| GroupKind::new(version, "").group);
+        let group = reference["apiVersion"]
+            .as_str()
+            .map_or("apps".to_owned(), |version| GroupKind::new(version, "").group);
         let kind = GroupKind { kind: reference["kind"].text().to_owned(), group };
         let target = Identity::new(kind, identity.namespace.as_deref(), reference["name"].text());
         let workload = self.by_identity.get(&(autoscaler.place(), &target))?;
-        let (span, attribute) = workload.resource.enforces(&replicas_path(&workload.change.body)?)?;
-        let warning = Diagnostic::warning(format!("{} sets the replica count that an autoscaler owns", workload.address))
-            .label(&span, "every apply scales it back to this")
-            .label(&autoscaler.block.header, "this scales it");
-        Some(warning.hint(format!("remove `replicas`, which keeps the live count, or add `ignore_changes = [{attribute}]`")))
+        let (span, attribute) =
+            workload.resource.enforces(&replicas_path(&workload.change.body)?)?;
+        let warning = Diagnostic::warning(format!(
+            "{} sets the replica count that an autoscaler owns",
+            workload.address
+        ))
+        .label(&span, "every apply scales it back to this")
+        .label(&autoscaler.block.header, "this scales it");
+        Some(warning.hint(format!(
+            "remove `replicas`, which keeps the live count, or add `ignore_changes = [{attribute}]`"
+        )))
     }
 }
 
 fn unmatched_flags(plan: &Plan, draft: &Draft, options: &Options) -> Vec<Diagnostic> {
-    let flags = [("--replace", &options.replace), ("--target", &options.selection.targets), ("--exclude", &options.selection.excludes)];
-    let named = flags.into_iter().flat_map(|(flag, addresses)| addresses.iter().map(move |address| (flag, address))).collect_vec();
+    let flags = [
+        ("--replace", &options.replace),
+        ("--target", &options.selection.targets),
+        ("--exclude", &options.selection.excludes),
+    ];
+    let named = flags
+        .into_iter()
+        .flat_map(|(flag, addresses)| addresses.iter().map(move |address| (flag, address)))
+        .collect_vec();
     if named.is_empty() {
         return vec![];
     }
-    let recorded = plan.sites.iter().flat_map(|site| site.stack.record().entries()).filter_map(|entry| entry.address.parse().ok());
-    let known = draft.declared.iter().chain(&plan.declared).map(|it| it.address.clone()).chain(recorded).collect_vec();
-    let unmatched = named.into_iter().filter(|(_, named)| !known.iter().any(|it| named.covers(it) || it.covers(named)));
+    let recorded = plan
+        .sites
+        .iter()
+        .flat_map(|site| site.stack.record().entries())
+        .filter_map(|entry| entry.address.parse().ok());
+    let known = draft
+        .declared
+        .iter()
+        .chain(&plan.declared)
+        .map(|it| it.address.clone())
+        .chain(recorded)
+        .collect_vec();
+    let unmatched = named
+        .into_iter()
+        .filter(|(_, named)| !known.iter().any(|it| named.covers(it) || it.covers(named)));
     let error = |(flag, named): (_, &Address)| {
-        Diagnostic::error(format!("{flag} names {named}, which is neither in the configuration nor in the stack"))
-            .suggest(&named.to_string(), known.iter().map(ToString::to_string))
+        Diagnostic::error(format!(
+            "{flag} names {named}, which is neither in the configuration nor in the stack"
+        ))
+        .suggest(&named.to_string(), known.iter().map(ToString::to_string))
     };
     unmatched.map(error).collect()
 }
@@ -107,8 +161,10 @@ fn unreached_clusters(plan: &Plan) -> Vec<Diagnostic> {
     let recorded = plan.home.iter().flat_map(|home| &home.stack.record().clusters);
     let unreached = recorded.filter(|(key, _)| !plan.sites.iter().any(|site| site.key == **key));
     let warning = |(_, server)| {
-        Diagnostic::warning(format!("the stack has members at {server}, which no provider block is known to reach"))
-            .hint("to remove them, keep that provider block until they are gone")
+        Diagnostic::warning(format!(
+            "the stack has members at {server}, which no provider block is known to reach"
+        ))
+        .hint("to remove them, keep that provider block until they are gone")
     };
     unreached.map(warning).collect()
 }

@@ -81,7 +81,10 @@ impl Applier<'_> {
             Work::Write { block, provider } => self.write(&task, block, provider).await,
             Work::Wait(stage) => self.wait(&task.address, *stage).await,
             Work::Skip { cause } => {
-                let skipped = self.planned.get(&task.address).map(|_| (task.address.to_string(), cause.to_string()));
+                let skipped = self
+                    .planned
+                    .get(&task.address)
+                    .map(|_| (task.address.to_string(), cause.to_string()));
                 self.summary.borrow_mut().skipped.extend(skipped);
                 return None;
             }
@@ -105,11 +108,22 @@ impl Applier<'_> {
         report(self.sites, findings.diagnostics)?;
         let connection = self.sites.connect(provider).await?.filter(|_| !address.is_placeholder());
         let Some((mut resource, connection)) = resource.zip(connection) else {
-            return Err(Diagnostic::error(format!("{address} depends on a value that is still unknown")).at(&block.header).into());
+            return Err(Diagnostic::error(format!(
+                "{address} depends on a value that is still unknown"
+            ))
+            .at(&block.header)
+            .into());
         };
         let site = &connection.site;
-        let context = Context { spared: self.spared_in(site), ..self.sites.context(&connection, address, address.to_string()) };
-        let planned = self.planned.get(address).filter(|declared| declared.site.is_some()).map(|declared| &declared.change);
+        let context = Context {
+            spared: self.spared_in(site),
+            ..self.sites.context(&connection, address, address.to_string())
+        };
+        let planned = self
+            .planned
+            .get(address)
+            .filter(|declared| declared.site.is_some())
+            .map(|declared| &declared.change);
         let predecessor = self.renamed.get(address);
         if let Some(old) = predecessor.filter(|old| old.goes_first) {
             // An invalid replacement must delete nothing.
@@ -123,32 +137,48 @@ impl Applier<'_> {
         let claim = |identity: &Identity| {
             self.claims.claim(&site.key, identity, address, &block.header)?;
             if !context.spared.contains(identity) {
-                Rc::make_mut(self.spared.borrow_mut().entry(site.key.clone()).or_default()).insert(identity.clone());
+                Rc::make_mut(self.spared.borrow_mut().entry(site.key.clone()).or_default())
+                    .insert(identity.clone());
             }
             named.replace(Some(identity.clone()));
             Ok(())
         };
         let was_uncertain = || {
-            self.plan.removals_in(site).any(|old| old.change.uncertain && old.address.as_ref() == Some(address))
+            self.plan
+                .removals_in(site)
+                .any(|old| old.change.uncertain && old.address.as_ref() == Some(address))
         };
         let options = &self.sites.options;
         let mandate = Mandate {
             writer: &*self.records.writer(site).await?,
             planned,
-            may_destroy: planned.filter(|it| it.identity.is_some()).map_or_else(was_uncertain, |it| it.may_destroy()),
-            may_adopt: planned.is_some_and(|it| it.adopts) || options.may_adopt || self.plan.refactorings.imports(address),
+            may_destroy: planned
+                .filter(|it| it.identity.is_some())
+                .map_or_else(was_uncertain, |it| it.may_destroy()),
+            may_adopt: planned.is_some_and(|it| it.adopts)
+                || options.may_adopt
+                || self.plan.refactorings.imports(address),
             claim: &claim,
         };
         let applied = resource.apply(&context, mandate).await;
-        self.records.enter(site, task.node, named.take().and_then(|identity| resource.entry(address, &identity)));
-        let action = applied.map(|action| if predecessor.is_some() { Action::Replace } else { action })?;
+        self.records.enter(
+            site,
+            task.node,
+            named.take().and_then(|identity| resource.entry(address, &identity)),
+        );
+        let action =
+            applied.map(|action| if predecessor.is_some() { Action::Replace } else { action })?;
         let value = resource.read();
-        self.under_way.borrow_mut().insert(address.clone(), UnderWay { resource, context, action: Some(action) });
+        self.under_way
+            .borrow_mut()
+            .insert(address.clone(), UnderWay { resource, context, action: Some(action) });
         Ok(value)
     }
 
     async fn wait(&self, address: &Address, stage: Stage) -> Outcome<Value> {
-        let Some(mut instance) = self.under_way.borrow_mut().remove(address) else { return Ok(Value::unknown()) };
+        let Some(mut instance) = self.under_way.borrow_mut().remove(address) else {
+            return Ok(Value::unknown());
+        };
         if instance.resource.wait(&instance.context, stage).await? == Stage::Settled
             && let Some(action) = instance.action.take()
         {
@@ -183,7 +213,9 @@ impl Applier<'_> {
             if is_whole && (is_destroy || !is_home(site) && self.records.is_empty(site)) {
                 self.erase(site).await?;
             } else {
-                self.records.finish(site, home.as_deref(), draft.evaluation.graph(), is_whole).await?;
+                self.records
+                    .finish(site, home.as_deref(), draft.evaluation.graph(), is_whole)
+                    .await?;
             }
         }
         Ok(())

@@ -12,21 +12,32 @@ pub struct Claims(RefCell<HashMap<(String, Identity), (Address, Span)>>);
 
 impl Claims {
     /// `place` tells clusters apart.
-    pub fn claim(&self, place: &str, identity: &Identity, address: &Address, header: &Span) -> Result<(), Diagnostic> {
+    pub fn claim(
+        &self,
+        place: &str,
+        identity: &Identity,
+        address: &Address,
+        header: &Span,
+    ) -> Result<(), Diagnostic> {
         // Instances that are not known yet may turn out to be none.
         if address.is_placeholder() {
             return Ok(());
         }
         let mut claims = self.0.borrow_mut();
-        let (first, first_header) = claims.entry((place.to_owned(), identity.clone())).or_insert_with(|| (address.clone(), header.clone()));
+        let (first, first_header) = claims
+            .entry((place.to_owned(), identity.clone()))
+            .or_insert_with(|| (address.clone(), header.clone()));
         if first == address {
             return Ok(());
         }
-        let error = Diagnostic::error(format!("{first} and {address} both name {identity}")).at(header);
+        let error =
+            Diagnostic::error(format!("{first} and {address} both name {identity}")).at(header);
         Err(if first_header == header {
             error.hint("make the name differ from one instance to the next")
         } else {
-            error.label(first_header, "also named here").hint("rename one of the objects, or remove one of the blocks")
+            error
+                .label(first_header, "also named here")
+                .hint("rename one of the objects, or remove one of the blocks")
         })
     }
 

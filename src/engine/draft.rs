@@ -33,12 +33,25 @@ impl<'c> Draft<'c> {
             let Work::Write { block: content, provider } = work else { continue };
             built.insert(&block.header);
             let resource = build(block, &content, findings);
-            evaluation.complete(node, Ok(resource.as_ref().map_or_else(Value::unknown, |resource| resource.read())));
+            evaluation.complete(
+                node,
+                Ok(resource.as_ref().map_or_else(Value::unknown, |resource| resource.read())),
+            );
             if let Some(resource) = resource {
                 let change = resource.draft();
-                let claim = change.identity.as_ref().map(|identity| claims.claim(&provider.address, identity, &address, &block.header));
+                let claim = change.identity.as_ref().map(|identity| {
+                    claims.claim(&provider.address, identity, &address, &block.header)
+                });
                 findings.diagnostics.extend(claim.and_then(Result::err));
-                declared.push(Declared { address, node, block, provider, site: None, resource, change });
+                declared.push(Declared {
+                    address,
+                    node,
+                    block,
+                    provider,
+                    site: None,
+                    resource,
+                    change,
+                });
             }
         }
         findings.diagnostics.extend(evaluation.take_diagnostics());
@@ -46,12 +59,23 @@ impl<'c> Draft<'c> {
         // What no instance uses today must be valid too.
         let blocks = config.resources();
         findings.diagnostics.extend(unserved_types(&blocks));
-        for block in blocks.into_iter().filter(|block| !built.contains(&block.header) || block.has_dynamic_blocks()) {
+        for block in blocks
+            .into_iter()
+            .filter(|block| !built.contains(&block.header) || block.has_dynamic_blocks())
+        {
             let mut found = Findings::default();
             build(block, &block.outline(&mut found.diagnostics), &mut found);
-            let known: HashSet<_> = findings.diagnostics.iter().filter_map(|it| Some(it.labels.first()?.span.clone())).collect();
-            let is_new = |error: &Diagnostic| error.labels.first().is_none_or(|it| !known.contains(&it.span));
-            findings.diagnostics.extend(found.diagnostics.into_iter().filter(|it| it.is_error() && is_new(it)));
+            let known: HashSet<_> = findings
+                .diagnostics
+                .iter()
+                .filter_map(|it| Some(it.labels.first()?.span.clone()))
+                .collect();
+            let is_new = |error: &Diagnostic| {
+                error.labels.first().is_none_or(|it| !known.contains(&it.span))
+            };
+            findings
+                .diagnostics
+                .extend(found.diagnostics.into_iter().filter(|it| it.is_error() && is_new(it)));
         }
         let draft = Self { evaluation, declared };
         for block in draft.providers().iter().filter_map(|provider| provider.block.as_ref()) {
@@ -63,12 +87,18 @@ impl<'c> Draft<'c> {
     /// Every Kubernetes provider that is written or used, as the last walk evaluated it. The first
     /// is that of the stack's home.
     pub(super) fn providers(&self) -> Vec<Rc<Provider>> {
-        let used: HashSet<_> = self.declared.iter().map(|declared| &declared.provider.address).collect();
-        let is_ours = |provider: &Rc<Provider>| provider.is_of("kubernetes") || used.contains(&provider.address);
-        let written = self.evaluation.providers().into_iter().map(|(_, provider)| provider).filter(is_ours);
+        let used: HashSet<_> =
+            self.declared.iter().map(|declared| &declared.provider.address).collect();
+        let is_ours = |provider: &Rc<Provider>| {
+            provider.is_of("kubernetes") || used.contains(&provider.address)
+        };
+        let written =
+            self.evaluation.providers().into_iter().map(|(_, provider)| provider).filter(is_ours);
         let all = written.chain(self.declared.iter().map(|declared| declared.provider.clone()));
         let mut all = all.unique_by(|provider| provider.address.clone()).collect_vec();
-        all.sort_by_key(|provider| (provider.address != DEFAULT_PROVIDER, provider.address.clone()));
+        all.sort_by_key(|provider| {
+            (provider.address != DEFAULT_PROVIDER, provider.address.clone())
+        });
         if all.is_empty() {
             all.push(Rc::new(Provider { address: DEFAULT_PROVIDER.to_owned(), block: None }));
         }
@@ -79,8 +109,13 @@ impl<'c> Draft<'c> {
     pub fn objects(&self) -> Vec<(&Address, &Change)> {
         let graph = order::with_inferred_edges(&self.evaluation, &self.declared);
         let by_node: HashMap<_, _> = self.declared.iter().map(|it| (it.node, it)).collect();
-        let sorted = graph.sorted(self.declared.iter().sorted_by_key(|it| &it.address).map(|it| it.node));
-        sorted.iter().filter_map(|node| by_node.get(node)).map(|it| (&it.address, &it.change)).collect()
+        let sorted =
+            graph.sorted(self.declared.iter().sorted_by_key(|it| &it.address).map(|it| it.node));
+        sorted
+            .iter()
+            .filter_map(|node| by_node.get(node))
+            .map(|it| (&it.address, &it.change))
+            .collect()
     }
 
     /// Each instance with those that it directly waits for.

@@ -18,7 +18,10 @@ pub trait Schedule {
 }
 
 /// `run` gives `None` for a task that only reports a skip.
-pub async fn drive<S: Schedule>(schedule: &mut S, run: impl AsyncFn(S::Task) -> Option<(NodeId, S::Result)>) {
+pub async fn drive<S: Schedule>(
+    schedule: &mut S,
+    run: impl AsyncFn(S::Task) -> Option<(NodeId, S::Result)>,
+) {
     let mut running = FuturesUnordered::new();
     loop {
         running.extend(std::iter::from_fn(|| schedule.next_task()).map(|task| run(task)));

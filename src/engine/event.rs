@@ -18,13 +18,27 @@ pub enum Event<'a> {
     Diagnostic(&'a Diagnostic),
     Wire(Notice),
     Planned(&'a Plan<'a>),
-    WaitingForLock { holder: &'a str },
+    WaitingForLock {
+        holder: &'a str,
+    },
     /// Another run changed the stack after the plan was made.
     Outdated,
-    Began { subject: &'a str, action: Action, identity: &'a Identity },
-    Waiting { subject: &'a str, obstacle: &'a str },
-    Finished { subject: &'a str, action: Action },
-    Failed { subject: &'a str },
+    Began {
+        subject: &'a str,
+        action: Action,
+        identity: &'a Identity,
+    },
+    Waiting {
+        subject: &'a str,
+        obstacle: &'a str,
+    },
+    Finished {
+        subject: &'a str,
+        action: Action,
+    },
+    Failed {
+        subject: &'a str,
+    },
     Ended(&'a Summary),
 }
 

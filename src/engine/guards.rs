@@ -11,9 +11,17 @@ use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::plan::{Action, holds_data};
 
 pub fn refusals(plan: &Plan, options: &Options) -> Diagnostics {
-    let of_site = |site: &Site| [other_origin, keeps_no_member, lost_record].into_iter().find_map(|guard| guard(plan, site, options));
+    let of_site = |site: &Site| {
+        [other_origin, keeps_no_member, lost_record]
+            .into_iter()
+            .find_map(|guard| guard(plan, site, options))
+    };
     let of_sites = plan.sites.iter().filter_map(|site| of_site(site));
-    of_sites.chain(protected(plan)).chain(renamed_data(plan, options)).chain(unasked_adoptions(plan, options)).collect()
+    of_sites
+        .chain(protected(plan))
+        .chain(renamed_data(plan, options))
+        .chain(unasked_adoptions(plan, options))
+        .collect()
 }
 
 fn destroys_in(plan: &Plan, site: &Site) -> bool {
@@ -33,28 +41,43 @@ fn other_origin(plan: &Plan, site: &Site, options: &Options) -> Option<Diagnosti
     if !options.stack.is_defaulted || !destroys_in(plan, site) {
         return None;
     }
-    let refusal = |why| Diagnostic::error(format!("refusing to delete from stack `{}`: {why}", options.stack.name));
+    let refusal = |why| {
+        Diagnostic::error(format!("refusing to delete from stack `{}`: {why}", options.stack.name))
+    };
     let error = match &site.stack.record().origin {
         Some(origin) if *origin != options.origin => refusal("it was made from somewhere else")
             .note(format!("it was made from {origin}"))
             .note(format!("this run is from {}", options.origin)),
-        _ if options.is_origin_doubtful => refusal("-backend-config and -state choose a Terraform state, but not a stack"),
+        _ if options.is_origin_doubtful => {
+            refusal("-backend-config and -state choose a Terraform state, but not a stack")
+        }
         _ => return None,
     };
     Some(name_the_stack(error, options))
 }
 
 fn keeps_no_member(plan: &Plan, site: &Site, options: &Options) -> Option<Diagnostic> {
-    let deleted = plan.removals_in(site).filter(|it| it.change.action == Action::Delete && !it.change.uncertain).count();
-    let is_wipe = plan.goal == Goal::Converge && deleted > 0 && deleted == site.stack.members().len();
+    let deleted = plan
+        .removals_in(site)
+        .filter(|it| it.change.action == Action::Delete && !it.change.uncertain)
+        .count();
+    let is_wipe =
+        plan.goal == Goal::Converge && deleted > 0 && deleted == site.stack.members().len();
     (is_wipe && options.is_unattended && options.stack.is_defaulted).then(|| {
-        name_the_stack(Diagnostic::error(format!("refusing to delete every member of stack `{}` unasked", options.stack.name)), options)
+        name_the_stack(
+            Diagnostic::error(format!(
+                "refusing to delete every member of stack `{}` unasked",
+                options.stack.name
+            )),
+            options,
+        )
     })
 }
 
 /// Removals have been left out of such a plan already.
 fn lost_record(plan: &Plan, site: &Site, options: &Options) -> Option<Diagnostic> {
-    let is_needed = plan.goal == Goal::Destroy && !site.stack.members().is_empty() || destroys_in(plan, site);
+    let is_needed =
+        plan.goal == Goal::Destroy && !site.stack.members().is_empty() || destroys_in(plan, site);
     (site.stack.was_lost && options.is_unattended && is_needed).then(|| {
         Diagnostic::error("refusing to delete unasked from a stack whose record is lost")
             .hint("run without --auto-approve and confirm the plan, or first apply a configuration that replaces nothing")
@@ -62,9 +85,15 @@ fn lost_record(plan: &Plan, site: &Site, options: &Options) -> Option<Diagnostic
 }
 
 fn protected(plan: &Plan) -> Vec<Diagnostic> {
-    let replaced = plan.declared.iter().filter(|it| it.change.action == Action::Replace && it.block.lifecycle.prevent_destroy);
+    let replaced = plan
+        .declared
+        .iter()
+        .filter(|it| it.change.action == Action::Replace && it.block.lifecycle.prevent_destroy);
     let replaced = replaced.map(|it| protection(&it.address.to_string()).at(&it.block.header));
-    let removed = plan.removals.iter().filter(|it| it.is_protected && it.change.action.is_destructive() && !it.change.uncertain);
+    let removed = plan
+        .removals
+        .iter()
+        .filter(|it| it.is_protected && it.change.action.is_destructive() && !it.change.uncertain);
     replaced.chain(removed.map(|removal| protection(&removal.subject()))).collect()
 }
 
@@ -75,17 +104,26 @@ pub fn protection(subject: &str) -> Diagnostic {
 
 fn renamed_data(plan: &Plan, options: &Options) -> Vec<Diagnostic> {
     let renamed = plan.renamed().into_iter().sorted_by_key(|(address, _)| *address);
-    let unasked = renamed.filter(|(address, old)| holds_data(&old.identity.kind) && !options.replace.iter().any(|it| it.covers(address)));
+    let unasked = renamed.filter(|(address, old)| {
+        holds_data(&old.identity.kind) && !options.replace.iter().any(|it| it.covers(address))
+    });
     let refusal = |(address, old): (_, &Removal)| {
-        Diagnostic::error(format!("refusing to replace {}: that deletes what it holds", old.identity))
-            .hint(format!("if that is meant, pass --replace '{address}'"))
+        Diagnostic::error(format!(
+            "refusing to replace {}: that deletes what it holds",
+            old.identity
+        ))
+        .hint(format!("if that is meant, pass --replace '{address}'"))
     };
     unasked.map(refusal).collect()
 }
 
 fn unasked_adoptions(plan: &Plan, options: &Options) -> Option<Diagnostic> {
-    let adopted = plan.declared.iter().filter(|it| it.change.adopts && !plan.refactorings.imports(&it.address));
-    let adopted: HashSet<_> = adopted.filter_map(|declared| declared.change.identity.as_ref()).collect();
+    let adopted = plan
+        .declared
+        .iter()
+        .filter(|it| it.change.adopts && !plan.refactorings.imports(&it.address));
+    let adopted: HashSet<_> =
+        adopted.filter_map(|declared| declared.change.identity.as_ref()).collect();
     let first = adopted.iter().min().filter(|_| options.is_unattended && !options.may_adopt)?;
     let subject = match adopted.len() - 1 {
         0 => format!("{first} exists"),

@@ -71,7 +71,11 @@ impl<'c> Run<'c> {
 
     /// No lock is held while the user reads the plan. If another run got in between, there is a
     /// new plan to approve.
-    pub async fn apply(&mut self, goal: Goal, approve: impl AsyncFn(&Plan) -> Result<(), Diagnostic>) -> Outcome {
+    pub async fn apply(
+        &mut self,
+        goal: Goal,
+        approve: impl AsyncFn(&Plan) -> Result<(), Diagnostic>,
+    ) -> Outcome {
         loop {
             let plan = self.plan(goal).await?;
             if plan.has_changes() {

@@ -21,7 +21,12 @@ fn present(evaluation: &Evaluation) -> BTreeMap<String, Value> {
     evaluation.outputs().into_iter().filter(|(_, value)| !value.is_null()).collect()
 }
 
-pub fn changes(home: Option<&Site>, evaluation: &Evaluation, goal: Goal, is_partial: bool) -> Vec<OutputChange> {
+pub fn changes(
+    home: Option<&Site>,
+    evaluation: &Evaluation,
+    goal: Goal,
+    is_partial: bool,
+) -> Vec<OutputChange> {
     let nothing = BTreeMap::new();
     let stored = home.map_or(&nothing, |home| &home.stack.memory.outputs);
     let wanted = match goal {
@@ -46,7 +51,8 @@ pub fn changes(home: Option<&Site>, evaluation: &Evaluation, goal: Goal, is_part
 pub fn after_apply(home: &Site, evaluation: &Evaluation) -> BTreeMap<String, Output> {
     let stored = &home.stack.memory.outputs;
     let output = |(name, value): (String, Value)| {
-        let output = if value.contains_unknown() { stored.get(&name)?.clone() } else { Output::new(&value) };
+        let output =
+            if value.contains_unknown() { stored.get(&name)?.clone() } else { Output::new(&value) };
         Some((name, output))
     };
     present(evaluation).into_iter().filter_map(output).collect()

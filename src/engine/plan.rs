@@ -86,13 +86,20 @@ impl Removal {
 impl<'c> Plan<'c> {
     /// The home first.
     pub fn clusters(&self) -> impl Iterator<Item = &Cluster> {
-        self.home.iter().chain(&self.sites).unique_by(|site| &site.key).map(|site| &*site.stack.cluster)
+        self.home
+            .iter()
+            .chain(&self.sites)
+            .unique_by(|site| &site.key)
+            .map(|site| &*site.stack.cluster)
     }
 
     /// All that changes, by address, with what is destructive last.
     pub fn steps(&self) -> Vec<Step<'_>> {
         let renamed = self.renamed();
-        let declared = self.declared.iter().filter(|it| it.change.action != Action::Keep && !renamed.contains_key(&it.address));
+        let declared = self
+            .declared
+            .iter()
+            .filter(|it| it.change.action != Action::Keep && !renamed.contains_key(&it.address));
         let declared = declared.map(|it| Step {
             address: Some(&it.address),
             cluster: it.site.as_ref().map(|site| &*site.stack.cluster),
@@ -103,16 +110,22 @@ impl<'c> Plan<'c> {
             cluster: Some(&it.site.stack.cluster),
             change: &it.change,
         });
-        declared.chain(removals).sorted_by_key(|step| (step.change.may_destroy(), step.address, &step.change.identity)).collect()
+        declared
+            .chain(removals)
+            .sorted_by_key(|step| (step.change.may_destroy(), step.address, &step.change.identity))
+            .collect()
     }
 
     pub fn has_changes(&self) -> bool {
-        !self.outputs.is_empty() || !self.removals.is_empty() || self.declared.iter().any(|it| it.change.action != Action::Keep)
+        !self.outputs.is_empty()
+            || !self.removals.is_empty()
+            || self.declared.iter().any(|it| it.change.action != Action::Keep)
     }
 
     /// The objects that go because their block now names another, by that block's address.
     pub(super) fn renamed(&self) -> HashMap<&Address, &Removal> {
-        let replaced = self.removals.iter().filter(|removal| removal.change.action == Action::Replace);
+        let replaced =
+            self.removals.iter().filter(|removal| removal.change.action == Action::Replace);
         replaced.filter_map(|removal| Some((removal.address.as_ref()?, removal))).collect()
     }
 

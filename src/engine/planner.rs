@@ -24,7 +24,8 @@ pub async fn plan<'c>(draft: &mut Draft<'c>, sites: &Sites, goal: Goal) -> Outco
     let left_out = match goal {
         Goal::Converge if sites.options.selection.is_partial() => {
             let graph = order::with_inferred_edges(&draft.evaluation, &draft.declared);
-            let members = draft.declared.iter().map(|it| (it.node, Some(&it.address))).collect_vec();
+            let members =
+                draft.declared.iter().map(|it| (it.node, Some(&it.address))).collect_vec();
             sites.options.selection.left_out(&graph, &members)
         }
         Goal::Converge => HashSet::new(),
@@ -39,7 +40,12 @@ pub async fn plan<'c>(draft: &mut Draft<'c>, sites: &Sites, goal: Goal) -> Outco
     let mut plan = Plan {
         goal,
         stack: sites.options.stack.clone(),
-        outputs: outputs::changes(home.as_deref(), &draft.evaluation, goal, sites.options.selection.is_partial()),
+        outputs: outputs::changes(
+            home.as_deref(),
+            &draft.evaluation,
+            goal,
+            sites.options.selection.is_partial(),
+        ),
         home,
         sites: sites.opened(),
         declared,
@@ -62,9 +68,18 @@ pub async fn home_only(draft: &mut Draft<'_>, sites: &Sites) -> Outcome<Rc<Site>
 pub async fn known_home(draft: &Draft<'_>, sites: &Sites) -> Outcome<Rc<Site>> {
     let home = home(draft, sites).await?;
     home.ok_or_else(|| {
-        let error = Diagnostic::error("the provider's settings are not known, so its cluster cannot be reached");
-        let place = draft.providers().first().and_then(|provider| Some(provider.block.as_ref()?.span.clone()));
-        place.iter().fold(error, Diagnostic::at).hint("give its variables their values, or pass --kubeconfig or --context").into()
+        let error = Diagnostic::error(
+            "the provider's settings are not known, so its cluster cannot be reached",
+        );
+        let place = draft
+            .providers()
+            .first()
+            .and_then(|provider| Some(provider.block.as_ref()?.span.clone()));
+        place
+            .iter()
+            .fold(error, Diagnostic::at)
+            .hint("give its variables their values, or pass --kubeconfig or --context")
+            .into()
     })
 }
 
@@ -76,7 +91,10 @@ async fn home(draft: &Draft<'_>, sites: &Sites) -> Outcome<Option<Rc<Site>>> {
 /// A cluster that no resource uses any more may still have members to prune. Gives the home.
 async fn open_sites(draft: &Draft<'_>, sites: &Sites) -> Outcome<Option<Rc<Site>>> {
     let home = home(draft, sites).await?;
-    if home.as_ref().is_none_or(|home| home.stack.was_lost || !home.stack.record().clusters.is_empty()) {
+    if home
+        .as_ref()
+        .is_none_or(|home| home.stack.was_lost || !home.stack.record().clusters.is_empty())
+    {
         for provider in draft.providers() {
             sites.connect(&provider).await?;
         }
@@ -85,19 +103,30 @@ async fn open_sites(draft: &Draft<'_>, sites: &Sites) -> Outcome<Option<Rc<Site>
 }
 
 fn all_but_providers(draft: &Draft) -> HashSet<NodeId> {
-    let ours: HashSet<_> = draft.providers().iter().map(|provider| provider.address.clone()).collect();
-    let providers = draft.evaluation.providers().into_iter().filter(|(_, provider)| ours.contains(&provider.address));
+    let ours: HashSet<_> =
+        draft.providers().iter().map(|provider| provider.address.clone()).collect();
+    let providers = draft
+        .evaluation
+        .providers()
+        .into_iter()
+        .filter(|(_, provider)| ours.contains(&provider.address));
     let graph = draft.evaluation.graph();
     let needed: HashSet<_> = graph.sorted(providers.map(|(node, _)| node)).into_iter().collect();
     graph.ids().filter(|node| !needed.contains(node)).collect()
 }
 
-async fn walk<'c>(draft: &mut Draft<'c>, sites: &Sites, left_out: HashSet<NodeId>) -> Outcome<Vec<Declared<'c>>> {
+async fn walk<'c>(
+    draft: &mut Draft<'c>,
+    sites: &Sites,
+    left_out: HashSet<NodeId>,
+) -> Outcome<Vec<Declared<'c>>> {
     let planner = Planner { sites, claims: Claims::default(), declared: RefCell::default() };
     draft.evaluation.set_aside(left_out);
     draft.evaluation.restart(Phase::Plan, []);
     drive(&mut draft.evaluation, async |task: Task<'c>| match &task.work {
-        Work::Write { block, provider } => Some((task.node, planner.plan(&task, block, provider).await)),
+        Work::Write { block, provider } => {
+            Some((task.node, planner.plan(&task, block, provider).await))
+        }
         _ => None,
     })
     .await;
@@ -107,7 +136,8 @@ async fn walk<'c>(draft: &mut Draft<'c>, sites: &Sites, left_out: HashSet<NodeId
 
 /// Passes the warnings on, and gives back the errors.
 pub fn report(sites: &Sites, found: Diagnostics) -> Outcome {
-    let (errors, warnings): (Diagnostics, Diagnostics) = found.into_iter().partition(Diagnostic::is_error);
+    let (errors, warnings): (Diagnostics, Diagnostics) =
+        found.into_iter().partition(Diagnostic::is_error);
     warnings.iter().for_each(|warning| sites.emit(Event::Diagnostic(warning)));
     errors.into_result(())
 }
@@ -119,7 +149,12 @@ struct Planner<'a, 'c> {
 }
 
 impl<'c> Planner<'_, 'c> {
-    async fn plan(&self, task: &Task<'c>, content: &Block, provider: &Rc<Provider>) -> Outcome<Value> {
+    async fn plan(
+        &self,
+        task: &Task<'c>,
+        content: &Block,
+        provider: &Rc<Provider>,
+    ) -> Outcome<Value> {
         let mut findings = Findings::default();
         let resource = build(task.resource, content, &mut findings);
         report(self.sites, findings.diagnostics)?;
@@ -127,19 +162,42 @@ impl<'c> Planner<'_, 'c> {
         let connection = self.sites.connect(provider).await?;
         let change = match &connection {
             Some(connection) if !task.address.is_placeholder() => {
-                resource.plan(&self.sites.context(connection, &task.address, task.address.to_string())).await?
+                resource
+                    .plan(&self.sites.context(connection, &task.address, task.address.to_string()))
+                    .await?
             }
             _ => {
-                let unchecked = if connection.is_some() { Unchecked::UnknownInstances } else { Unchecked::UnknownCluster };
+                let unchecked = if connection.is_some() {
+                    Unchecked::UnknownInstances
+                } else {
+                    Unchecked::UnknownCluster
+                };
                 let draft = resource.draft();
-                Change { diff: Diff::creation(draft.marks(&[])), unchecked: Some(unchecked), ..draft }
+                Change {
+                    diff: Diff::creation(draft.marks(&[])),
+                    unchecked: Some(unchecked),
+                    ..draft
+                }
             }
         };
         let value = resource.read();
         let (address, site) = (task.address.clone(), connection.map(|connection| connection.site));
-        let declared = Declared { address, node: task.node, block: task.resource, provider: provider.clone(), site, resource, change };
+        let declared = Declared {
+            address,
+            node: task.node,
+            block: task.resource,
+            provider: provider.clone(),
+            site,
+            resource,
+            change,
+        };
         if let Some(identity) = &declared.change.identity {
-            self.claims.claim(declared.place(), identity, &declared.address, &declared.block.header)?;
+            self.claims.claim(
+                declared.place(),
+                identity,
+                &declared.address,
+                &declared.block.header,
+            )?;
         }
         self.declared.borrow_mut().push(declared);
         Ok(value)

@@ -23,11 +23,20 @@ use crate::stack::Entry;
 /// A graph in which each member needs those that must go before it, and each removal's node.
 pub fn order(site: &Site, removals: &[&Removal]) -> (Graph<Option<Entry>>, Vec<NodeId>) {
     let mut graph = site.stack.record().order();
-    let recorded: HashMap<_, _> = graph.ids().filter_map(|node| Some((graph[node].as_ref()?.identity.clone(), node))).collect();
-    let nodes = removals.iter().map(|it| recorded.get(&it.identity).copied().unwrap_or_else(|| graph.add(None))).collect_vec();
+    let recorded: HashMap<_, _> = graph
+        .ids()
+        .filter_map(|node| Some((graph[node].as_ref()?.identity.clone(), node)))
+        .collect();
+    let nodes = removals
+        .iter()
+        .map(|it| recorded.get(&it.identity).copied().unwrap_or_else(|| graph.add(None)))
+        .collect_vec();
     // The record may be lost, or older than these objects.
-    let objects = removals.iter().map(|removal| (&removal.identity, &*removal.member.object)).collect_vec();
-    infer_order(&objects).into_iter().for_each(|edge| graph.try_require(nodes[edge.from], nodes[edge.to]));
+    let objects =
+        removals.iter().map(|removal| (&removal.identity, &*removal.member.object)).collect_vec();
+    infer_order(&objects)
+        .into_iter()
+        .for_each(|edge| graph.try_require(nodes[edge.from], nodes[edge.to]));
     (graph.reversed(), nodes)
 }
 
@@ -47,7 +56,9 @@ impl<N> Schedule for Walk<N> {
 impl Applier<'_> {
     /// A member that an instance turned out to want stays.
     pub fn prunable(&self) -> impl Iterator<Item = &Removal> {
-        let is_due = |it: &&Removal| !it.goes_first && !self.claims.contains(&it.site.key, &it.identity) && !self.is_home(it);
+        let is_due = |it: &&Removal| {
+            !it.goes_first && !self.claims.contains(&it.site.key, &it.identity) && !self.is_home(it)
+        };
         self.plan.removals.iter().filter(is_due)
     }
 
@@ -58,7 +69,11 @@ impl Applier<'_> {
     }
 
     pub async fn prune(&self) -> Diagnostics {
-        join_all(self.plan.sites.iter().map(|site| self.prune_site(site))).await.into_iter().flatten().collect()
+        join_all(self.plan.sites.iter().map(|site| self.prune_site(site)))
+            .await
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     async fn prune_site(&self, site: &Site) -> Diagnostics {
@@ -72,11 +87,15 @@ impl Applier<'_> {
         drive(&mut Walk::new(graph), async |turn| match turn {
             Turn::Run(node) => {
                 let Some(removal) = at.get(&node) else { return Some((node, true)) };
-                let removed = self.remove(removal).await.inspect_err(|_| self.failed(removal.subject()));
+                let removed =
+                    self.remove(removal).await.inspect_err(|_| self.failed(removal.subject()));
                 Some((node, errors.borrow_mut().take(removed).is_some()))
             }
             Turn::Skip { node, failed } => {
-                let skipped = at.get(&node).zip(at.get(&failed)).map(|(it, cause)| (it.subject(), cause.subject()));
+                let skipped = at
+                    .get(&node)
+                    .zip(at.get(&failed))
+                    .map(|(it, cause)| (it.subject(), cause.subject()));
                 self.summary.borrow_mut().skipped.extend(skipped);
                 None
             }
@@ -88,7 +107,10 @@ impl Applier<'_> {
     /// Returns once the object is gone.
     pub async fn remove(&self, removal: &Removal) -> Outcome {
         let Removal { site, identity, member, change, .. } = removal;
-        let (action, subject) = (if change.action == Action::Release { Action::Release } else { Action::Delete }, removal.subject());
+        let (action, subject) = (
+            if change.action == Action::Release { Action::Release } else { Action::Delete },
+            removal.subject(),
+        );
         if removal.is_protected && action == Action::Delete {
             return Err(protection(&subject).into());
         }
@@ -96,7 +118,13 @@ impl Applier<'_> {
         let context = Context { spared: self.spared_in(site), ..context };
         let writer = self.records.writer(site).await?;
         writer.begin().await?;
-        let mandate = Mandate { writer: &writer, planned: Some(change), may_destroy: true, may_adopt: false, claim: &|_| Ok(()) };
+        let mandate = Mandate {
+            writer: &writer,
+            planned: Some(change),
+            may_destroy: true,
+            may_adopt: false,
+            claim: &|_| Ok(()),
+        };
         let mut leftover = Leftover::new(identity.clone(), member.clone(), action);
         leftover.apply(&context, mandate).await?;
         leftover.wait(&context, Stage::Settled).await?;

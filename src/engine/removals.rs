@@ -17,19 +17,36 @@ use crate::plan::{Action, Change, Diff};
 use crate::resource::{Leftover, Outcome, Resource};
 use crate::stack::is_system_namespace;
 
-pub async fn add_to(plan: &mut Plan<'_>, draft: &Draft<'_>, left_out: &HashSet<NodeId>, sites: &Sites) -> Diagnostics {
+pub async fn add_to(
+    plan: &mut Plan<'_>,
+    draft: &Draft<'_>,
+    left_out: &HashSet<NodeId>,
+    sites: &Sites,
+) -> Diagnostics {
     let mut found = Diagnostics::default();
     for site in plan.sites.clone() {
         let mut removals = leftovers(plan, draft, left_out, &site, &sites.options);
         if site.stack.was_lost {
-            found.push(lost_record(&site, if sites.options.is_unattended { std::mem::take(&mut removals).len() } else { 0 }));
+            found.push(lost_record(
+                &site,
+                if sites.options.is_unattended { std::mem::take(&mut removals).len() } else { 0 },
+            ));
         }
-        let deleted: HashSet<_> = removals.iter().filter(|it| it.change.action == Action::Delete).map(|it| &it.identity).collect();
+        let deleted: HashSet<_> = removals
+            .iter()
+            .filter(|it| it.change.action == Action::Delete)
+            .map(|it| &it.identity)
+            .collect();
         let staying = site.stack.members().keys().filter(|member| !deleted.contains(member));
-        let wanted = plan.declared_in(&site).filter(|it| !it.address.is_placeholder()).filter_map(|it| it.change.identity.as_ref());
+        let wanted = plan
+            .declared_in(&site)
+            .filter(|it| !it.address.is_placeholder())
+            .filter_map(|it| it.change.identity.as_ref());
         let spared: Rc<HashSet<_>> = Rc::new(staying.chain(wanted).cloned().collect());
 
-        let checks = join_all(removals.iter_mut().map(|removal| check(removal, &spared, plan.goal, sites))).await;
+        let checks =
+            join_all(removals.iter_mut().map(|removal| check(removal, &spared, plan.goal, sites)))
+                .await;
         found.extend(checks.into_iter().filter_map(Result::err).flatten());
         pair_with_successors(&mut removals, &plan.declared_in(&site).collect_vec());
         plan.removals.extend(removals);
@@ -38,32 +55,64 @@ pub async fn add_to(plan: &mut Plan<'_>, draft: &Draft<'_>, left_out: &HashSet<N
     found
 }
 
-fn leftovers(plan: &Plan, draft: &Draft, left_out: &HashSet<NodeId>, site: &Rc<Site>, options: &Options) -> Vec<Removal> {
+fn leftovers(
+    plan: &Plan,
+    draft: &Draft,
+    left_out: &HashSet<NodeId>,
+    site: &Rc<Site>,
+    options: &Options,
+) -> Vec<Removal> {
     let is_destroy = plan.goal == Goal::Destroy;
-    let set_aside = draft.declared.iter().filter(|it| !is_destroy && left_out.contains(&it.node)).collect_vec();
-    let here = plan.declared.iter().filter(|it| it.site.as_ref().is_none_or(|its| its.key == site.key));
-    let (named, open): (Vec<_>, Vec<_>) =
-        here.partition(|it| it.site.is_some() && it.change.identity.is_some() && !it.address.is_placeholder());
-    let wanted: HashSet<_> = named.iter().chain(&set_aside).filter_map(|it| it.change.identity.as_ref()).collect();
+    let set_aside =
+        draft.declared.iter().filter(|it| !is_destroy && left_out.contains(&it.node)).collect_vec();
+    let here =
+        plan.declared.iter().filter(|it| it.site.as_ref().is_none_or(|its| its.key == site.key));
+    let (named, open): (Vec<_>, Vec<_>) = here.partition(|it| {
+        it.site.is_some() && it.change.identity.is_some() && !it.address.is_placeholder()
+    });
+    let wanted: HashSet<_> =
+        named.iter().chain(&set_aside).filter_map(|it| it.change.identity.as_ref()).collect();
     // Had the clusters been told apart wrongly, this would keep one from pruning the other.
-    let wanted_anywhere: HashSet<_> = plan.declared.iter().filter_map(|it| it.change.live.as_ref()).map(|live| live.uid()).collect();
-    let blocks_by_identity: HashMap<_, _> = draft.declared.iter().filter_map(|it| Some((it.change.identity.as_ref()?, it.block))).collect();
-    let blocks_by_address: HashMap<_, _> = draft.declared.iter().map(|it| (&it.address, it.block)).collect();
+    let wanted_anywhere: HashSet<_> = plan
+        .declared
+        .iter()
+        .filter_map(|it| it.change.live.as_ref())
+        .map(|live| live.uid())
+        .collect();
+    let blocks_by_identity: HashMap<_, _> = draft
+        .declared
+        .iter()
+        .filter_map(|it| Some((it.change.identity.as_ref()?, it.block)))
+        .collect();
+    let blocks_by_address: HashMap<_, _> =
+        draft.declared.iter().map(|it| (&it.address, it.block)).collect();
 
-    let unwanted = site.stack.members().iter().filter(|(identity, member)| !wanted.contains(identity) && !wanted_anywhere.contains(member.object.uid()));
+    let unwanted = site.stack.members().iter().filter(|(identity, member)| {
+        !wanted.contains(identity) && !wanted_anywhere.contains(member.object.uid())
+    });
     let removals = unwanted.map(|(identity, member)| {
         let entry = site.stack.recorded(identity);
-        let address = entry.and_then(|entry| entry.address.parse().ok()).map(|address| plan.refactorings.after_moves(address));
+        let address = entry
+            .and_then(|entry| entry.address.parse().ok())
+            .map(|address| plan.refactorings.after_moves(address));
         let destroys = address.as_ref().and_then(|address| plan.refactorings.destroys(address));
-        let block = blocks_by_identity.get(identity).or_else(|| blocks_by_address.get(address.as_ref()?));
-        let action = if destroys == Some(false) || is_system_namespace(identity) { Action::Release } else { Action::Delete };
+        let block =
+            blocks_by_identity.get(identity).or_else(|| blocks_by_address.get(address.as_ref()?));
+        let action = if destroys == Some(false) || is_system_namespace(identity) {
+            Action::Release
+        } else {
+            Action::Delete
+        };
         let uncertain = open.iter().any(|declared| could_be(declared, identity, address.as_ref()));
         Removal {
             is_protected: match block {
                 Some(block) => block.lifecycle.prevent_destroy,
                 None => destroys.is_none() && entry.is_some_and(|entry| entry.prevent_destroy),
             },
-            change: Change { uncertain, ..Leftover::new(identity.clone(), member.clone(), action).draft() },
+            change: Change {
+                uncertain,
+                ..Leftover::new(identity.clone(), member.clone(), action).draft()
+            },
             address,
             site: site.clone(),
             identity: identity.clone(),
@@ -71,7 +120,11 @@ fn leftovers(plan: &Plan, draft: &Draft, left_out: &HashSet<NodeId>, site: &Rc<S
             goes_first: false,
         }
     });
-    let is_set_aside = |removal: &Removal| set_aside.iter().any(|it| removal.address.as_ref().is_some_and(|own| it.address.covers(own)));
+    let is_set_aside = |removal: &Removal| {
+        set_aside
+            .iter()
+            .any(|it| removal.address.as_ref().is_some_and(|own| it.address.covers(own)))
+    };
     selected(removals.filter(|removal| !is_set_aside(removal)).collect(), site, options)
 }
 
@@ -89,7 +142,11 @@ fn could_be(declared: &Declared, identity: &Identity, address: Option<&Address>)
 fn selected(mut removals: Vec<Removal>, site: &Site, options: &Options) -> Vec<Removal> {
     if options.selection.is_partial() {
         let (graph, nodes) = prune::order(site, &removals.iter().collect_vec());
-        let members = nodes.iter().zip(&removals).map(|(node, removal)| (*node, removal.address.as_ref())).collect_vec();
+        let members = nodes
+            .iter()
+            .zip(&removals)
+            .map(|(node, removal)| (*node, removal.address.as_ref()))
+            .collect_vec();
         let left_out = options.selection.left_out(&graph, &members);
         let mut nodes = nodes.iter();
         removals.retain(|_| nodes.next().is_some_and(|node| !left_out.contains(node)));
@@ -97,51 +154,86 @@ fn selected(mut removals: Vec<Removal>, site: &Site, options: &Options) -> Vec<R
     removals
 }
 
-async fn check(removal: &mut Removal, spared: &Rc<HashSet<Identity>>, goal: Goal, sites: &Sites) -> Outcome {
+async fn check(
+    removal: &mut Removal,
+    spared: &Rc<HashSet<Identity>>,
+    goal: Goal,
+    sites: &Sites,
+) -> Outcome {
     if removal.change.uncertain {
         return Ok(());
     }
     let home = &sites.options.stack.home;
     let is_last = goal == Goal::Destroy && !sites.options.selection.is_partial();
-    if !is_last && removal.change.action == Action::Delete && removal.identity == Identity::of_namespace(home) {
-        return Err(Diagnostic::error(format!("refusing to delete Namespace {home}: it holds the stack's record"))
-            .hint("keep its block, let it go with a `removed` block, or destroy the whole stack")
-            .into());
+    if !is_last
+        && removal.change.action == Action::Delete
+        && removal.identity == Identity::of_namespace(home)
+    {
+        return Err(Diagnostic::error(format!(
+            "refusing to delete Namespace {home}: it holds the stack's record"
+        ))
+        .hint("keep its block, let it go with a `removed` block, or destroy the whole stack")
+        .into());
     }
-    let mut context = sites.context(&removal.site.connection(), &Address::default(), removal.subject());
+    let mut context =
+        sites.context(&removal.site.connection(), &Address::default(), removal.subject());
     context.spared = spared.clone();
-    removal.change = Leftover::new(removal.identity.clone(), removal.member.clone(), removal.change.action).plan(&context).await?;
+    removal.change =
+        Leftover::new(removal.identity.clone(), removal.member.clone(), removal.change.action)
+            .plan(&context)
+            .await?;
     Ok(())
 }
 
 /// A recorded address whose object has another name now is a replacement.
 fn pair_with_successors(removals: &mut [Removal], declared: &[&Declared]) {
-    let creations = declared.iter().filter(|it| it.change.action == Action::Create && it.change.identity.is_some());
-    let mut creations: HashMap<_, _> = creations.map(|declared| (&declared.address, declared)).collect();
+    let creations = declared
+        .iter()
+        .filter(|it| it.change.action == Action::Create && it.change.identity.is_some());
+    let mut creations: HashMap<_, _> =
+        creations.map(|declared| (&declared.address, declared)).collect();
     for removal in removals.iter_mut().filter(|it| it.change.action == Action::Delete) {
-        let Some(successor) = removal.address.as_ref().and_then(|address| creations.remove(address)) else { continue };
+        let Some(successor) =
+            removal.address.as_ref().and_then(|address| creations.remove(address))
+        else {
+            continue;
+        };
         let (old, new) = (&removal.identity, &successor.change);
         let differences = new.identity.iter().flat_map(|new| {
-            [("kind", old.kind != new.kind), ("metadata.namespace", old.namespace != new.namespace), ("metadata.name", old.name != new.name)]
+            [
+                ("kind", old.kind != new.kind),
+                ("metadata.namespace", old.namespace != new.namespace),
+                ("metadata.name", old.name != new.name),
+            ]
         });
-        let was_sensitive = removal.site.stack.recorded(old).map_or(&[][..], |entry| &entry.sensitive);
+        let was_sensitive =
+            removal.site.stack.recorded(old).map_or(&[][..], |entry| &entry.sensitive);
         // Another block may yet turn out to want the old object.
-        removal.goes_first = !successor.block.lifecycle.create_before_destroy && !removal.change.uncertain;
+        removal.goes_first =
+            !successor.block.lifecycle.create_before_destroy && !removal.change.uncertain;
         removal.change = Change {
             action: Action::Replace,
             live: Some(removal.member.object.clone()),
             diff: Diff::replacement(&removal.member.object, new.marks(was_sensitive)),
-            forced_by: differences.filter(|(_, differs)| *differs).map(|(field, _)| field.to_owned()).collect(),
+            forced_by: differences
+                .filter(|(_, differs)| *differs)
+                .map(|(field, _)| field.to_owned())
+                .collect(),
             ..new.clone()
         };
     }
 }
 
 fn lost_record(site: &Site, withheld: usize) -> Diagnostic {
-    let warning = Diagnostic::warning(format!("the record of stack `{}` is lost or damaged", site.stack.name.name))
-        .note("its members were found by their label, and the next apply writes the record anew");
+    let warning = Diagnostic::warning(format!(
+        "the record of stack `{}` is lost or damaged",
+        site.stack.name.name
+    ))
+    .note("its members were found by their label, and the next apply writes the record anew");
     match withheld {
         0 => warning,
-        _ => warning.note(format!("{withheld} of them would go, but this run deletes nothing unasked; the next one will")),
+        _ => warning.note(format!(
+            "{withheld} of them would go, but this run deletes nothing unasked; the next one will"
+        )),
     }
 }

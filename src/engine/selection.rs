@@ -13,7 +13,9 @@ pub struct Selection {
 
 /// A target may name one instance of a block whose instances are not known yet.
 fn names(patterns: &[Address], address: &Address) -> bool {
-    patterns.iter().any(|pattern| pattern.covers(address) || address.is_placeholder() && address.covers(pattern))
+    patterns.iter().any(|pattern| {
+        pattern.covers(address) || address.is_placeholder() && address.covers(pattern)
+    })
 }
 
 impl Selection {
@@ -23,14 +25,20 @@ impl Selection {
 
     /// The nodes to leave out. A target takes along what it needs, and an exclusion what needs it.
     /// A member with no address is never selected.
-    pub(super) fn left_out<N: Clone>(&self, graph: &Graph<N>, members: &[(NodeId, Option<&Address>)]) -> HashSet<NodeId> {
+    pub(super) fn left_out<N: Clone>(
+        &self,
+        graph: &Graph<N>,
+        members: &[(NodeId, Option<&Address>)],
+    ) -> HashSet<NodeId> {
         if !self.is_partial() {
             return HashSet::new();
         }
         let is_target = |address| self.targets.is_empty() || names(&self.targets, address);
         let targets = members.iter().filter(|(_, address)| address.is_some_and(is_target));
         let wanted: HashSet<_> = graph.sorted(targets.map(|(node, _)| *node)).into_iter().collect();
-        let unwanted = members.iter().filter(|(node, address)| !wanted.contains(node) || address.is_some_and(|it| names(&self.excludes, it)));
+        let unwanted = members.iter().filter(|(node, address)| {
+            !wanted.contains(node) || address.is_some_and(|it| names(&self.excludes, it))
+        });
         graph.clone().reversed().sorted(unwanted.map(|(node, _)| *node)).into_iter().collect()
     }
 }

@@ -52,7 +52,10 @@ impl Sites {
     pub fn new(options: Options, events: Events, draft: &Draft) -> Self {
         let expected = draft.declared.iter().filter_map(|declared| {
             let api_version = declared.change.body["apiVersion"].as_str()?.to_owned();
-            Some((declared.provider.address.clone(), Expected { identity: declared.change.identity.clone()?, api_version }))
+            Some((
+                declared.provider.address.clone(),
+                Expected { identity: declared.change.identity.clone()?, api_version },
+            ))
         });
         Self {
             options,
@@ -89,17 +92,25 @@ impl Sites {
     async fn reach(&self, access: &Access) -> Outcome<(Arc<Cluster>, String)> {
         let events = self.events.clone();
         let endpoint = access.resolve(&self.options.redirect).await?;
-        let cluster = Cluster::new(endpoint, self.options.parallelism, move |notice| events(Event::Wire(notice)))?;
+        let cluster = Cluster::new(endpoint, self.options.parallelism, move |notice| {
+            events(Event::Wire(notice))
+        })?;
         let mut key = cluster.server.clone();
         if self.has_several_providers {
             // Two addresses of one cluster must not be taken for two clusters that prune each other.
             match cluster.get(&Api::namespaces(), None, "kube-system").await {
                 Ok(Some(system)) => key = system.uid().to_owned(),
-                Err(error) if !error.is_forbidden() => return Err(error.while_trying_to("tell the clusters apart").into()),
+                Err(error) if !error.is_forbidden() => {
+                    return Err(error.while_trying_to("tell the clusters apart").into());
+                }
                 _ => {}
             }
             // One of two providers at one address may be allowed to ask, and the other not.
-            let earlier = self.clusters.opened().into_iter().find(|(other, _)| other.server == cluster.server);
+            let earlier = self
+                .clusters
+                .opened()
+                .into_iter()
+                .find(|(other, _)| other.server == cluster.server);
             key = earlier.map_or(key, |(_, key)| key);
         }
         Ok((cluster, key))
@@ -110,19 +121,31 @@ impl Sites {
         if !self.options.redirect.is_given() || providers.len() < 2 {
             return Ok(());
         }
-        let plain = Redirect { launched_in: self.options.redirect.launched_in.clone(), ..Redirect::default() };
+        let plain = Redirect {
+            launched_in: self.options.redirect.launched_in.clone(),
+            ..Redirect::default()
+        };
         let mut named = vec![];
         for provider in providers {
             let access = access(provider)?;
-            let server = access.resolve(&plain).await.map_or_else(|_| access.describe(), |endpoint| endpoint.server());
+            let server = access
+                .resolve(&plain)
+                .await
+                .map_or_else(|_| access.describe(), |endpoint| endpoint.server());
             named.push((&provider.address, server));
         }
         if named.iter().map(|(_, server)| server).all_equal() {
             return Ok(());
         }
-        let error = Diagnostic::error("--context and --kubeconfig redirect every provider, but these name different clusters");
-        let error = named.iter().fold(error, |error, (address, server)| error.note(format!("{address}: {server}")));
-        Err(error.hint("choose each cluster in its own provider block, through variables if need be").into())
+        let error = Diagnostic::error(
+            "--context and --kubeconfig redirect every provider, but these name different clusters",
+        );
+        let error = named
+            .iter()
+            .fold(error, |error, (address, server)| error.note(format!("{address}: {server}")));
+        Err(error
+            .hint("choose each cluster in its own provider block, through variables if need be")
+            .into())
     }
 
     pub fn opened(&self) -> Vec<Rc<Site>> {
@@ -136,8 +159,12 @@ impl Sites {
     pub fn context(&self, connection: &Connection, address: &Address, subject: String) -> Context {
         let events = self.events.clone();
         let tell = move |news| match news {
-            News::Began(action, identity) => events(Event::Began { subject: &subject, action, identity: &identity }),
-            News::Waiting(obstacle) => events(Event::Waiting { subject: &subject, obstacle: &obstacle }),
+            News::Began(action, identity) => {
+                events(Event::Began { subject: &subject, action, identity: &identity })
+            }
+            News::Waiting(obstacle) => {
+                events(Event::Waiting { subject: &subject, obstacle: &obstacle })
+            }
             News::Diagnostic(diagnostic) => events(Event::Diagnostic(&diagnostic)),
         };
         Context {
@@ -156,8 +183,14 @@ impl Sites {
     pub async fn lock_for(&self, plan: &Plan<'_>) -> Outcome<bool> {
         let home = Identity::of_namespace(&self.options.stack.home);
         let mut is_current = true;
-        for site in self.opened().into_iter().filter(|site| plan.goal == Goal::Converge || site.stack.exists()) {
-            if plan.declared_in(&site).any(|it| it.change.action == Action::Create && it.change.identity.as_ref() == Some(&home)) {
+        for site in self
+            .opened()
+            .into_iter()
+            .filter(|site| plan.goal == Goal::Converge || site.stack.exists())
+        {
+            if plan.declared_in(&site).any(|it| {
+                it.change.action == Action::Create && it.change.identity.as_ref() == Some(&home)
+            }) {
                 site.stack.create_home().await?;
             }
             self.lock(&site).await?;
@@ -169,7 +202,14 @@ impl Sites {
     pub async fn lock(&self, site: &Site) -> Outcome<Rc<Lock>> {
         let acquire = async {
             let on_wait = |holder: &str| self.emit(Event::WaitingForLock { holder });
-            Ok(Lock::acquire(site.stack.cluster.clone(), self.options.stack.clone(), self.options.lock, on_wait).await?.into())
+            Ok(Lock::acquire(
+                site.stack.cluster.clone(),
+                self.options.stack.clone(),
+                self.options.lock,
+                on_wait,
+            )
+            .await?
+            .into())
         };
         self.locks.get(&site.key, acquire).await
     }

@@ -14,6 +14,7 @@ mod template;
 mod traversal;
 
 pub use constraint::Constraint;
+pub use functions::kubernetes_documents;
 pub use references::{body_references, references};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
@@ -124,3 +125,6 @@ impl Frame<'_> {
         !self.discreet && !value.is_sensitive()
     }
 }
+
+#[cfg(test)]
+mod tests;

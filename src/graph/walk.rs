@@ -24,14 +24,19 @@ struct Progress {
 pub enum Turn {
     /// The caller answers with `finish` or `fail`.
     Run(NodeId),
-    Skip { node: NodeId, failed: NodeId },
+    Skip {
+        node: NodeId,
+        failed: NodeId,
+    },
 }
 
 impl<N> Walk<N> {
     pub fn new(graph: Graph<N>) -> Self {
-        let start = |node| Progress { unfinished_needs: graph.needs(node).count(), ..Default::default() };
+        let start =
+            |node| Progress { unfinished_needs: graph.needs(node).count(), ..Default::default() };
         let progress: Vec<_> = graph.ids().map(start).collect();
-        let ready = graph.ids().filter(|node| progress[node.index()].unfinished_needs == 0).collect();
+        let ready =
+            graph.ids().filter(|node| progress[node.index()].unfinished_needs == 0).collect();
         Self { graph, progress, ready }
     }
 

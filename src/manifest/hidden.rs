@@ -30,7 +30,9 @@ pub fn is_hidden_block(layout: &Layout, member: &Member, block: &Json) -> bool {
     match (layout.owner(), &*member.name) {
         ("PodSpec", "security_context") => is_empty,
         ("MutatingWebhook" | "ValidatingWebhook", _) => is_empty,
-        ("PodSpec", "toleration") => layout.family != Family::Data && starts("key", "node.kubernetes.io/"),
+        ("PodSpec", "toleration") => {
+            layout.family != Family::Data && starts("key", "node.kubernetes.io/")
+        }
         ("PodSpec", "volume") | ("Container", "volume_mount") => starts("name", "kube-api-access-"),
         _ => false,
     }

@@ -110,12 +110,15 @@ impl Patch {
             let namespace = part(object, &["metadata", "namespace"]);
             let (api_version, kind) = (arguments.get("api_version"), arguments.get("kind"));
             let parts = [("apiVersion=", api_version), (",kind=", kind), (",name=", name)];
-            return Some(parts.into_iter().chain(namespace.map(|_| (",namespace=", namespace))).collect());
+            return Some(
+                parts.into_iter().chain(namespace.map(|_| (",namespace=", namespace))).collect(),
+            );
         }
         let taints = object.get("taints")?;
         let each = if taints.is_unknown() { std::slice::from_ref(taints) } else { taints.items() };
         let taints = each.iter().flat_map(|taint| {
-            [(",", "key"), ("=", "value"), (":", "effect")].map(|(sign, key)| (sign, part(taint, &[key])))
+            [(",", "key"), ("=", "value"), (":", "effect")]
+                .map(|(sign, key)| (sign, part(taint, &[key])))
         });
         Some([("", name)].into_iter().chain(taints).collect())
     }
@@ -125,7 +128,8 @@ impl Patch {
 pub fn merge_taints(node: &Json, remove: &[Json], add: &[Json]) -> Json {
     let are_same = |a: &Json, b: &Json| a["key"] == b["key"] && a["effect"] == b["effect"];
     let mut taints = node["spec"]["taints"].as_array().cloned().unwrap_or_default();
-    let is_among = |taint: &Json, others: &[Json]| others.iter().any(|other| are_same(taint, other));
+    let is_among =
+        |taint: &Json, others: &[Json]| others.iter().any(|other| are_same(taint, other));
     taints.retain(|taint| !is_among(taint, remove) || is_among(taint, add));
     for new in add {
         match taints.iter_mut().find(|taint| are_same(taint, new)) {
@@ -140,7 +144,8 @@ pub fn merge_taints(node: &Json, remove: &[Json], add: &[Json]) -> Json {
 
 /// The node at `keys`, or the unknown one on the way to it.
 fn part<'a>(node: &'a Node, keys: &[&str]) -> Option<&'a Node> {
-    keys.iter().try_fold(node, |node, key| if node.is_unknown() { Some(node) } else { node.get(key) })
+    keys.iter()
+        .try_fold(node, |node, key| if node.is_unknown() { Some(node) } else { node.get(key) })
 }
 
 fn name_default_account(object: &mut Node, found: &mut Diagnostics) {
@@ -156,11 +161,16 @@ fn name_default_account(object: &mut Node, found: &mut Diagnostics) {
 /// Two types have a pair of attributes that are each optional, but not both.
 fn require_choice(ty: &BlockType, written: &Written, block: &Block, found: &mut Diagnostics) {
     let is_written = |name: &&str| {
-        block.entries.iter().any(|entry| entry.name == *name && !super::legacy::value_of(entry).0.is_null())
+        block
+            .entries
+            .iter()
+            .any(|entry| entry.name == *name && !super::legacy::value_of(entry).0.is_null())
     };
     let containers = ["container", "init_container"].map(|name| written.arguments.get(name));
     let message = match (ty.name, containers) {
-        ("kubernetes_annotations", _) if !["annotations", "template_annotations"].iter().any(is_written) => {
+        ("kubernetes_annotations", _)
+            if !["annotations", "template_annotations"].iter().any(is_written) =>
+        {
             "set `annotations`, `template_annotations` or both"
         }
         ("kubernetes_env", [None, None]) => "set `container` or `init_container`",
@@ -200,7 +210,8 @@ fn partial_object(ty: &BlockType, written: &Written, target: Option<&Target>) ->
         let choices = [("container", "containers"), ("init_container", "initContainers")];
         for (argument, list) in choices {
             let Some(name) = written.arguments.get(argument) else { continue };
-            let container = Form::Map(vec![("env".into(), env.clone()), ("name".into(), name.clone())]);
+            let container =
+                Form::Map(vec![("env".into(), env.clone()), ("name".into(), name.clone())]);
             let containers = Node::derived(Form::List(vec![Node::derived(container)]));
             object.insert_at(&[pod, &["spec", list]].concat(), containers);
         }
@@ -211,7 +222,9 @@ fn partial_object(ty: &BlockType, written: &Written, target: Option<&Target>) ->
         object.insert(key, text.map_or(Node::derived(Form::Unknown), Node::of));
     }
     match (target.map(|target| &target.namespace), object.get_mut("metadata")) {
-        (Some(Some(name)), Some(metadata)) => metadata.insert_if_missing(&["namespace"], Node::of(&**name)),
+        (Some(Some(name)), Some(metadata)) => {
+            metadata.insert_if_missing(&["namespace"], Node::of(&**name))
+        }
         (Some(None), Some(metadata)) => _ = metadata.remove("namespace"),
         _ => {}
     }

@@ -8,10 +8,10 @@ use sha2::{Digest, Sha256};
 
 use super::node::Node;
 use super::read_back::{self, Observed};
+use super::read_object;
 use super::reader::{Attributes, Cursor};
 use super::target::{self, Target};
 use super::written::{self, Written};
-use super::read_object;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::object::Json;
 use crate::schema::{self, BlockType, Family, Place};
@@ -90,7 +90,9 @@ impl Query {
         let found = &mut findings.diagnostics;
         target::require_kind(&written, found);
         let fetch = match source {
-            Source::Typed | Source::Untyped => Target::new(ty, &mut written, found).map(Fetch::Object),
+            Source::Typed | Source::Untyped => {
+                Target::new(ty, &mut written, found).map(Fetch::Object)
+            }
             Source::Version => Some(Fetch::Version),
             _ => Selection::new(ty, &written, found).map(Fetch::List),
         };
@@ -126,7 +128,9 @@ impl Query {
                 let digest = Sha256::digest(names().collect::<String>());
                 attributes.insert("id", format!("{:02x}", digest.iter().format("")).into());
             }
-            (Source::Untyped, Answer::One(object)) => _ = attributes.insert("object", untyped(object)),
+            (Source::Untyped, Answer::One(object)) => {
+                _ = attributes.insert("object", untyped(object))
+            }
             (Source::UntypedList, _) => {
                 let objects = items.iter().map(|item| untyped(&self.with_kind(item)));
                 attributes.insert("objects", Value::tuple(objects));

@@ -55,7 +55,11 @@ impl Written {
     pub fn read(&self, observed: Observed) -> Attributes {
         let read = |observed: Observed, node: &Node, wanted: fn(&Member) -> bool| {
             let body = if let Observed::Absent = observed { node.to_json() } else { Json::Null };
-            Reader::new(observed, self.layout).attributes(self.layout, observed.cursor(node, &body), wanted)
+            Reader::new(observed, self.layout).attributes(
+                self.layout,
+                observed.cursor(node, &body),
+                wanted,
+            )
         };
         let mut attributes = read(observed, &self.object, |member| member.place != Place::Argument);
         attributes.extend(read(Observed::Absent, &self.arguments, |m| m.place == Place::Argument));
@@ -84,7 +88,9 @@ pub fn summarize(attributes: &mut Attributes, layout: &Layout) {
     let id = id.sensitive_if(parts.iter().any(Value::is_sensitive));
     attributes.insert("id", id);
 
-    if let Some(status) = attributes.get("status").filter(|_| matches!(layout.kind, "Ingress" | "Service")) {
+    if let Some(status) =
+        attributes.get("status").filter(|_| matches!(layout.kind, "Ingress" | "Service"))
+    {
         let addresses = match dig(status, &["load_balancer", "ingress"]) {
             Some(addresses) if addresses.is_unknown() => Value::unknown(),
             addresses => addresses.cloned().unwrap_or_else(|| Value::tuple([])),
@@ -101,7 +107,9 @@ fn separate_data(attributes: &mut Attributes, secret: &Written, observed: Observ
         attributes.insert("data", Value::unknown_of(Type::map(Type::String)).sensitive_if(true));
     }
     let sources = ["binary_data", "binary_data_wo", "data_wo"];
-    retain_data(attributes, |key| sources.iter().all(|source| secret.arguments.find(&[source, key]).is_none()));
+    retain_data(attributes, |key| {
+        sources.iter().all(|source| secret.arguments.find(&[source, key]).is_none())
+    });
 }
 
 pub fn retain_data(secret: &mut Attributes, is_kept: impl Fn(&str) -> bool) {

@@ -62,7 +62,9 @@ impl Request {
         // The schemas of the ephemeral types cannot call a block required.
         for name in if is_token { &["metadata"][..] } else { &["metadata", "spec"] } {
             if family == Family::Ephemeral && written.object.get(name).is_none() {
-                found.push(Diagnostic::error(format!("missing required block `{name}`")).at(&block.span));
+                found.push(
+                    Diagnostic::error(format!("missing required block `{name}`")).at(&block.span),
+                );
             }
         }
         if is_token {
@@ -79,7 +81,11 @@ impl Request {
         }
         let auto_approve = written.switch(&["auto_approve"]) != Some(false);
         Ok(Self {
-            asks_for: if is_token { Credential::Token } else { Credential::Certificate { auto_approve } },
+            asks_for: if is_token {
+                Credential::Token
+            } else {
+                Credential::Certificate { auto_approve }
+            },
             body: written.object.to_json(),
             unknown: written.object.paths_where(Node::is_unknown),
             sensitive: written.object.paths_where(|node| node.sensitive),
@@ -103,7 +109,8 @@ impl Request {
         ];
         for (name, field, form) in results {
             if let Some(value) = attributes.get_mut(name) {
-                let read = |answer: &Json| scalar::read(form, answer["status"].get(field), &Type::String);
+                let read =
+                    |answer: &Json| scalar::read(form, answer["status"].get(field), &Type::String);
                 let result = answer.map_or(Value::unknown_of(Type::String), read);
                 *value = result.sensitive_if(name == "token");
             }

@@ -18,7 +18,11 @@ pub struct Target {
 
 impl Target {
     /// `None` until all of it is known.
-    pub(super) fn new(ty: &BlockType, written: &mut Written, found: &mut Diagnostics) -> Option<Self> {
+    pub(super) fn new(
+        ty: &BlockType,
+        written: &mut Written,
+        found: &mut Diagnostics,
+    ) -> Option<Self> {
         let metadata = written.object.get_mut("metadata").filter(|node| !node.is_unknown())?;
         if let Some((api_version, kind)) = ty.kind {
             complete::place(metadata, api_version, kind, found);
@@ -46,7 +50,11 @@ pub fn kind_of(ty: &BlockType, written: &Written) -> Option<(String, String)> {
 }
 
 /// The outer `None` stands for a namespace that is not known yet.
-pub fn namespace_of(api_version: &str, kind: &str, written: Option<&Node>) -> Option<Option<String>> {
+pub fn namespace_of(
+    api_version: &str,
+    kind: &str,
+    written: Option<&Node>,
+) -> Option<Option<String>> {
     Some(match (schema::is_namespaced(api_version, kind), written) {
         (Some(false), _) | (None, None) => None,
         (Some(true), None) => Some("default".into()),

@@ -86,9 +86,11 @@ impl FieldSet {
     pub fn member_for(&self, segment: &Segment, container: &Json) -> Option<Member> {
         match segment {
             Segment::Key(key) => Some(Member::field(key)),
-            Segment::Index(_) => {
-                self.0.keys().find(|member| member.locate(container).as_ref() == Some(segment)).cloned()
-            }
+            Segment::Index(_) => self
+                .0
+                .keys()
+                .find(|member| member.locate(container).as_ref() == Some(segment))
+                .cloned(),
         }
     }
 
@@ -126,7 +128,9 @@ impl FieldSet {
         if value.is_array() {
             return owned.into_values().collect();
         }
-        let field = |(segment, part)| if let Segment::Key(key) = segment { Some((key, part)) } else { None };
+        let field = |(segment, part)| {
+            if let Segment::Key(key) = segment { Some((key, part)) } else { None }
+        };
         Json::Object(owned.into_iter().filter_map(field).collect())
     }
 

@@ -68,7 +68,8 @@ pub trait JsonExt {
     /// The pod template of a workload, or a Pod itself.
     fn pod_template(&self) -> Option<&Json> {
         let json = self.json();
-        let places = [&json["spec"]["template"], &json["spec"]["jobTemplate"]["spec"]["template"], json];
+        let places =
+            [&json["spec"]["template"], &json["spec"]["jobTemplate"]["spec"]["template"], json];
         places.into_iter().find(|place| place["spec"]["containers"].is_array())
     }
 }

@@ -59,7 +59,12 @@ impl Change {
     }
 
     pub fn marks<'a>(&'a self, was_sensitive: &'a [Path]) -> Marks<'a> {
-        Marks { body: &self.body, unknown: &self.unknown, sensitive: &self.sensitive, was_sensitive }
+        Marks {
+            body: &self.body,
+            unknown: &self.unknown,
+            sensitive: &self.sensitive,
+            was_sensitive,
+        }
     }
 }
 
@@ -76,7 +81,10 @@ pub enum Unchecked {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Prerequisite {
     Object(Identity),
-    Kind { kind: GroupKind, api_version: String },
+    Kind {
+        kind: GroupKind,
+        api_version: String,
+    },
     /// An earlier object of the same name is still being deleted.
     Vacancy,
     /// The server's words on an admission webhook that it cannot reach.

@@ -102,10 +102,12 @@ impl Diff {
         let masks: Vec<_> = old
             .chain(new)
             .map(|(path, home)| {
-                let place_in = |side| path.counterpart(home, side).filter(|at| at.find(side).is_some());
+                let place_in =
+                    |side| path.counterpart(home, side).filter(|at| at.find(side).is_some());
                 let (old, new) = (place_in(&before), place_in(&after));
                 let values = old.as_ref().zip(new.as_ref());
-                let changed = values.is_some_and(|(old, new)| old.find(&before) != new.find(&after));
+                let changed =
+                    values.is_some_and(|(old, new)| old.find(&before) != new.find(&after));
                 (old, new, changed)
             })
             .collect();
@@ -141,7 +143,9 @@ fn without_noise(mut object: Json) -> Option<Json> {
 pub fn secret_fields(object: &Json) -> Vec<Path> {
     let data = object["data"].as_object().filter(|_| object.is_kind("Secret"));
     let data = data.into_iter().flatten().map(|(key, _)| Path::of(&["data", key]));
-    let copy = object.annotation(LAST_APPLIED).map(|_| Path::of(&["metadata", "annotations", LAST_APPLIED]));
+    let copy = object
+        .annotation(LAST_APPLIED)
+        .map(|_| Path::of(&["metadata", "annotations", LAST_APPLIED]));
     data.chain(copy).collect()
 }
 

@@ -26,7 +26,8 @@ fn writable_parts(path: &Path, body: &Json, live: &Json) -> Vec<Path> {
     let metadata = ["labels", "annotations"].map(|key| Path::of(&["metadata", key]));
     if path.is_empty() {
         let keys = [body, live].into_iter().filter_map(Json::as_object).flat_map(|map| map.keys());
-        let content = keys.filter(|key| !["apiVersion", "kind", "metadata", "status"].contains(&key.as_str()));
+        let content = keys
+            .filter(|key| !["apiVersion", "kind", "metadata", "status"].contains(&key.as_str()));
         content.map(|key| Path::of(&[key])).chain(metadata).collect()
     } else if *path == Path::of(&["metadata"]) {
         metadata.into()

@@ -24,7 +24,12 @@ const IMMUTABLE_FIELDS: &[(&str, &[&str])] = &[
     ("ReplicaSet.apps", &["spec.selector"]),
     (
         "StatefulSet.apps",
-        &["spec.selector", "spec.serviceName", "spec.podManagementPolicy", "spec.volumeClaimTemplates"],
+        &[
+            "spec.selector",
+            "spec.serviceName",
+            "spec.podManagementPolicy",
+            "spec.volumeClaimTemplates",
+        ],
     ),
     ("Job.batch", &["spec.selector", "spec.template", "spec.completions", "spec.completionMode"]),
     ("Pod", &["spec"]),
@@ -32,7 +37,10 @@ const IMMUTABLE_FIELDS: &[(&str, &[&str])] = &[
     ("Secret", &["type"]),
     ("RoleBinding.rbac.authorization.k8s.io", &["roleRef"]),
     ("ClusterRoleBinding.rbac.authorization.k8s.io", &["roleRef"]),
-    ("StorageClass.storage.k8s.io", &["parameters", "provisioner", "reclaimPolicy", "volumeBindingMode"]),
+    (
+        "StorageClass.storage.k8s.io",
+        &["parameters", "provisioner", "reclaimPolicy", "volumeBindingMode"],
+    ),
     ("PriorityClass.scheduling.k8s.io", &["value", "preemptionPolicy"]),
     ("IngressClass.networking.k8s.io", &["spec.controller"]),
     ("RuntimeClass.node.k8s.io", &["handler"]),
@@ -44,12 +52,18 @@ pub fn says_immutable(message: &str) -> bool {
 
 /// `frozen` is the `immutable` switch of a ConfigMap or Secret.
 pub fn could_force_replacement(kind: &GroupKind, frozen: bool, unknown: &Path) -> bool {
-    let listed = IMMUTABLE_FIELDS.iter().filter(|(name, _)| kind.is(name)).flat_map(|(_, fields)| *fields);
+    let listed =
+        IMMUTABLE_FIELDS.iter().filter(|(name, _)| kind.is(name)).flat_map(|(_, fields)| *fields);
     let data = ["data", "binaryData"].iter().filter(|_| frozen);
     listed.chain(data).any(|field| Path::parse(field).overlaps(unknown))
 }
 
 /// Deleting such an object takes data or other objects along, so it is never replaced unasked.
 pub fn holds_data(kind: &GroupKind) -> bool {
-    kind.is_any(&["PersistentVolumeClaim", "PersistentVolume", GroupKind::NAMESPACE, GroupKind::CRD])
+    kind.is_any(&[
+        "PersistentVolumeClaim",
+        "PersistentVolume",
+        GroupKind::NAMESPACE,
+        GroupKind::CRD,
+    ])
 }

@@ -40,7 +40,9 @@ impl<'a> Owners<'a> {
         let has_parts = self.sets().any(|set| !set.is_leaf());
         let is_unowned = self.sets().next().is_none();
         match (live, body) {
-            (Json::Object(live), Json::Object(body)) if has_parts || is_unowned => self.merge_maps(live, body),
+            (Json::Object(live), Json::Object(body)) if has_parts || is_unowned => {
+                self.merge_maps(live, body)
+            }
             (Json::Array(_), Json::Array(_)) if has_parts => self.merge_lists(live, body),
             _ => body.clone(),
         }
@@ -79,7 +81,11 @@ impl<'a> Owners<'a> {
             let owners = member.as_ref().map(|member| self.of(member)).unwrap_or_default();
             let wanted = match &member {
                 Some(member) => member.locate(body),
-                None => body.items().iter().position(|wanted| is_same_item(item, wanted)).map(Segment::Index),
+                None => body
+                    .items()
+                    .iter()
+                    .position(|wanted| is_same_item(item, wanted))
+                    .map(Segment::Index),
             };
             match wanted {
                 Some(Segment::Index(at)) => merged[at] = owners.merge(item, &merged[at]),
@@ -101,8 +107,11 @@ fn is_same_item(one: &Json, other: &Json) -> bool {
 /// The JSON merge patch that turns `from` into `to`.
 pub fn merge_patch(from: &Json, to: &Json) -> Json {
     let (Json::Object(from), Json::Object(to)) = (from, to) else { return to.clone() };
-    let removed = from.keys().filter(|key| !to.contains_key(*key)).map(|key| (key.clone(), Json::Null));
+    let removed =
+        from.keys().filter(|key| !to.contains_key(*key)).map(|key| (key.clone(), Json::Null));
     let changed = to.iter().filter(|(key, value)| from.get(*key) != Some(value));
-    let changed = changed.map(|(key, value)| (key.clone(), merge_patch(from.get(key).unwrap_or(&Json::Null), value)));
+    let changed = changed.map(|(key, value)| {
+        (key.clone(), merge_patch(from.get(key).unwrap_or(&Json::Null), value))
+    });
     Json::Object(removed.chain(changed).collect())
 }

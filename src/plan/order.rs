@@ -78,7 +78,9 @@ impl<'a> Index<'a> {
         Self {
             objects,
             by_identity: numbered().map(|(number, (identity, _))| (*identity, number)).collect(),
-            definitions: crds.filter_map(|(number, (_, crd))| Some((GroupKind::defined_by(crd)?, number))).collect(),
+            definitions: crds
+                .filter_map(|(number, (_, crd))| Some((GroupKind::defined_by(crd)?, number)))
+                .collect(),
         }
     }
 
@@ -97,7 +99,10 @@ fn select<'a>(json: &'a Json, pattern: &str) -> Vec<&'a Json> {
 }
 
 fn namespace(body: &Json, index: &Index) -> Vec<usize> {
-    body.namespace().and_then(|name| index.find(GroupKind::NAMESPACE, None, name)).into_iter().collect()
+    body.namespace()
+        .and_then(|name| index.find(GroupKind::NAMESPACE, None, name))
+        .into_iter()
+        .collect()
 }
 
 fn definition(body: &Json, index: &Index) -> Vec<usize> {
@@ -115,7 +120,9 @@ fn named_objects(body: &Json, index: &Index) -> Vec<usize> {
         }
     }
     // The server deletes a token Secret whose account does not exist.
-    names.extend(body.annotation("kubernetes.io/service-account.name").map(|name| ("ServiceAccount", name)));
+    names.extend(
+        body.annotation("kubernetes.io/service-account.name").map(|name| ("ServiceAccount", name)),
+    );
     names.into_iter().filter_map(|(kind, name)| index.find(kind, body.namespace(), name)).collect()
 }
 
@@ -134,12 +141,18 @@ fn webhook_backends(body: &Json, index: &Index) -> Vec<usize> {
     let mut backends = vec![];
     for reference in references {
         let namespace = reference["namespace"].as_str();
-        let Some(service) = index.find("Service", namespace, reference["name"].text()) else { continue };
+        let Some(service) = index.find("Service", namespace, reference["name"].text()) else {
+            continue;
+        };
         backends.push(service);
-        let Some(selector) = index.objects[service].1["spec"]["selector"].as_object() else { continue };
-        let is_selected = |pod: &Json| selector.iter().all(|(key, value)| pod.label(key) == value.as_str());
+        let Some(selector) = index.objects[service].1["spec"]["selector"].as_object() else {
+            continue;
+        };
+        let is_selected =
+            |pod: &Json| selector.iter().all(|(key, value)| pod.label(key) == value.as_str());
         let workloads = index.objects.iter().enumerate().filter(|(_, (identity, body))| {
-            identity.namespace.as_deref() == namespace && body.pod_template().is_some_and(is_selected)
+            identity.namespace.as_deref() == namespace
+                && body.pod_template().is_some_and(is_selected)
         });
         backends.extend(workloads.map(|(number, _)| number));
     }

@@ -10,7 +10,8 @@ use crate::object::{FIELD_MANAGER, FieldSet, Json, JsonExt, Manager, Managers, M
 
 /// The writers that a configuration takes the place of: Terraform's typed resources, both kinds of
 /// `kubectl apply`, and the stand-in for an object that had no `managedFields`.
-const PREDECESSORS: &[&str] = &["HashiCorp", "kubectl-client-side-apply", "kubectl", "before-first-apply"];
+const PREDECESSORS: &[&str] =
+    &["HashiCorp", "kubectl-client-side-apply", "kubectl", "before-first-apply"];
 
 /// `kubernetes_manifest` writes under this name, but so do Terraform's patching resources.
 const TERRAFORM_APPLY: &str = "Terraform";
@@ -23,7 +24,8 @@ pub fn take_over(managers: &mut Managers, body: &Json) {
     };
     let has_typed_creator = managers.0.iter().any(|manager| manager.name == "HashiCorp");
     let is_predecessor = |manager: &Manager| {
-        let is_manifest = manager.name == TERRAFORM_APPLY && !has_typed_creator && wrote_content(manager);
+        let is_manifest =
+            manager.name == TERRAFORM_APPLY && !has_typed_creator && wrote_content(manager);
         (is_manifest || PREDECESSORS.contains(&manager.name.as_str()))
             && manager.subresource.is_empty()
             && manager.api_version == api_version
@@ -37,7 +39,12 @@ pub fn take_over(managers: &mut Managers, body: &Json) {
 
 /// Claims the live fields that stand beside a refused one and that `body` lacks: `rollingUpdate`
 /// beside `type: Recreate`, one probe handler beside another. `None` if there are none.
-pub fn claim_stale_fields(live: &Json, body: &Json, managers: &Managers, refused: &[Path]) -> Option<Managers> {
+pub fn claim_stale_fields(
+    live: &Json,
+    body: &Json,
+    managers: &Managers,
+    refused: &[Path],
+) -> Option<Managers> {
     let merged = merge(live, body, managers);
     let everyone = managers.fields(|_| true);
     let protected = managers.fields(|manager| !is_hand_edit(manager));
@@ -47,7 +54,9 @@ pub fn claim_stale_fields(live: &Json, body: &Json, managers: &Managers, refused
     for parent in refused.iter().filter_map(Path::parent).filter(|parent| parent.len() > 1) {
         let Some(route) = route_to(&parent, &merged, &everyone) else { continue };
         let follow = |object| route.iter().try_fold(object, |json, member| member.find(json));
-        let (Some(Json::Object(fields)), Some(wanted)) = (follow(live), follow(body)) else { continue };
+        let (Some(Json::Object(fields)), Some(wanted)) = (follow(live), follow(body)) else {
+            continue;
+        };
         for (key, value) in fields.iter().filter(|(key, _)| wanted.get(key).is_none()) {
             let route = [route.as_slice(), &[Member::field(key)]].concat();
             if protected.at(&route).is_none() {
@@ -86,7 +95,8 @@ pub fn differs(live: &Json, planned: &Json, managers: &Managers) -> bool {
 
 /// The other writers that lose a value of theirs.
 pub fn outside_editors(live: &Json, planned: &Json, managers: &Managers) -> Vec<String> {
-    let others = managers.0.iter().filter(|manager| !manager.is_ours() && manager.subresource != "status");
+    let others =
+        managers.0.iter().filter(|manager| !manager.is_ours() && manager.subresource != "status");
     let ours = managers.fields(Manager::is_ours).project(live);
     others
         // A field that we still share with them changes because the configuration did.

@@ -8,7 +8,8 @@ pub fn is_settled(body: &Json, live: &Json, managers: &Managers) -> bool {
     let Some(ours) = managers.ours() else { return false };
     // The server leaves the identity out of every field set.
     let mut content = body.clone();
-    for keys in [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]] {
+    for keys in [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]]
+    {
         Path::of(keys).remove(&mut content);
     }
     body["apiVersion"] == ours.api_version.as_str() && agree(&ours.fields, &content, live)

@@ -29,14 +29,18 @@ fn body(spec: Json) -> Json {
 fn merging_drops_our_old_fields_and_keeps_all_others() {
     let body = body(json!({"containers": [{"name": "app", "image": "v2"}]}));
     let merged = merge(&live(), &body, &Managers::of(&live()));
-    assert_eq!(merged["spec"]["containers"], json!([{"name": "sidecar"}, {"name": "app", "image": "v2", "tty": false}]));
+    assert_eq!(
+        merged["spec"]["containers"],
+        json!([{"name": "sidecar"}, {"name": "app", "image": "v2", "tty": false}])
+    );
     assert_eq!(merged["spec"]["strategy"], live()["spec"]["strategy"]);
 }
 
 #[test]
 fn a_default_beside_a_refused_field_is_claimed_and_then_dropped() {
     let body = body(json!({"strategy": {"type": "Recreate"}}));
-    let claim = |field| claim_stale_fields(&live(), &body, &Managers::of(&live()), &[Path::parse(field)]);
+    let claim =
+        |field| claim_stale_fields(&live(), &body, &Managers::of(&live()), &[Path::parse(field)]);
     let claimed = claim("spec.strategy.rollingUpdate").unwrap();
     assert_eq!(merge(&live(), &body, &claimed)["spec"]["strategy"], json!({"type": "Recreate"}));
     assert_eq!(claim("spec.replicas"), None);
@@ -46,7 +50,8 @@ fn a_default_beside_a_refused_field_is_claimed_and_then_dropped() {
 fn an_object_is_settled_only_when_set_and_values_both_agree() {
     let mut live = live();
     Path::parse("spec.containers[0]").remove(&mut live);
-    let settled = |app: Json| is_settled(&body(json!({"containers": [app]})), &live, &Managers::of(&live));
+    let settled =
+        |app: Json| is_settled(&body(json!({"containers": [app]})), &live, &Managers::of(&live));
     assert!(settled(json!({"name": "app", "image": "v1", "args": ["a"]})));
     assert!(!settled(json!({"name": "app", "image": "v2", "args": ["a"]})));
     assert!(!settled(json!({"name": "app", "image": "v1"})));

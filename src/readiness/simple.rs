@@ -6,7 +6,9 @@ use crate::object::{Json, JsonExt};
 pub fn in_phase(object: &Json, phases: &[impl AsRef<str>]) -> Verdict {
     match object["status"]["phase"].text() {
         phase if phases.iter().any(|wanted| wanted.as_ref() == phase) => Verdict::Ready,
-        phase @ ("Failed" | "Lost" | "Succeeded") => Verdict::Failed(format!("its phase is {phase}")),
+        phase @ ("Failed" | "Lost" | "Succeeded") => {
+            Verdict::Failed(format!("its phase is {phase}"))
+        }
         phase => Verdict::Waiting(format!("its phase is {phase}")),
     }
 }
@@ -21,11 +23,14 @@ pub fn volume(object: &Json) -> Verdict {
 
 /// Until the quota's status is there, the server refuses everything that it counts.
 pub fn quota(object: &Json) -> Verdict {
-    Verdict::ready_if(object["status"]["hard"] == object["spec"]["hard"], || "usage not counted yet".to_owned())
+    Verdict::ready_if(object["status"]["hard"] == object["spec"]["hard"], || {
+        "usage not counted yet".to_owned()
+    })
 }
 
 pub fn secret(object: &Json) -> Verdict {
-    let lacks_token = object["type"] == "kubernetes.io/service-account-token" && object["data"]["token"].is_null();
+    let lacks_token = object["type"] == "kubernetes.io/service-account-token"
+        && object["data"]["token"].is_null();
     Verdict::ready_if(!lacks_token, || "no token yet".to_owned())
 }
 

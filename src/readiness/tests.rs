@@ -38,14 +38,18 @@ fn the_last_rollout_does_not_count_for_this_one() {
 #[test]
 fn zero_replicas_waits_for_the_last_pod_to_go() {
     let spec = json!({"replicas": 0});
-    assert_eq!(judge("Deployment", spec.clone(), json!({"replicas": 1})), waiting("1 old still running"));
+    assert_eq!(
+        judge("Deployment", spec.clone(), json!({"replicas": 1})),
+        waiting("1 old still running")
+    );
     assert_eq!(judge("Deployment", spec, json!({})), Verdict::Ready);
 }
 
 #[test]
 fn a_partition_holds_pods_back() {
     let spec = json!({"replicas": 3, "updateStrategy": {"rollingUpdate": {"partition": 2}}});
-    let status = |updated: i64| json!({"replicas": 3, "readyReplicas": 3, "updatedReplicas": updated});
+    let status =
+        |updated: i64| json!({"replicas": 3, "readyReplicas": 3, "updatedReplicas": updated});
     assert_eq!(judge("StatefulSet", spec.clone(), status(0)), waiting("0/1 updated"));
     assert_eq!(judge("StatefulSet", spec, status(1)), Verdict::Ready);
 }

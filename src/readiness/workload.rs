@@ -37,9 +37,11 @@ pub fn deployment(object: &Json) -> Verdict {
     }
     let (wanted, updated) = (wanted(object), count(object, "updatedReplicas"));
     let surplus = count(object, "replicas") - wanted;
-    let steps = [(updated, wanted, "updated"), (count(object, "availableReplicas"), wanted, "ready")];
+    let steps =
+        [(updated, wanted, "updated"), (count(object, "availableReplicas"), wanted, "ready")];
     let verdict = progress(&steps, surplus);
-    let stalled = object.condition("Progressing").filter(|it| it["reason"] == "ProgressDeadlineExceeded");
+    let stalled =
+        object.condition("Progressing").filter(|it| it["reason"] == "ProgressDeadlineExceeded");
     match (verdict, stalled) {
         (Verdict::Waiting(_), _) if object["spec"]["paused"] == true => {
             Verdict::ReadyBut("it is paused, so its rollout was not waited for".to_owned())
@@ -68,7 +70,8 @@ pub fn daemon_set(object: &Json) -> Verdict {
     if !is_observed(object) {
         return unobserved();
     }
-    let (wanted, updated) = (count(object, "desiredNumberScheduled"), count(object, "updatedNumberScheduled"));
+    let (wanted, updated) =
+        (count(object, "desiredNumberScheduled"), count(object, "updatedNumberScheduled"));
     let ready = (count(object, "numberAvailable"), wanted, "ready");
     if wanted == 0 {
         Verdict::ReadyBut("no node matches it, so it runs no pod".to_owned())
@@ -84,7 +87,10 @@ pub fn replica_set(object: &Json) -> Verdict {
         return unobserved();
     }
     let wanted = wanted(object);
-    progress(&[(count(object, "availableReplicas"), wanted, "ready")], count(object, "replicas") - wanted)
+    progress(
+        &[(count(object, "availableReplicas"), wanted, "ready")],
+        count(object, "replicas") - wanted,
+    )
 }
 
 pub fn job(object: &Json) -> Verdict {
@@ -105,7 +111,9 @@ pub fn pod(object: &Json) -> Verdict {
     let is_ready = object.condition("Ready").is_some_and(|ready| ready["status"] == "True");
     match object["status"]["phase"].text() {
         "Succeeded" => Verdict::Ready,
-        "Failed" => Verdict::Failed(format!("the pod failed {}", explain(&object["status"])).trim_end().to_owned()),
+        "Failed" => Verdict::Failed(
+            format!("the pod failed {}", explain(&object["status"])).trim_end().to_owned(),
+        ),
         phase => Verdict::ready_if(is_ready, || format!("{phase}, not ready")),
     }
 }

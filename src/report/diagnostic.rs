@@ -14,14 +14,26 @@ pub fn render(diagnostic: &Diagnostic) -> String {
     };
     let lines = |text: &str| text.lines().map(plain).join("\n");
     let mut group = Group::with_title(level.primary_title(&diagnostic.message));
-    let sources = diagnostic.labels.iter().map(|label| label.span.source()).unique_by(|source| &source.name);
+    let sources =
+        diagnostic.labels.iter().map(|label| label.span.source()).unique_by(|source| &source.name);
     for source in sources {
-        let labels = diagnostic.labels.iter().enumerate().filter(|(_, label)| label.span.source().name == source.name);
+        let labels = diagnostic
+            .labels
+            .iter()
+            .enumerate()
+            .filter(|(_, label)| label.span.source().name == source.name);
         let annotations = labels.map(|(position, label)| {
-            let kind = if position == 0 || label.text.is_empty() { AnnotationKind::Primary } else { AnnotationKind::Context };
-            kind.span(label.span.range()).label(Some(plain(&label.text)).filter(|text| !text.is_empty()))
+            let kind = if position == 0 || label.text.is_empty() {
+                AnnotationKind::Primary
+            } else {
+                AnnotationKind::Context
+            };
+            kind.span(label.span.range())
+                .label(Some(plain(&label.text)).filter(|text| !text.is_empty()))
         });
-        group = group.element(Snippet::source(&source.text).path(plain(&source.name)).annotations(annotations));
+        group = group.element(
+            Snippet::source(&source.text).path(plain(&source.name)).annotations(annotations),
+        );
     }
     let notes = diagnostic.notes.iter().map(|note| Level::NOTE.message(lines(note)));
     let hints = diagnostic.hints.iter().map(|hint| Level::HELP.message(lines(hint)));

@@ -38,19 +38,29 @@ impl Line {
         };
         let piece = |(is_changed, text): &(bool, String)| {
             let style = if *is_changed { style.bold().underline() } else { style };
-            format!("{style}{}{style:#}", text.split('\t').map(plain).collect::<Vec<_>>().join("\t"))
+            format!(
+                "{style}{}{style:#}",
+                text.split('\t').map(plain).collect::<Vec<_>>().join("\t")
+            )
         };
-        format!("    {style}{sign}{style:#} {}\n", self.pieces.iter().map(piece).collect::<String>())
+        format!(
+            "    {style}{sign}{style:#} {}\n",
+            self.pieces.iter().map(piece).collect::<String>()
+        )
     }
 }
 
 /// The changed lines, their neighbours, and the keys that lead to them.
 pub fn render(diff: &Diff) -> String {
-    let [before, after] = [&diff.before, &diff.after].map(|side| side.as_ref().map(yaml).unwrap_or_default());
+    let [before, after] =
+        [&diff.before, &diff.after].map(|side| side.as_ref().map(yaml).unwrap_or_default());
     let diff = TextDiff::configure().timeout(EFFORT).diff_lines(&before, &after);
     let line = |change: similar::InlineChange<str>| Line {
         tag: change.tag(),
-        pieces: change.iter_strings_lossy().map(|(is_changed, text)| (is_changed, text.trim_end_matches('\n').to_owned())).collect(),
+        pieces: change
+            .iter_strings_lossy()
+            .map(|(is_changed, text)| (is_changed, text.trim_end_matches('\n').to_owned()))
+            .collect(),
     };
     let lines: Vec<_> = diff.iter_all_inline_changes().map(line).collect();
 
@@ -61,7 +71,9 @@ pub fn render(diff: &Diff) -> String {
         while ancestors.pop_if(|(_, outer)| *outer >= depth).is_some() {}
         if line.tag != ChangeTag::Equal {
             ancestors.iter().for_each(|(ancestor, _)| is_shown[*ancestor] = true);
-            is_shown[position.saturating_sub(CONTEXT_LINES)..lines.len().min(position + CONTEXT_LINES + 1)].fill(true);
+            is_shown[position.saturating_sub(CONTEXT_LINES)
+                ..lines.len().min(position + CONTEXT_LINES + 1)]
+                .fill(true);
         }
         ancestors.push((position, depth));
     }
@@ -76,7 +88,12 @@ pub fn render(diff: &Diff) -> String {
         match std::mem::take(&mut hidden)[..] {
             [] => {}
             [only] => text += &only.render(),
-            [first, ..] => text += &format!("      {DIM}{}...{DIM:#}\n", " ".repeat(first.depth().min(line.depth()).min(80) / 2)),
+            [first, ..] => {
+                text += &format!(
+                    "      {DIM}{}...{DIM:#}\n",
+                    " ".repeat(first.depth().min(line.depth()).min(80) / 2)
+                )
+            }
         }
         text += &line.render();
     }

@@ -44,7 +44,12 @@ impl Reporter {
         if no_color {
             ColorChoice::Never.write_global();
         }
-        Arc::new(Self { is_verbose, progress: Progress::new(), said: Mutex::default(), closing_words: Mutex::default() })
+        Arc::new(Self {
+            is_verbose,
+            progress: Progress::new(),
+            said: Mutex::default(),
+            closing_words: Mutex::default(),
+        })
     }
 
     pub fn events(self: &Arc<Self>) -> Events {
@@ -96,16 +101,25 @@ impl Reporter {
     fn on(&self, event: Event) {
         match event {
             Event::Diagnostic(diagnostic) => self.diagnostic(diagnostic),
-            Event::Wire(Notice::Warning(text)) => self.diagnostic(&Diagnostic::warning(format!("the server says: {text}"))),
-            Event::Wire(Notice::Retrying { request, cause }) => self.remark(&words::retrying(&request, &cause)),
+            Event::Wire(Notice::Warning(text)) => {
+                self.diagnostic(&Diagnostic::warning(format!("the server says: {text}")))
+            }
+            Event::Wire(Notice::Retrying { request, cause }) => {
+                self.remark(&words::retrying(&request, &cause))
+            }
             Event::Wire(Notice::Answered { request, code, took }) if self.is_verbose => {
                 self.remark(&format!("{request}: {code} in {}ms\n", took.as_millis()));
             }
             Event::Wire(Notice::Answered { .. }) => {}
             Event::Planned(plan) => self.result(&plan::render(plan)),
-            Event::WaitingForLock { holder } => self.remark(&format!("Waiting for the lock, which {} holds\n", words::plain(holder))),
-            Event::Outdated => self.remark("Another run has changed the stack, so here is a new plan.\n\n"),
-            Event::Began { subject, action, identity } => self.progress.began(subject, action, identity),
+            Event::WaitingForLock { holder } => self
+                .remark(&format!("Waiting for the lock, which {} holds\n", words::plain(holder))),
+            Event::Outdated => {
+                self.remark("Another run has changed the stack, so here is a new plan.\n\n")
+            }
+            Event::Began { subject, action, identity } => {
+                self.progress.began(subject, action, identity)
+            }
             Event::Waiting { subject, obstacle } => self.progress.waiting(subject, obstacle),
             Event::Finished { subject, action } => self.progress.ended(subject, Some(action)),
             Event::Failed { subject } => self.progress.ended(subject, None),

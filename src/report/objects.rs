@@ -12,14 +12,20 @@ pub enum ObjectFormat {
 
 pub(super) fn yaml(object: &Json) -> String {
     // A long line is not folded, so that a change to it is a change to one line.
-    let options = serde_saphyr::ser_options! { compact_list_indent: true, folded_wrap_chars: usize::MAX };
-    serde_saphyr::to_string_with_options(object, options).unwrap_or_else(|_| format!("{object:#}\n"))
+    let options =
+        serde_saphyr::ser_options! { compact_list_indent: true, folded_wrap_chars: usize::MAX };
+    serde_saphyr::to_string_with_options(object, options)
+        .unwrap_or_else(|_| format!("{object:#}\n"))
 }
 
 /// In a form that `kubectl apply` takes.
 pub fn objects(objects: &[Json], format: ObjectFormat) -> String {
     match format {
-        ObjectFormat::Yaml => objects.iter().map(|object| format!("---\n{}", yaml(object))).collect(),
-        ObjectFormat::Json => format!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": objects})),
+        ObjectFormat::Yaml => {
+            objects.iter().map(|object| format!("---\n{}", yaml(object))).collect()
+        }
+        ObjectFormat::Json => {
+            format!("{:#}\n", json!({"apiVersion": "v1", "kind": "List", "items": objects}))
+        }
     }
 }

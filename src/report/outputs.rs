@@ -27,7 +27,8 @@ fn change(OutputChange { name, before, after }: &OutputChange) -> String {
         (Some(before), None) => (Action::Delete, before.to_string()),
     };
     let is_secret = before.iter().chain(after).any(Value::contains_sensitive);
-    let text = if is_secret { "(sensitive value)".to_owned() } else { text.replace('\n', "\n      ") };
+    let text =
+        if is_secret { "(sensitive value)".to_owned() } else { text.replace('\n', "\n      ") };
     let Wording { sign, style, .. } = words::of(action);
     format!("    {style}{sign}{style:#} {name} = {text}\n")
 }

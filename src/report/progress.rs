@@ -36,7 +36,10 @@ struct Activity {
 impl Progress {
     pub fn new() -> Arc<Self> {
         let display = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
-        display.set_style(ProgressStyle::with_template("{msg}").unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        display.set_style(
+            ProgressStyle::with_template("{msg}")
+                .unwrap_or_else(|_| ProgressStyle::default_spinner()),
+        );
         Arc::new(Self { display, under_way: Mutex::default(), ticker: Once::new() })
     }
 
@@ -69,7 +72,9 @@ impl Progress {
             Some(Wording { style, done, .. }) => (style, done),
             None => (RED, "failed"),
         };
-        let took = took.map(|took| format!(" {DIM}({}){DIM:#}", words::duration(took))).unwrap_or_default();
+        let took = took
+            .map(|took| format!(" {DIM}({}){DIM:#}", words::duration(took)))
+            .unwrap_or_default();
         self.print(&format!("{}: {style}{word}{style:#}{took}\n", plain(subject)));
     }
 
@@ -90,7 +95,11 @@ impl Progress {
             });
         });
         let (now, mut under_way) = (Instant::now(), locked(&self.under_way));
-        let activity = under_way.entry(subject.to_owned()).or_insert(Activity { began: now, state: String::new(), due: now + HEARTBEAT });
+        let activity = under_way.entry(subject.to_owned()).or_insert(Activity {
+            began: now,
+            state: String::new(),
+            due: now + HEARTBEAT,
+        });
         if activity.state != state {
             (activity.state, activity.due) = (state, activity.due.min(now + quiet_for));
         }
@@ -99,17 +108,31 @@ impl Progress {
     fn tick(&self) {
         let (now, mut under_way) = (Instant::now(), locked(&self.under_way));
         let line = |subject: &str, activity: &Activity| {
-            format!("{}: {} ({})", plain(subject), plain(&activity.state), words::duration(now - activity.began))
+            format!(
+                "{}: {} ({})",
+                plain(subject),
+                plain(&activity.state),
+                words::duration(now - activity.began)
+            )
         };
         if self.display.is_hidden() {
-            for (subject, activity) in under_way.iter_mut().filter(|(_, activity)| activity.due <= now) {
+            for (subject, activity) in
+                under_way.iter_mut().filter(|(_, activity)| activity.due <= now)
+            {
                 activity.due = now + HEARTBEAT;
                 self.print(&(line(subject, activity) + "\n"));
             }
         } else if !self.display.is_finished() {
-            let oldest = under_way.iter().k_smallest_by_key(MOST_LIVE_LINES, |(_, activity)| activity.began);
-            let more = under_way.len().checked_sub(MOST_LIVE_LINES).filter(|more| *more > 0).map(|more| format!("and {more} more"));
-            self.display.set_message(oldest.map(|(subject, activity)| line(subject, activity)).chain(more).join("\n"));
+            let oldest =
+                under_way.iter().k_smallest_by_key(MOST_LIVE_LINES, |(_, activity)| activity.began);
+            let more = under_way
+                .len()
+                .checked_sub(MOST_LIVE_LINES)
+                .filter(|more| *more > 0)
+                .map(|more| format!("and {more} more"));
+            self.display.set_message(
+                oldest.map(|(subject, activity)| line(subject, activity)).chain(more).join("\n"),
+            );
         }
     }
 }

@@ -13,15 +13,27 @@ pub fn render(summary: &Summary) -> String {
     let is_destroy = summary.goal == Goal::Destroy;
     let counts = TALLY.into_iter().filter_map(|(action, _, words, is_always_shown)| {
         let count = summary.done.get(&action).copied().unwrap_or(0);
-        (count > 0 || is_always_shown && (!is_destroy || action.is_destructive())).then(|| format!("{count} {words}"))
+        (count > 0 || is_always_shown && (!is_destroy || action.is_destructive()))
+            .then(|| format!("{count} {words}"))
     });
-    let (style, verdict) = if summary.is_success { (GREEN.bold(), "complete!") } else { (RED.bold(), "failed.") };
+    let (style, verdict) =
+        if summary.is_success { (GREEN.bold(), "complete!") } else { (RED.bold(), "failed.") };
     let command = if is_destroy { "Destroy" } else { "Apply" };
-    let mut text = format!("\n{style}{command} {verdict}{style:#} Resources: {}.\n", counts.format(", "));
+    let mut text =
+        format!("\n{style}{command} {verdict}{style:#} Resources: {}.\n", counts.format(", "));
     text += &list("Failed", summary.failed.iter().sorted().cloned().collect());
-    text += &list("Skipped", summary.skipped.iter().sorted().map(|(it, cause)| format!("{it}, because of {cause}")).collect());
+    text += &list(
+        "Skipped",
+        summary
+            .skipped
+            .iter()
+            .sorted()
+            .map(|(it, cause)| format!("{it}, because of {cause}"))
+            .collect(),
+    );
     if summary.unpruned > 0 {
-        text += &format!("Not pruned: {}, which a run that succeeds will remove.\n", summary.unpruned);
+        text +=
+            &format!("Not pruned: {}, which a run that succeeds will remove.\n", summary.unpruned);
     }
     if summary.is_success && !summary.outputs.is_empty() {
         text += &format!("\n{BOLD}Outputs:{BOLD:#}\n\n{}", outputs(&summary.outputs));
@@ -30,7 +42,16 @@ pub fn render(summary: &Summary) -> String {
 }
 
 fn list(title: &str, items: Vec<String>) -> String {
-    let more = items.len().checked_sub(MOST_LISTED).filter(|more| *more > 0).map(|more| format!("and {more} more"));
-    let lines: String = items.into_iter().take(MOST_LISTED).chain(more).map(|item| format!("  {}\n", plain(&item))).collect();
+    let more = items
+        .len()
+        .checked_sub(MOST_LISTED)
+        .filter(|more| *more > 0)
+        .map(|more| format!("and {more} more"));
+    let lines: String = items
+        .into_iter()
+        .take(MOST_LISTED)
+        .chain(more)
+        .map(|item| format!("  {}\n", plain(&item)))
+        .collect();
     if lines.is_empty() { lines } else { format!("{title}:\n{lines}") }
 }

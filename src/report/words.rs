@@ -50,7 +50,9 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
         return text.into();
     }
-    let escape = |letter: char| if letter.is_control() { letter.escape_debug().to_string() } else { letter.to_string() };
+    let escape = |letter: char| {
+        if letter.is_control() { letter.escape_debug().to_string() } else { letter.to_string() }
+    };
     text.chars().map(escape).collect::<String>().into()
 }
 

@@ -37,34 +37,47 @@ impl Leftover {
     pub(super) async fn delete(&mut self, writer: &Writer, spared: &HashSet<Identity>) -> Outcome {
         let is_last = self.identity.kind.is_any(DELETED_AFTER_THEIR_PODS);
         let propagation = if is_last { Propagation::Foreground } else { Propagation::Background };
-        self.is_going = !writer.delete(&self.member.api, &self.member.object, propagation, spared).await?;
+        self.is_going =
+            !writer.delete(&self.member.api, &self.member.object, propagation, spared).await?;
         Ok(())
     }
 
     async fn until_gone(&self, context: &Context) -> Outcome {
-        let own = context.stack.recorded(&self.identity).and_then(|entry| entry.delete_timeout_seconds);
+        let own =
+            context.stack.recorded(&self.identity).and_then(|entry| entry.delete_timeout_seconds);
         let timeout = context.policy.timeout_or_default(own.map(Duration::from_secs));
         let deadline = Instant::now() + timeout;
         let mut observer = Observer::new(context, &self.member.api, &self.identity);
         let mut obstacle = String::new();
-        while let Ok(seen) = timeout_at(deadline, observer.next(context, &self.member.object)).await {
+        while let Ok(seen) = timeout_at(deadline, observer.next(context, &self.member.object)).await
+        {
             let Seen::Present(object) = seen? else { return Ok(()) };
             obstacle = what_holds(&object);
             (context.tell)(News::Waiting(obstacle.clone()));
         }
         let waited = jiff::SignedDuration::try_from(timeout).unwrap_or_default();
-        Err(Diagnostic::error(format!("{} is still there after {waited:#}: {obstacle}", self.identity))
-            .hint("its deletion goes on; see to the controller that must let go of it, and run again")
-            .into())
+        Err(Diagnostic::error(format!(
+            "{} is still there after {waited:#}: {obstacle}",
+            self.identity
+        ))
+        .hint("its deletion goes on; see to the controller that must let go of it, and run again")
+        .into())
     }
 }
 
 /// A Namespace's conditions name the contents that are left. Anything else has its finalizers.
 fn what_holds(object: &Json) -> String {
-    let conditions = object["status"]["conditions"].items().iter().filter(|_| object.is_kind("Namespace"));
-    let remaining = conditions.filter(|it| it["status"] == "True").map(|it| it["message"].text().to_owned());
-    let finalizers = object["metadata"]["finalizers"].items().iter().map(|name| format!("finalizer {}", name.text()));
-    Some(remaining.chain(finalizers).join("; ")).filter(|text| !text.is_empty()).unwrap_or_else(|| "terminating".to_owned())
+    let conditions =
+        object["status"]["conditions"].items().iter().filter(|_| object.is_kind("Namespace"));
+    let remaining =
+        conditions.filter(|it| it["status"] == "True").map(|it| it["message"].text().to_owned());
+    let finalizers = object["metadata"]["finalizers"]
+        .items()
+        .iter()
+        .map(|name| format!("finalizer {}", name.text()));
+    Some(remaining.chain(finalizers).join("; "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| "terminating".to_owned())
 }
 
 #[async_trait(?Send)]
@@ -75,19 +88,38 @@ impl Resource for Leftover {
 
     fn draft(&self) -> Change {
         let live = Some(self.member.object.clone());
-        Change { action: self.action, identity: Some(self.identity.clone()), live, ..Change::default() }
+        Change {
+            action: self.action,
+            identity: Some(self.identity.clone()),
+            live,
+            ..Change::default()
+        }
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {
         let mut change = self.draft();
         if self.action == Action::Delete {
-            let was_sensitive = context.stack.recorded(&self.identity).map_or(&[][..], |entry| &entry.sensitive);
+            let was_sensitive =
+                context.stack.recorded(&self.identity).map_or(&[][..], |entry| &entry.sensitive);
             change.diff = Diff::replacement(&self.member.object, change.marks(was_sensitive));
-            let strangers = context.stack.check_contents(&self.member.object, &context.spared).await?;
+            let strangers =
+                context.stack.check_contents(&self.member.object, &context.spared).await?;
             if !strangers.is_empty() {
-                let more = strangers.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!("{more} more"));
-                let named = strangers.iter().take(MOST_NAMED).map(ToString::to_string).chain(more).join(", ");
-                let warning = format!("deleting {} also deletes what is not part of this stack", self.identity);
+                let more = strangers
+                    .len()
+                    .checked_sub(MOST_NAMED)
+                    .filter(|more| *more > 0)
+                    .map(|more| format!("{more} more"));
+                let named = strangers
+                    .iter()
+                    .take(MOST_NAMED)
+                    .map(ToString::to_string)
+                    .chain(more)
+                    .join(", ");
+                let warning = format!(
+                    "deleting {} also deletes what is not part of this stack",
+                    self.identity
+                );
                 (context.tell)(News::Diagnostic(Diagnostic::warning(warning).note(named)));
             }
         }

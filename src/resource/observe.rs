@@ -30,7 +30,12 @@ impl Observer {
     pub fn new(context: &Context, api: &Api, identity: &Identity) -> Self {
         let (namespace, selector) = (identity.namespace.as_deref(), context.stack.name.selector());
         let subscription = context.cluster.subscribe(api, namespace, &selector, &identity.name);
-        Self { api: api.clone(), identity: identity.clone(), subscription: Some(subscription), saw_it_come: false }
+        Self {
+            api: api.clone(),
+            identity: identity.clone(),
+            subscription: Some(subscription),
+            saw_it_come: false,
+        }
     }
 
     /// From here on, not even an object that comes and goes at once is missed.
@@ -43,14 +48,18 @@ impl Observer {
 
     /// The next state of `known` that is not older than it.
     pub async fn next(&mut self, context: &Context, known: &Json) -> Result<Seen, Diagnostic> {
-        let is_current = |object: &Json| object.uid() == known.uid() && object.generation() >= known.generation();
+        let is_current = |object: &Json| {
+            object.uid() == known.uid() && object.generation() >= known.generation()
+        };
         loop {
             let Some(subscription) = &mut self.subscription else {
                 tokio::time::sleep(POLL_INTERVAL).await;
                 return self.ask(context, known).await;
             };
             match subscription.next().await {
-                Sighting::Present(object) if is_current(&object) => return Ok(Seen::Present(object)),
+                Sighting::Present(object) if is_current(&object) => {
+                    return Ok(Seen::Present(object));
+                }
                 // The watch also says this of an object that merely lost our label.
                 Sighting::Deleted(last) if is_current(&last) => {
                     return Ok(match self.ask(context, known).await? {
@@ -74,7 +83,10 @@ impl Observer {
     async fn ask(&self, context: &Context, known: &Json) -> Result<Seen, Diagnostic> {
         let Identity { namespace, name, .. } = &self.identity;
         let object = context.cluster.get(&self.api, namespace.as_deref(), name).await;
-        let object = object.map_err(|error: ApiError| error.while_trying_to(format!("read {}", self.identity)))?;
-        Ok(object.filter(|object| object.uid() == known.uid()).map_or(Seen::Gone(None), |object| Seen::Present(object.into())))
+        let object = object
+            .map_err(|error: ApiError| error.while_trying_to(format!("read {}", self.identity)))?;
+        Ok(object
+            .filter(|object| object.uid() == known.uid())
+            .map_or(Seen::Gone(None), |object| Seen::Present(object.into())))
     }
 }

@@ -93,7 +93,8 @@ impl Api {
                     api.kinds.push(Kind { api_version, name, namespaced, ty });
                 }
                 ["type", name] => {
-                    api.types.insert(name, ApiType::new(name, section.lines.iter().map(Field::new)));
+                    api.types
+                        .insert(name, ApiType::new(name, section.lines.iter().map(Field::new)));
                 }
                 _ => {}
             }

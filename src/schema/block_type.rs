@@ -51,7 +51,12 @@ const ANNOTATIONS: &[&str] = &["annotations map(string)", "templateAnnotations m
 
 /// Any other data source reads the kind of the resource type that has its name.
 const ROWS: &[Row] = &[
-    (Data, "kubernetes_all_namespaces", Some(("v1", "Namespace")), Some(&["namespaces list(string)"])),
+    (
+        Data,
+        "kubernetes_all_namespaces",
+        Some(("v1", "Namespace")),
+        Some(&["namespaces list(string)"]),
+    ),
     (Data, "kubernetes_nodes", NODE, Some(&["nodes list(core.v1.Node)"])),
     (Data, "kubernetes_resource", None, Some(&[])),
     (Data, "kubernetes_resources", None, Some(&[])),

@@ -52,7 +52,9 @@ impl Position {
 
     pub fn field_at(&self, path: &[&str]) -> Option<&'static Field> {
         let (last, way) = path.split_last()?;
-        way.iter().try_fold(self.api?, |api, key| self.type_of(api.field(key)?.element))?.field(last)
+        way.iter()
+            .try_fold(self.api?, |api, key| self.type_of(api.field(key)?.element))?
+            .field(last)
     }
 
     fn type_of(&self, element: Element) -> Option<&'static ApiType> {

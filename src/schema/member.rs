@@ -97,8 +97,9 @@ impl Member {
         } else if let Some(&scalar) = look_up(quirks::CONVERSIONS, owner, &name) {
             element = Element::Scalar(scalar);
         }
-        let fallback = defaults::fallback(owner, key, at.surroundings())
-            .filter(|_| matches!(place, Place::Object | Place::Argument) && at.family != Family::Data);
+        let fallback = defaults::fallback(owner, key, at.surroundings()).filter(|_| {
+            matches!(place, Place::Object | Place::Argument) && at.family != Family::Data
+        });
         // The API's schema calls no `metadata` or `spec` required, but its validation does.
         let api_requires = at.is_root() || field.is_none_or(|field| field.required);
         let provider_requires = declared.is_some_and(|attribute| attribute.required);

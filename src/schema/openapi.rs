@@ -22,7 +22,8 @@ pub fn read(
 
     let types = members(definitions).map(|(name, definition)| {
         let name = keep(name);
-        let is_implied = |field| matches!(field, "apiVersion" | "kind") && definition[KINDS].is_array();
+        let is_implied =
+            |field| matches!(field, "apiVersion" | "kind") && definition[KINDS].is_array();
         let fields = members(&definition["properties"])
             .filter(|(name, _)| !is_implied(name.as_str()))
             .map(|(name, property)| {

@@ -172,7 +172,8 @@ impl ResourceType {
     pub fn as_served(&self, document: &Json) -> Option<&'static Self> {
         let (api_version, kind) = self.kind?;
         let (types, api) = openapi::read(document, api_version, kind)?;
-        let layout = Layout::new(&Position { api: Some(api), served: Some(types), ..self.position() });
+        let layout =
+            Layout::new(&Position { api: Some(api), served: Some(types), ..self.position() });
         Some(Box::leak(Box::new(Self { name: self.name, kind: self.kind, layout: layout.into() })))
     }
 

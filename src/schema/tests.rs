@@ -39,7 +39,8 @@ fn every_row_of_every_table_names_something() {
     }
     let mut names = BTreeSet::new();
     let others = [Family::Request, Family::Data].into_iter().flat_map(BlockType::all);
-    for layout in ResourceType::all().map(ResourceType::layout).chain(others.map(BlockType::layout)) {
+    for layout in ResourceType::all().map(ResourceType::layout).chain(others.map(BlockType::layout))
+    {
         collect_names(layout, &mut names);
     }
     let tables = [
@@ -50,14 +51,31 @@ fn every_row_of_every_table_names_something() {
         keys(quirks::CONDITIONS),
         defaults::rows().collect(),
     ];
-    let rows = tables.concat().into_iter().flat_map(|(owners, name)| owners.iter().map(move |&owner| (owner, name.to_owned())));
+    let rows = tables
+        .concat()
+        .into_iter()
+        .flat_map(|(owners, name)| owners.iter().map(move |&owner| (owner, name.to_owned())));
     assert_eq!(rows.filter(|row| !names.contains(row)).collect_vec(), []);
 }
 
 #[test]
 fn a_field_that_the_provider_lacks_has_its_usual_name() {
-    let fields = ["hostIPC", "podCIDRs", "setHostnameAsFQDN", "nonResourceURLs", "seLinuxChangePolicy", "targetCPUUtilization"];
-    let names = ["host_ipc", "pod_cidrs", "set_hostname_as_fqdn", "non_resource_urls", "se_linux_change_policy", "target_cpu_utilization"];
+    let fields = [
+        "hostIPC",
+        "podCIDRs",
+        "setHostnameAsFQDN",
+        "nonResourceURLs",
+        "seLinuxChangePolicy",
+        "targetCPUUtilization",
+    ];
+    let names = [
+        "host_ipc",
+        "pod_cidrs",
+        "set_hostname_as_fqdn",
+        "non_resource_urls",
+        "se_linux_change_policy",
+        "target_cpu_utilization",
+    ];
     assert_eq!(fields.map(snake_case), names);
 }
 
@@ -73,7 +91,10 @@ fn the_scope_of_a_kind_goes_by_its_group() {
 fn a_document_without_the_kind_serves_nothing() {
     let deployment = ResourceType::named("kubernetes_deployment").unwrap();
     assert_eq!(deployment.openapi_path().unwrap(), "/openapi/v3/apis/apps/v1");
-    assert_eq!(ResourceType::named("kubernetes_pod").unwrap().openapi_path().unwrap(), "/openapi/v3/api/v1");
+    assert_eq!(
+        ResourceType::named("kubernetes_pod").unwrap().openapi_path().unwrap(),
+        "/openapi/v3/api/v1"
+    );
     for document in [json!(null), json!({ "components": { "schemas": { "a": 1 } } })] {
         assert_eq!(deployment.as_served(&document), None);
     }

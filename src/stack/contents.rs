@@ -13,8 +13,10 @@ use crate::object::{GroupKind, Identity, Json, JsonExt, Managers, PART_OF_LABEL}
 
 const SYSTEM_NAMESPACES: &[&str] = &["default", "kube-system", "kube-public", "kube-node-lease"];
 /// What Kubernetes itself puts into a namespace, or derives from what is there.
-const DERIVED_KINDS: &[&str] = &["Event", "Event.events.k8s.io", "Endpoints", "PodMetrics.metrics.k8s.io"];
-const DERIVED_OBJECTS: &[(&str, &str)] = &[("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")];
+const DERIVED_KINDS: &[&str] =
+    &["Event", "Event.events.k8s.io", "Endpoints", "PodMetrics.metrics.k8s.io"];
+const DERIVED_OBJECTS: &[(&str, &str)] =
+    &[("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")];
 
 pub fn is_system_namespace(identity: &Identity) -> bool {
     identity.kind.is(GroupKind::NAMESPACE) && SYSTEM_NAMESPACES.contains(&identity.name.as_str())
@@ -23,7 +25,11 @@ pub fn is_system_namespace(identity: &Identity) -> bool {
 impl Stack {
     /// Refuses to delete `container` if it holds anything in `spared`, or a part of another stack.
     /// Otherwise gives the objects outside any stack that would go with it.
-    pub async fn check_contents(&self, container: &Json, spared: &HashSet<Identity>) -> Result<Vec<Identity>, Diagnostic> {
+    pub async fn check_contents(
+        &self,
+        container: &Json,
+        spared: &HashSet<Identity>,
+    ) -> Result<Vec<Identity>, Diagnostic> {
         let Some(identity) = Identity::of(container) else { return Ok(vec![]) };
         let refusal = |held: &Identity, why: &str| {
             Diagnostic::error(format!("refusing to delete {identity}: it holds {held}, {why}"))
@@ -35,46 +41,72 @@ impl Stack {
             return Ok(vec![]);
         }
         if is_system_namespace(&identity) {
-            return Err(Diagnostic::error(format!("refusing to delete {identity}: Kubernetes needs it")));
+            return Err(Diagnostic::error(format!(
+                "refusing to delete {identity}: Kubernetes needs it"
+            )));
         }
-        let is_inside = |it: &&Identity| defined.as_ref().map_or(it.namespace.as_deref() == namespace, |kind| it.kind == *kind);
+        let is_inside = |it: &&Identity| {
+            defined.as_ref().map_or(it.namespace.as_deref() == namespace, |kind| it.kind == *kind)
+        };
         if let Some(held) = spared.iter().filter(is_inside).min() {
             return Err(refusal(held, "which is to stay"));
         }
 
         let contents = self.list_contents(defined.as_ref(), namespace).await;
-        let contents = contents.map_err(|error| error.while_trying_to(format!("check what {identity} holds")))?;
+        let contents = contents
+            .map_err(|error| error.while_trying_to(format!("check what {identity} holds")))?;
         let mut strangers = vec![];
-        for (held, object) in contents.iter().filter_map(|object| Some((Identity::of(object)?, object))) {
-            let is_member = Managers::of(object).0.iter().any(|manager| manager.operation == "Apply");
-            let owner = object.label(STORE_LABEL).or(object.label(PART_OF_LABEL).filter(|_| is_member));
+        for (held, object) in
+            contents.iter().filter_map(|object| Some((Identity::of(object)?, object)))
+        {
+            let is_member =
+                Managers::of(object).0.iter().any(|manager| manager.operation == "Apply");
+            let owner =
+                object.label(STORE_LABEL).or(object.label(PART_OF_LABEL).filter(|_| is_member));
             match owner {
-                Some(id) if id != self.name.id() => return Err(refusal(&held, "which is part of another stack")),
-                None if !is_derived(&held, object) && Membership::of(object, &self.name) != Membership::Ours => strangers.push(held),
+                Some(id) if id != self.name.id() => {
+                    return Err(refusal(&held, "which is part of another stack"));
+                }
+                None if !is_derived(&held, object)
+                    && Membership::of(object, &self.name) != Membership::Ours =>
+                {
+                    strangers.push(held)
+                }
                 _ => {}
             }
         }
         Ok(strangers.into_iter().sorted().collect())
     }
 
-    async fn list_contents(&self, defined: Option<&GroupKind>, namespace: Option<&str>) -> Result<Vec<Json>, ApiError> {
+    async fn list_contents(
+        &self,
+        defined: Option<&GroupKind>,
+        namespace: Option<&str>,
+    ) -> Result<Vec<Json>, ApiError> {
         let apis = match defined {
             Some(kind) => Vec::from_iter(self.cluster.preferred_api(kind).await?),
-            None => self.cluster.all_apis().await?.into_iter().filter(|api| api.namespaced).collect(),
-        };
-        let lists = apis.iter().filter(|api| !api.kind.kind.starts_with("Event") || !api.kind.is_any(DERIVED_KINDS)).map(async |api| {
-            match self.cluster.list(api, namespace, "", Detail::Metadata).await {
-                // The kind's definition went away after it was discovered, and its objects with it.
-                Err(error) if error.is_not_found() => Ok(vec![]),
-                listed => listed,
+            None => {
+                self.cluster.all_apis().await?.into_iter().filter(|api| api.namespaced).collect()
             }
-        });
+        };
+        let lists = apis
+            .iter()
+            .filter(|api| !api.kind.kind.starts_with("Event") || !api.kind.is_any(DERIVED_KINDS))
+            .map(async |api| {
+                match self.cluster.list(api, namespace, "", Detail::Metadata).await {
+                    // The kind's definition went away after it was discovered, and its objects with it.
+                    Err(error) if error.is_not_found() => Ok(vec![]),
+                    listed => listed,
+                }
+            });
         Ok(try_join_all(lists).await?.into_iter().flatten().collect())
     }
 }
 
 fn is_derived(identity: &Identity, object: &Json) -> bool {
     identity.kind.is_any(DERIVED_KINDS)
-        || DERIVED_OBJECTS.iter().any(|(kind, name)| identity.kind.is(kind) && identity.name == *name)
+        || DERIVED_OBJECTS
+            .iter()
+            .any(|(kind, name)| identity.kind.is(kind) && identity.name == *name)
         || !object["metadata"]["ownerReferences"].items().is_empty()
 }

@@ -15,12 +15,21 @@ const ATTEMPTS: usize = 20;
 impl Writer {
     /// Deletes `seen` if it is still the same object and still ours. Says whether it is gone,
     /// rather than only going.
-    pub async fn delete(&self, api: &Api, seen: &Json, propagation: Propagation, spared: &HashSet<Identity>) -> Result<bool, Diagnostic> {
+    pub async fn delete(
+        &self,
+        api: &Api,
+        seen: &Json,
+        propagation: Propagation,
+        spared: &HashSet<Identity>,
+    ) -> Result<bool, Diagnostic> {
         if let Some(identity) = Identity::of(seen).filter(|identity| spared.contains(identity)) {
-            return Err(Diagnostic::error(format!("refusing to delete {identity}: the configuration holds it")));
+            return Err(Diagnostic::error(format!(
+                "refusing to delete {identity}: the configuration holds it"
+            )));
         }
         self.stack.check_contents(seen, spared).await?;
-        let delete = async |object: &Json| self.stack.cluster.delete(api, object, propagation).await;
+        let delete =
+            async |object: &Json| self.stack.cluster.delete(api, object, propagation).await;
         Ok(self.while_ours(api, seen, "delete", delete).await?.unwrap_or(true))
     }
 
@@ -50,19 +59,28 @@ impl Writer {
         verb: &str,
         write: impl AsyncFn(&Json) -> Result<T, ApiError>,
     ) -> Result<Option<T>, Diagnostic> {
-        let identity = Identity::new(api.kind.clone(), seen.namespace(), seen.name().unwrap_or_default());
+        let identity =
+            Identity::new(api.kind.clone(), seen.namespace(), seen.name().unwrap_or_default());
         let failed = |error: ApiError| error.while_trying_to(format!("{verb} {identity}"));
         let mut object = seen.clone();
         for _ in 0..ATTEMPTS {
             if Membership::of(&object, &self.stack.name) != Membership::Ours {
-                return Err(Diagnostic::error(format!("refusing to {verb} {identity}: it is not part of this stack")));
+                return Err(Diagnostic::error(format!(
+                    "refusing to {verb} {identity}: it is not part of this stack"
+                )));
             }
             self.lock.held().await?;
             match write(&object).await {
                 Err(error) if error.is_conflict() || error.is_not_found() => {}
                 result => return result.map(Some).map_err(failed),
             }
-            match self.stack.cluster.get(api, seen.namespace(), &identity.name).await.map_err(failed)? {
+            match self
+                .stack
+                .cluster
+                .get(api, seen.namespace(), &identity.name)
+                .await
+                .map_err(failed)?
+            {
                 Some(current) if current.uid() == seen.uid() => object = current,
                 _ => return Ok(None),
             }

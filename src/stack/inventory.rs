@@ -36,9 +36,15 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
-    pub async fn take(cluster: &Cluster, name: &StackName, scope: &Scope, expected: &[Expected]) -> Result<Self, Diagnostic> {
+    pub async fn take(
+        cluster: &Cluster,
+        name: &StackName,
+        scope: &Scope,
+        expected: &[Expected],
+    ) -> Result<Self, Diagnostic> {
         let expected = expected.iter().into_group_map_by(|it| &it.identity.kind);
-        let kinds: BTreeSet<&GroupKind> = scope.kinds.iter().chain(expected.keys().copied()).collect();
+        let kinds: BTreeSet<&GroupKind> =
+            scope.kinds.iter().chain(expected.keys().copied()).collect();
         let of_kind = |kind| {
             let recorded = scope.kinds.contains(kind).then_some(&scope.namespaces);
             let expected = expected.get(kind).map_or(&[][..], Vec::as_slice);
@@ -46,7 +52,9 @@ impl Inventory {
                 match Self::of_kind(cluster, name, kind, recorded, expected).await {
                     // Nothing is pruned of a kind that was never recorded, so this was only a shortcut.
                     Err(ApiError::Refused(_)) if recorded.is_none() => Ok(Self::default()),
-                    result => result.map_err(|error| error.while_trying_to(format!("list the stack's {kind} objects"))),
+                    result => result.map_err(|error| {
+                        error.while_trying_to(format!("list the stack's {kind} objects"))
+                    }),
                 }
             }
         };
@@ -69,35 +77,61 @@ impl Inventory {
             Some(first) => cluster.api(&first.api_version, &kind.kind).await?,
             None => None,
         };
-        let api = if as_written.is_some() { as_written } else { cluster.preferred_api(kind).await? };
+        let api =
+            if as_written.is_some() { as_written } else { cluster.preferred_api(kind).await? };
         let Some(api) = api else { return Ok(Self::default()) };
 
-        let recorded = recorded.into_iter().flat_map(|namespaces| namespaces.iter().chain([&name.home]));
-        let namespaces = recorded.chain(expected.iter().filter_map(|it| it.identity.namespace.as_ref())).collect();
+        let recorded =
+            recorded.into_iter().flat_map(|namespaces| namespaces.iter().chain([&name.home]));
+        let namespaces = recorded
+            .chain(expected.iter().filter_map(|it| it.identity.namespace.as_ref()))
+            .collect();
         let mut inventory = Self::default();
         inventory.add(&api, list_labelled(cluster, name, &api, &namespaces).await?, name);
 
-        let missing = expected.iter().map(|it| &it.identity).filter(|it| !inventory.members.contains_key(it));
+        let missing =
+            expected.iter().map(|it| &it.identity).filter(|it| !inventory.members.contains_key(it));
         let groups = missing.into_group_map_by(|identity| identity.namespace.as_deref());
-        let probes = groups.into_iter().filter(|(_, group)| group.len() >= MANY).map(|(namespace, group)| {
-            let api = &api;
-            async move {
-                let objects = cluster.list(api, namespace, "", Detail::Metadata).await.ok()?;
-                let names: HashSet<_> = objects.iter().filter_map(JsonExt::name).collect();
-                Some(group.into_iter().filter(|it| !names.contains(it.name.as_str())).cloned().collect_vec())
-            }
-        });
+        let probes = groups.into_iter().filter(|(_, group)| group.len() >= MANY).map(
+            |(namespace, group)| {
+                let api = &api;
+                async move {
+                    let objects = cluster.list(api, namespace, "", Detail::Metadata).await.ok()?;
+                    let names: HashSet<_> = objects.iter().filter_map(JsonExt::name).collect();
+                    Some(
+                        group
+                            .into_iter()
+                            .filter(|it| !names.contains(it.name.as_str()))
+                            .cloned()
+                            .collect_vec(),
+                    )
+                }
+            },
+        );
         inventory.absent = join_all(probes).await.into_iter().flatten().flatten().collect();
         Ok(inventory)
     }
 
     /// For a stack whose parent is lost. A kind that may not be listed cannot be found, and so is
     /// never deleted.
-    pub async fn search_everywhere(&mut self, cluster: &Cluster, name: &StackName, expected: &[Expected]) -> Result<(), Diagnostic> {
-        let failed = |error: ApiError| error.while_trying_to("search the cluster for the stack's members");
+    pub async fn search_everywhere(
+        &mut self,
+        cluster: &Cluster,
+        name: &StackName,
+        expected: &[Expected],
+    ) -> Result<(), Diagnostic> {
+        let failed =
+            |error: ApiError| error.while_trying_to("search the cluster for the stack's members");
         let apis = cluster.all_apis().await.map_err(failed)?;
-        let known: BTreeSet<_> = expected.iter().filter_map(|it| it.identity.namespace.as_ref()).chain([&name.home]).collect();
-        let search = async |api| match cluster.list(api, None, &name.selector(), Detail::Whole).await {
+        let known: BTreeSet<_> = expected
+            .iter()
+            .filter_map(|it| it.identity.namespace.as_ref())
+            .chain([&name.home])
+            .collect();
+        let search = async |api| match cluster
+            .list(api, None, &name.selector(), Detail::Whole)
+            .await
+        {
             Err(error) if error.is_forbidden() => list_labelled(cluster, name, api, &known).await,
             listed => listed,
         };
@@ -112,19 +146,26 @@ impl Inventory {
 
     /// Some aggregated APIs ignore selectors, and one object can be served under two groups.
     fn add(&mut self, api: &Api, objects: Vec<Json>, name: &StackName) {
-        let known: HashSet<_> = self.members.values().map(|member| member.object.uid().to_owned()).collect();
+        let known: HashSet<_> =
+            self.members.values().map(|member| member.object.uid().to_owned()).collect();
         for object in objects {
             if let Some(identity) = Identity::of(&object)
                 && !known.contains(object.uid())
                 && Membership::of(&object, name) == Membership::Ours
             {
-                self.members.insert(identity, LiveMember { api: api.clone(), object: Arc::new(object) });
+                self.members
+                    .insert(identity, LiveMember { api: api.clone(), object: Arc::new(object) });
             }
         }
     }
 }
 
-async fn list_labelled(cluster: &Cluster, name: &StackName, api: &Api, namespaces: &BTreeSet<&String>) -> Result<Vec<Json>, ApiError> {
+async fn list_labelled(
+    cluster: &Cluster,
+    name: &StackName,
+    api: &Api,
+    namespaces: &BTreeSet<&String>,
+) -> Result<Vec<Json>, ApiError> {
     let selector = name.selector();
     if !api.namespaced || namespaces.len() >= MANY {
         match cluster.list(api, None, &selector, Detail::Whole).await {
@@ -132,7 +173,9 @@ async fn list_labelled(cluster: &Cluster, name: &StackName, api: &Api, namespace
             listed => return listed,
         }
     }
-    let lists = namespaces.iter().map(|namespace| cluster.list(api, Some(namespace), &selector, Detail::Whole));
+    let lists = namespaces
+        .iter()
+        .map(|namespace| cluster.list(api, Some(namespace), &selector, Detail::Whole));
     Ok(try_join_all(lists).await?.into_iter().flatten().collect())
 }
 
@@ -144,7 +187,9 @@ impl Stack {
     /// The object as it was when the stack was read, if that is known without asking.
     pub fn recall(&self, api: &Api, identity: &Identity) -> Option<Option<Arc<Json>>> {
         match self.members().get(identity) {
-            Some(member) if member.api.api_version == api.api_version => Some(Some(member.object.clone())),
+            Some(member) if member.api.api_version == api.api_version => {
+                Some(Some(member.object.clone()))
+            }
             _ => self.inventory.absent.contains(identity).then_some(None),
         }
     }

@@ -56,7 +56,12 @@ fn holder_of(lease: &Json) -> &str {
 
 impl Lock {
     /// `on_wait` hears the name of a holder that has to be waited for.
-    pub async fn acquire(cluster: Arc<Cluster>, name: StackName, times: LockTimes, on_wait: impl Fn(&str)) -> Result<Self, Diagnostic> {
+    pub async fn acquire(
+        cluster: Arc<Cluster>,
+        name: StackName,
+        times: LockTimes,
+        on_wait: impl Fn(&str),
+    ) -> Result<Self, Diagnostic> {
         let lease = Arc::new(Lease { cluster, name, holder: own_name(), term: times.term });
         let started = Instant::now();
         let mut last_change: Option<(String, Instant)> = None;
@@ -64,10 +69,16 @@ impl Lock {
         let (held, since) = loop {
             let is_free = match &current {
                 None => true,
-                Some(rival) if holder_of(rival) == lease.holder || holder_of(rival).is_empty() => true,
+                Some(rival) if holder_of(rival) == lease.holder || holder_of(rival).is_empty() => {
+                    true
+                }
                 Some(rival) => match &last_change {
-                    Some((version, seen)) if version == Json::resource_version(rival) => seen.elapsed() >= term_of(rival, times.term),
-                    Some(_) if started.elapsed() >= times.patience.max(times.term) => return Err(lease.busy(rival)),
+                    Some((version, seen)) if version == Json::resource_version(rival) => {
+                        seen.elapsed() >= term_of(rival, times.term)
+                    }
+                    Some(_) if started.elapsed() >= times.patience.max(times.term) => {
+                        return Err(lease.busy(rival));
+                    }
                     earlier => {
                         if earlier.is_none() {
                             on_wait(holder_of(rival));
@@ -81,7 +92,8 @@ impl Lock {
                 let since = Instant::now();
                 match lease.write(current.as_ref()).await {
                     Ok(held) => break (held, since),
-                    Err(error) if error.is_conflict() || current.is_some() && error.is_not_found() => {}
+                    Err(error)
+                        if error.is_conflict() || current.is_some() && error.is_not_found() => {}
                     Err(error) => return Err(store_error(error, "take", &leases(), &lease.name)),
                 }
             } else {
@@ -97,11 +109,14 @@ impl Lock {
     /// Pauses while the Lease is overdue, and fails once it is known to be lost.
     pub(super) async fn held(&self) -> Result<(), Diagnostic> {
         let mut tenure = self.tenure.clone();
-        let is_settled = |tenure: &Tenure| !matches!(tenure, Tenure::Until(end) if *end <= Instant::now());
+        let is_settled =
+            |tenure: &Tenure| !matches!(tenure, Tenure::Until(end) if *end <= Instant::now());
         match tenure.wait_for(is_settled).await.as_deref() {
             Ok(Tenure::Until(_)) => Ok(()),
-            _ => Err(Diagnostic::error(format!("lost the lock on stack `{}`", self.lease.name.name))
-                .hint("run again once the cluster is reachable and no other run is at work")),
+            _ => {
+                Err(Diagnostic::error(format!("lost the lock on stack `{}`", self.lease.name.name))
+                    .hint("run again once the cluster is reachable and no other run is at work"))
+            }
         }
     }
 
@@ -112,7 +127,8 @@ impl Lock {
             // A renewal may still be on its way, and then the first attempt conflicts.
             while let Ok(Some(lease)) = self.lease.read().await
                 && holder_of(&lease) == self.lease.holder
-                && let Err(error) = self.lease.cluster.delete(&leases(), &lease, Propagation::Background).await
+                && let Err(error) =
+                    self.lease.cluster.delete(&leases(), &lease, Propagation::Background).await
                 && error.is_conflict()
             {}
         };
@@ -137,7 +153,9 @@ impl Lease {
             renew_time: Some(now),
             ..LeaseSpec::default()
         });
-        let Some(current) = current else { return self.cluster.create(&leases(), &lease, Mode::Write).await };
+        let Some(current) = current else {
+            return self.cluster.create(&leases(), &lease, Mode::Write).await;
+        };
         lease["metadata"]["resourceVersion"] = current.resource_version().into();
         self.cluster.patch(&leases(), current, &lease, Mode::UrgentWrite).await
     }
@@ -154,7 +172,9 @@ impl Lease {
                 }
                 // The reply to an earlier renewal may have been lost.
                 Err(error) => match self.read().await {
-                    Ok(Some(lease)) if error.is_conflict() && holder_of(&lease) == self.holder => held = lease,
+                    Ok(Some(lease)) if error.is_conflict() && holder_of(&lease) == self.holder => {
+                        held = lease
+                    }
                     _ => return drop(tenure.send_replace(Tenure::Lost)),
                 },
             }
@@ -168,7 +188,10 @@ impl Lease {
 
     fn busy(&self, rival: &Json) -> Diagnostic {
         Diagnostic::error(format!("stack `{}` is locked by {}", self.name.name, holder_of(rival)))
-            .note(format!("that run began at {} and is still at work", rival["spec"]["acquireTime"].text()))
+            .note(format!(
+                "that run began at {} and is still at work",
+                rival["spec"]["acquireTime"].text()
+            ))
             .hint("wait for it with --lock-timeout, such as --lock-timeout 10m")
     }
 }
@@ -179,7 +202,14 @@ fn term_of(rival: &Json, default: Duration) -> Duration {
 }
 
 fn own_name() -> String {
-    let user = ["USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok()).unwrap_or_else(|| "someone".to_owned());
+    let user = ["USER", "USERNAME"]
+        .iter()
+        .find_map(|name| std::env::var(name).ok())
+        .unwrap_or_else(|| "someone".to_owned());
     let (unique, ..) = uuid::Uuid::new_v4().as_fields();
-    format!("{user}@{} (process {}, run {unique:08x})", gethostname::gethostname().display(), std::process::id())
+    format!(
+        "{user}@{} (process {}, run {unique:08x})",
+        gethostname::gethostname().display(),
+        std::process::id()
+    )
 }

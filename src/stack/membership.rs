@@ -20,7 +20,9 @@ impl Membership {
         let was_applied = managers.0.iter().any(|manager| manager.operation == "Apply");
         match object.label(PART_OF_LABEL) {
             Some(id) if id == stack.id() && managers.ours().is_some() => return Self::Ours,
-            Some(id) if id != stack.id() && was_applied => return Self::Taken(format!("another stack ({id})")),
+            Some(id) if id != stack.id() && was_applied => {
+                return Self::Taken(format!("another stack ({id})"));
+            }
             _ => {}
         }
         if object.label(STORE_LABEL).is_some() {
@@ -28,7 +30,11 @@ impl Membership {
         } else if let Some(release) = object.annotation("meta.helm.sh/release-name") {
             Self::Taken(format!("the Helm release `{release}`"))
         } else if let Some(owner) = object.controller() {
-            Self::Taken(format!("its controller, {} {}", owner["kind"].text(), owner["name"].text()))
+            Self::Taken(format!(
+                "its controller, {} {}",
+                owner["kind"].text(),
+                owner["name"].text()
+            ))
         } else {
             Self::Unclaimed
         }

@@ -30,7 +30,11 @@ pub struct Output {
 
 impl Output {
     pub fn new(value: &Value) -> Self {
-        Self { sensitive: value.contains_sensitive(), ty: value.ty().to_json(), value: value.to_json() }
+        Self {
+            sensitive: value.contains_sensitive(),
+            ty: value.ty().to_json(),
+            value: value.to_json(),
+        }
     }
 
     /// Without its mark.
@@ -49,12 +53,20 @@ impl Memory {
         let Some(secret) = read_store(cluster, &secrets(), name).await? else { return Ok(None) };
         let json = BASE64_STANDARD.decode(secret["data"]["memory"].text()).unwrap_or_default();
         serde_json::from_slice(&json).map(Some).map_err(|_| {
-            Diagnostic::error(format!("the stack's Secret {}/{} is damaged", name.home, name.object_name()))
-                .hint("restore it from a backup, or delete it and apply again")
+            Diagnostic::error(format!(
+                "the stack's Secret {}/{} is damaged",
+                name.home,
+                name.object_name()
+            ))
+            .hint("restore it from a backup, or delete it and apply again")
         })
     }
 
-    pub(super) async fn write(&self, cluster: &Cluster, name: &StackName) -> Result<(), Diagnostic> {
+    pub(super) async fn write(
+        &self,
+        cluster: &Cluster,
+        name: &StackName,
+    ) -> Result<(), Diagnostic> {
         let mut secret = store_object(&secrets(), name);
         secret["type"] = "hullform.dev/memory".into();
         secret["data"] = json!({"memory": BASE64_STANDARD.encode(json!(self).to_string())});

@@ -49,8 +49,13 @@ pub struct Stack {
 
 impl Stack {
     /// `expected` is what the configuration is known to hold, so that it can be read in bulk.
-    pub async fn open(cluster: Arc<Cluster>, name: StackName, expected: &[Expected]) -> Result<Self, Diagnostic> {
-        let (parent, memory) = tokio::join!(Parent::read(&cluster, &name), Memory::read(&cluster, &name));
+    pub async fn open(
+        cluster: Arc<Cluster>,
+        name: StackName,
+        expected: &[Expected],
+    ) -> Result<Self, Diagnostic> {
+        let (parent, memory) =
+            tokio::join!(Parent::read(&cluster, &name), Memory::read(&cluster, &name));
         let parent = parent?;
         let had_parent = matches!(memory, Ok(Some(_)));
         // Someone whose stack has no Secret need not be allowed to read one.
@@ -59,13 +64,17 @@ impl Stack {
             memory => memory.ok().flatten().unwrap_or_default(),
         };
         let mut inventory = Inventory::take(&cluster, &name, &parent.scope, expected).await?;
-        let was_lost = parent.is_corrupt || !parent.exists() && (had_parent || !inventory.members.is_empty());
+        let was_lost =
+            parent.is_corrupt || !parent.exists() && (had_parent || !inventory.members.is_empty());
         if was_lost && !parent.exists() {
             inventory.search_everywhere(&cluster, &name, expected).await?;
         }
-        let recorded = parent.record.entries().map(|entry| (entry.identity.clone(), entry.clone())).collect();
-        let living = parent.record.entries().filter(|entry| inventory.members.contains_key(&entry.identity));
-        let by_address = living.map(|entry| (entry.address.clone(), entry.identity.clone())).into_group_map();
+        let recorded =
+            parent.record.entries().map(|entry| (entry.identity.clone(), entry.clone())).collect();
+        let living =
+            parent.record.entries().filter(|entry| inventory.members.contains_key(&entry.identity));
+        let by_address =
+            living.map(|entry| (entry.address.clone(), entry.identity.clone())).into_group_map();
         Ok(Self { cluster, name, memory, was_lost, recorded, by_address, parent, inventory })
     }
 

@@ -21,16 +21,24 @@ pub struct StackName {
 }
 
 impl StackName {
-    pub fn new(given: Option<&str>, directory: &str, workspace: &str, home: &str) -> Result<Self, Diagnostic> {
+    pub fn new(
+        given: Option<&str>,
+        directory: &str,
+        workspace: &str,
+        home: &str,
+    ) -> Result<Self, Diagnostic> {
         let mut name = match given {
-            Some(name) if name.len() <= 2 * LONGEST_LABEL + 1 && name.split('.').all(is_label) => name.to_owned(),
+            Some(name) if name.len() <= 2 * LONGEST_LABEL + 1 && name.split('.').all(is_label) => {
+                name.to_owned()
+            }
             Some(name) => return Err(not_a_label("stack name", name)),
             None => to_label(directory),
         };
         let base_length = name.len();
         if workspace != "default" {
             // Two workspaces must never share a stack, so a name that had to be changed is hashed.
-            let label = if is_label(workspace) { workspace.to_owned() } else { hashed_label(workspace) };
+            let label =
+                if is_label(workspace) { workspace.to_owned() } else { hashed_label(workspace) };
             name = format!("{name}.{label}");
         }
         if !is_label(home) {
@@ -81,13 +89,18 @@ fn to_label(text: &str) -> String {
 }
 
 fn hashed_label(text: &str) -> String {
-    let hash: String = Sha256::digest(text).iter().take(4).map(|byte| format!("{byte:02x}")).collect();
-    format!("{}-{hash}", squeeze(text, LONGEST_LABEL - hash.len() - 1)).trim_start_matches('-').to_owned()
+    let hash: String =
+        Sha256::digest(text).iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+    format!("{}-{hash}", squeeze(text, LONGEST_LABEL - hash.len() - 1))
+        .trim_start_matches('-')
+        .to_owned()
 }
 
 fn not_a_label(what: &str, text: &str) -> Diagnostic {
-    Diagnostic::error(format!("{text:?} is not a valid {what}"))
-        .hint(format!("use up to 63 lower-case letters, digits and inner hyphens, such as `{}`", to_label(text)))
+    Diagnostic::error(format!("{text:?} is not a valid {what}")).hint(format!(
+        "use up to 63 lower-case letters, digits and inner hyphens, such as `{}`",
+        to_label(text)
+    ))
 }
 
 #[cfg(test)]

@@ -23,8 +23,10 @@ pub struct Origin {
 
 impl Origin {
     pub fn new(directory: &Path, backend: Option<&str>, mut var_files: Vec<String>) -> Self {
-        let location = repository_location(directory).unwrap_or_else(|| directory.display().to_string());
-        let backend = backend.map(|settings| BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(settings)[..6]));
+        let location =
+            repository_location(directory).unwrap_or_else(|| directory.display().to_string());
+        let backend =
+            backend.map(|settings| BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(settings)[..6]));
         var_files.sort();
         Self { location, backend: backend.unwrap_or_default(), var_files }
     }
@@ -49,7 +51,12 @@ impl fmt::Display for Origin {
 
 fn repository_location(directory: &Path) -> Option<String> {
     let git = |arguments: &[&str]| {
-        let output = Command::new("git").args(arguments).current_dir(directory).stdin(Stdio::null()).output().ok()?;
+        let output = Command::new("git")
+            .args(arguments)
+            .current_dir(directory)
+            .stdin(Stdio::null())
+            .output()
+            .ok()?;
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     };
     let remote = git(&["config", "--get", "remote.origin.url"])?;
@@ -63,7 +70,8 @@ fn plain_remote(url: &str) -> String {
         Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
         None => url.split_once(':').unwrap_or(("", url)),
     };
-    let host = authority.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or_default();
+    let host =
+        authority.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or_default();
     format!("{}/{}", host.to_lowercase(), path.trim_matches('/').trim_end_matches(".git"))
 }
 

@@ -35,7 +35,7 @@ pub(super) struct Parent {
     pub has_secret: bool,
     pub is_corrupt: bool,
     /// Raised by each write, so that a run can tell that another has been at work.
-    serial: u64,
+    pub serial: u64,
     /// The ConfigMap's resource version; empty if there is none.
     pub version: String,
 }
@@ -53,18 +53,33 @@ impl Parent {
     pub fn widen<'a>(&'a mut self, others: impl IntoIterator<Item = &'a Identity>, home: &str) {
         for identity in self.record.entries().map(|entry| &entry.identity).chain(others) {
             self.scope.kinds.insert(identity.kind.clone());
-            self.scope.namespaces.extend(identity.namespace.clone().filter(|namespace| namespace != home));
+            self.scope
+                .namespaces
+                .extend(identity.namespace.clone().filter(|namespace| namespace != home));
         }
     }
 
     pub async fn read(cluster: &Cluster, name: &StackName) -> Result<Self, Diagnostic> {
-        let Some(object) = read_store(cluster, &config_maps(), name).await? else { return Ok(Self::default()) };
-        let list = |key| object.annotation(key).unwrap_or_default().split(',').filter(|item| !item.is_empty());
-        let packed = BASE64_STANDARD.decode(object["binaryData"]["record"].text()).unwrap_or_default();
-        if let Some(format) = object["data"]["format"].text().parse::<u32>().ok().filter(|format| *format > FORMAT) {
-            return Err(Diagnostic::error(format!("stack `{}` was written by a newer hullform", name.name))
-                .note(format!("its record has format {format}, and this version reads up to {FORMAT}"))
-                .hint(format!("upgrade to {} or later", object.annotation(TOOLING).unwrap_or("that version"))));
+        let Some(object) = read_store(cluster, &config_maps(), name).await? else {
+            return Ok(Self::default());
+        };
+        let list = |key| {
+            object.annotation(key).unwrap_or_default().split(',').filter(|item| !item.is_empty())
+        };
+        let packed =
+            BASE64_STANDARD.decode(object["binaryData"]["record"].text()).unwrap_or_default();
+        if let Some(format) =
+            object["data"]["format"].text().parse::<u32>().ok().filter(|format| *format > FORMAT)
+        {
+            return Err(Diagnostic::error(format!(
+                "stack `{}` was written by a newer hullform",
+                name.name
+            ))
+            .note(format!("its record has format {format}, and this version reads up to {FORMAT}"))
+            .hint(format!(
+                "upgrade to {} or later",
+                object.annotation(TOOLING).unwrap_or("that version")
+            )));
         }
         let record = Record::unpack(&packed);
         Ok(Self {
@@ -81,7 +96,10 @@ impl Parent {
     }
 
     pub async fn write(&mut self, cluster: &Cluster, name: &StackName) -> Result<(), Diagnostic> {
-        let packed = self.record.pack().map_err(|error| Diagnostic::error(format!("cannot encode the record: {error}")))?;
+        let packed = self
+            .record
+            .pack()
+            .map_err(|error| Diagnostic::error(format!("cannot encode the record: {error}")))?;
         self.serial = self.serial.wrapping_add(1);
         let mut object = store_object(&config_maps(), name);
         object["metadata"]["labels"][ID_LABEL] = name.id().into();
@@ -113,13 +131,17 @@ pub(super) fn store_object(api: &Api, name: &StackName) -> Json {
 }
 
 /// Refuses an object that only happens to have the name.
-pub(super) async fn read_store(cluster: &Cluster, api: &Api, name: &StackName) -> Result<Option<Json>, Diagnostic> {
+pub(super) async fn read_store(
+    cluster: &Cluster,
+    api: &Api,
+    name: &StackName,
+) -> Result<Option<Json>, Diagnostic> {
     let object = cluster.get(api, Some(&name.home), &name.object_name()).await;
     match object.map_err(|error| store_error(error, "read", api, name))? {
-        Some(object) if object.label(STORE_LABEL) != Some(name.id()) => {
-            Err(Diagnostic::error(format!("{} exists, but hullform did not make it", store_identity(api, name)))
-                .hint("choose another name with --stack, or another namespace with --stack-namespace"))
-        }
+        Some(object) if object.label(STORE_LABEL) != Some(name.id()) => Err(Diagnostic::error(
+            format!("{} exists, but hullform did not make it", store_identity(api, name)),
+        )
+        .hint("choose another name with --stack, or another namespace with --stack-namespace")),
         object => Ok(object),
     }
 }
@@ -130,6 +152,11 @@ fn store_identity(api: &Api, name: &StackName) -> Identity {
 
 pub(super) fn store_error(error: ApiError, verb: &str, api: &Api, name: &StackName) -> Diagnostic {
     let is_about_home = error.is_forbidden() || error.is_not_found();
-    let problem = error.while_trying_to(format!("{verb} the stack's {}", store_identity(api, name)));
-    if is_about_home { problem.hint("keep the stack in a namespace that you may use, with --stack-namespace NAME") } else { problem }
+    let problem =
+        error.while_trying_to(format!("{verb} the stack's {}", store_identity(api, name)));
+    if is_about_home {
+        problem.hint("keep the stack in a namespace that you may use, with --stack-namespace NAME")
+    } else {
+        problem
+    }
 }

@@ -73,7 +73,12 @@ impl Record {
         let mut stands_for: HashMap<NodeId, BTreeSet<usize>> = HashMap::new();
         self.steps.clear();
         for node in graph.sorted(roots) {
-            let mut needs: BTreeSet<_> = graph.needs(node).filter_map(|need| stands_for.get(&need)).flatten().copied().collect();
+            let mut needs: BTreeSet<_> = graph
+                .needs(node)
+                .filter_map(|need| stands_for.get(&need))
+                .flatten()
+                .copied()
+                .collect();
             let member = members.remove(&node);
             if member.is_some() || needs.len() > WIDEST_INLINED {
                 self.steps.push(Step { member, needs });
@@ -88,7 +93,8 @@ impl Record {
         let mut graph = self.order();
         let entry_at = |node| Some((node, graph[node].clone()?));
         let mut members: HashMap<_, _> = graph.ids().filter_map(entry_at).collect();
-        let current: HashMap<_, _> = members.iter().map(|(node, entry)| (entry.identity.clone(), *node)).collect();
+        let current: HashMap<_, _> =
+            members.iter().map(|(node, entry)| (entry.identity.clone(), *node)).collect();
         let (offset, count) = (self.steps.len(), members.len());
         // Edges lead only from the old steps to the new, so there can be no cycle.
         for (index, step) in old.steps.iter().enumerate() {
@@ -114,7 +120,8 @@ impl Record {
 
     pub(super) fn pack(&self) -> std::io::Result<Vec<u8>> {
         let mut packed = vec![];
-        GzEncoder::new(serde_json::to_vec(self)?.as_slice(), Compression::default()).read_to_end(&mut packed)?;
+        GzEncoder::new(serde_json::to_vec(self)?.as_slice(), Compression::default())
+            .read_to_end(&mut packed)?;
         Ok(packed)
     }
 
@@ -131,7 +138,13 @@ mod tests {
 
     fn entry(name: &str) -> Entry {
         let identity = Identity::new("ConfigMap", Some("default"), name);
-        Entry { address: name.to_owned(), identity, prevent_destroy: false, sensitive: vec![], delete_timeout_seconds: None }
+        Entry {
+            address: name.to_owned(),
+            identity,
+            prevent_destroy: false,
+            sensitive: vec![],
+            delete_timeout_seconds: None,
+        }
     }
 
     /// Every member of a layer needs every member of the one before, through one shared node.
@@ -156,12 +169,17 @@ mod tests {
     fn needs(record: &Record, name: &str) -> BTreeSet<String> {
         let graph = record.order();
         let node = graph.ids().find(|node| graph[*node] == Some(entry(name))).unwrap();
-        graph.sorted(graph.needs(node)).into_iter().filter_map(|need| Some(graph[need].clone()?.address)).collect()
+        graph
+            .sorted(graph.needs(node))
+            .into_iter()
+            .filter_map(|need| Some(graph[need].clone()?.address))
+            .collect()
     }
 
     #[test]
     fn one_large_module_after_another_stays_linear() {
-        let names = |prefix: &str| (0..100).map(|number| format!("{prefix}{number}")).collect::<Vec<_>>();
+        let names =
+            |prefix: &str| (0..100).map(|number| format!("{prefix}{number}")).collect::<Vec<_>>();
         let record = layers(&[names("a"), names("b")]);
         assert_eq!(record.steps.iter().map(|step| step.needs.len()).sum::<usize>(), 200);
         assert_eq!(needs(&record, "b7"), names("a").into_iter().collect());
@@ -170,7 +188,9 @@ mod tests {
 
     #[test]
     fn a_member_that_awaits_pruning_keeps_its_place() {
-        let chain = |names: &[&str]| layers(&names.iter().map(|name| vec![name.to_string()]).collect::<Vec<_>>());
+        let chain = |names: &[&str]| {
+            layers(&names.iter().map(|name| vec![name.to_string()]).collect::<Vec<_>>())
+        };
         let mut record = chain(&["base"]);
         record.inherit(&chain(&["base", "gone", "leftover"]), |entry| entry.address == "leftover");
         assert_eq!(record.entries().count(), 2);

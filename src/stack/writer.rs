@@ -34,7 +34,12 @@ impl Writer {
     /// Writes nothing yet, so a run that changes nothing leaves the record as it is.
     pub fn new(stack: Rc<Stack>, lock: Rc<Lock>, intended: Record) -> Self {
         let admitted = intended.entries().map(|entry| entry.identity.clone()).collect();
-        let state = State { stored: stack.parent.clone(), intended: Some(intended), admitted, has_written: false };
+        let state = State {
+            stored: stack.parent.clone(),
+            intended: Some(intended),
+            admitted,
+            has_written: false,
+        };
         Self { stack, lock, arrivals: RefCell::default(), state: Mutex::new(state) }
     }
 
@@ -48,7 +53,9 @@ impl Writer {
     pub async fn begin(&self) -> Result<(), Diagnostic> {
         let mut state = self.state.lock().await;
         let State { stored, intended, admitted, .. } = &mut *state;
-        for entry in self.arrivals.take().into_iter().filter(|entry| admitted.insert(entry.identity.clone())) {
+        for entry in
+            self.arrivals.take().into_iter().filter(|entry| admitted.insert(entry.identity.clone()))
+        {
             intended.get_or_insert_with(|| stored.record.clone()).append(entry);
         }
         if let Some(record) = intended.clone() {
@@ -60,13 +67,20 @@ impl Writer {
     }
 
     /// Stores the final record. With `members`, the scope is narrowed to just those.
-    pub async fn finish(&self, record: Record, members: Option<Vec<&Identity>>) -> Result<(), Diagnostic> {
+    pub async fn finish(
+        &self,
+        record: Record,
+        members: Option<Vec<&Identity>>,
+    ) -> Result<(), Diagnostic> {
         let mut state = self.state.lock().await;
         let mut next = Parent { record, ..state.stored.clone() };
         if members.is_some() {
             next.scope = Scope::default();
         }
-        next.widen(members.unwrap_or_else(|| self.stack.members().keys().collect()), &self.stack.name.home);
+        next.widen(
+            members.unwrap_or_else(|| self.stack.members().keys().collect()),
+            &self.stack.name.home,
+        );
         if state.has_written || next.is_corrupt || next != state.stored {
             self.store(&mut state, next).await?;
         }
@@ -112,7 +126,9 @@ impl Stack {
         let metadata = json!({"name": self.name.home, "resourceVersion": "1", "labels": {PART_OF_LABEL: self.name.id()}});
         let body = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
         match self.cluster.apply(&Api::namespaces(), &body, FIELD_MANAGER, Mode::Write).await {
-            Err(error) if !error.is_conflict() => Err(error.while_trying_to(format!("create the namespace {}", self.name.home))),
+            Err(error) if !error.is_conflict() => {
+                Err(error.while_trying_to(format!("create the namespace {}", self.name.home)))
+            }
             _ => Ok(()),
         }
     }

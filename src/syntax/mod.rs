@@ -13,6 +13,7 @@ pub use file::{DecodeError, decode, read};
 pub use format::format;
 pub use json::{parse_json, parse_json_values};
 pub use parse::{File, parse, parse_expression, parse_template};
+pub use scan::is_unfinished;
 pub use tree::*;
 
 #[cfg(test)]

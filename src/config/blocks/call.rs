@@ -33,7 +33,11 @@ impl Call {
             repetition: Repetition::read(&mut reader),
             depends_on: reader.references("depends_on"),
             providers: providers(&mut reader),
-            arguments: reader.attributes().into_iter().map(|it| (it.name.text.clone(), it)).collect(),
+            arguments: reader
+                .attributes()
+                .into_iter()
+                .map(|it| (it.name.text.clone(), it))
+                .collect(),
         };
         reader.findings.diagnostics.extend(call.mismatches(header));
         call
@@ -41,16 +45,24 @@ impl Call {
 
     fn mismatches(&self, header: &Span) -> Vec<Diagnostic> {
         let declared = || self.module.variables().map(|variable| &variable.name);
-        let is_undeclared = |name: &&Name| !self.module.is_partial && !declared().any(|known| *known == name.text);
-        let undeclared = self.arguments.values().map(|argument| &argument.name).filter(is_undeclared).map(|name| {
-            Diagnostic::error(format!("the module has no variable `{}`", name.text)).at(&name.span).suggest(&name.text, declared())
-        });
+        let is_undeclared =
+            |name: &&Name| !self.module.is_partial && !declared().any(|known| *known == name.text);
+        let undeclared =
+            self.arguments.values().map(|argument| &argument.name).filter(is_undeclared).map(
+                |name| {
+                    Diagnostic::error(format!("the module has no variable `{}`", name.text))
+                        .at(&name.span)
+                        .suggest(&name.text, declared())
+                },
+            );
         let required = self.module.variables().filter(|variable| variable.default.is_none());
-        let missing = required.filter(|variable| !self.arguments.contains_key(&variable.name)).map(|variable| {
-            Diagnostic::error(format!("the module needs a value for `{}`", variable.name))
-                .at(header)
-                .label(&variable.header, "declared here, with no default")
-        });
+        let missing = required.filter(|variable| !self.arguments.contains_key(&variable.name)).map(
+            |variable| {
+                Diagnostic::error(format!("the module needs a value for `{}`", variable.name))
+                    .at(header)
+                    .label(&variable.header, "declared here, with no default")
+            },
+        );
         undeclared.chain(missing).collect()
     }
 }
@@ -58,7 +70,10 @@ impl Call {
 fn providers(reader: &mut Reader) -> BTreeMap<String, Name> {
     let Some(map) = reader.optional("providers") else { return BTreeMap::new() };
     let ExprKind::Object(pairs) = map.kind else {
-        reader.report(Diagnostic::error("`providers` must be a map that is written out, in `{ }`").at(&map.span));
+        reader.report(
+            Diagnostic::error("`providers` must be a map that is written out, in `{ }`")
+                .at(&map.span),
+        );
         return BTreeMap::new();
     };
     let mut providers = BTreeMap::new();

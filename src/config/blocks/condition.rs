@@ -29,14 +29,23 @@ impl Condition {
     }
 
     /// A condition that is not known yet passes. It is asked again in the apply.
-    pub fn check(all: &[Self], evaluator: Evaluator, subject: &dyn std::fmt::Display) -> Result<(), Diagnostics> {
+    pub fn check(
+        all: &[Self],
+        evaluator: Evaluator,
+        subject: &dyn std::fmt::Display,
+    ) -> Result<(), Diagnostics> {
         let failures = all.iter().filter_map(|condition| condition.holds(evaluator, subject).err());
         failures.flatten().collect::<Diagnostics>().into_result(())
     }
 
-    fn holds(&self, evaluator: Evaluator, subject: &dyn std::fmt::Display) -> Result<(), Diagnostics> {
+    fn holds(
+        &self,
+        evaluator: Evaluator,
+        subject: &dyn std::fmt::Display,
+    ) -> Result<(), Diagnostics> {
         let verdict = evaluator.expr(&self.test)?;
-        let Some(verdict) = verdict.convert(&Type::Bool).ok().filter(|verdict| !verdict.is_null()) else {
+        let Some(verdict) = verdict.convert(&Type::Bool).ok().filter(|verdict| !verdict.is_null())
+        else {
             let message = format!("a condition must be true or false, not {}", verdict.described());
             return Err(Diagnostic::error(message).at(&self.test.span).into());
         };
@@ -46,9 +55,13 @@ impl Condition {
         let message = evaluator.expr(&self.message)?.convert(&Type::String).ok();
         let message = match &message {
             Some(message) if message.is_sensitive() => "(the message holds a sensitive value)",
-            message => message.as_ref().and_then(|message| message.as_str()).unwrap_or("(the message is not known yet)"),
+            message => message
+                .as_ref()
+                .and_then(|message| message.as_str())
+                .unwrap_or("(the message is not known yet)"),
         };
-        let error = Diagnostic::error(format!("{} failed for {subject}: {}", self.kind, message.trim()));
+        let error =
+            Diagnostic::error(format!("{} failed for {subject}: {}", self.kind, message.trim()));
         Err(error.label(&self.test.span, "this is false").into())
     }
 }

@@ -20,7 +20,10 @@ pub struct Lifecycle {
 impl Lifecycle {
     pub(in crate::config) fn read(reader: &mut Reader) -> Self {
         Self {
-            ignore_changes: reader.optional("ignore_changes").map(|list| ignored(reader, list)).unwrap_or_default(),
+            ignore_changes: reader
+                .optional("ignore_changes")
+                .map(|list| ignored(reader, list))
+                .unwrap_or_default(),
             prevent_destroy: reader.flag("prevent_destroy").unwrap_or(false),
             create_before_destroy: reader.flag("create_before_destroy").unwrap_or(false),
             preconditions: Condition::read_all(reader, "precondition"),
@@ -37,14 +40,19 @@ fn ignored(reader: &mut Reader, list: Expr) -> Vec<(Path, Span)> {
     let read = |entry: Expr| {
         let span = entry.span.clone();
         let path = match &entry.kind {
-            ExprKind::Literal(value) if let Some(text) = value.as_str().filter(|text| !text.contains('[')) => {
+            ExprKind::Literal(value)
+                if let Some(text) = value.as_str().filter(|text| !text.contains('[')) =>
+            {
                 reader.saw_quotes(&span);
                 dotted_path(text)
             }
             _ => {
                 let reference = reader.reference("ignore_changes", entry)?;
                 reader.keep(written_path(&reference).ok_or_else(|| {
-                    Diagnostic::error("an `ignore_changes` entry takes only fixed names, indexes and keys").at(&span)
+                    Diagnostic::error(
+                        "an `ignore_changes` entry takes only fixed names, indexes and keys",
+                    )
+                    .at(&span)
                 }))?
             }
         };
@@ -62,7 +70,10 @@ fn written_path(reference: &Reference) -> Option<Path> {
         },
         _ => None,
     };
-    [Some(reference.root.text.as_str().into())].into_iter().chain(reference.steps.iter().map(segment)).collect()
+    [Some(reference.root.text.as_str().into())]
+        .into_iter()
+        .chain(reference.steps.iter().map(segment))
+        .collect()
 }
 
 /// Terraform 0.11's form, in which `*`, `%` and `#` stand for all that is there.
@@ -71,7 +82,9 @@ fn dotted_path(mut text: &str) -> Path {
     let mut is_key = false;
     while !matches!(text, "" | "*" | "%" | "#") {
         let (word, rest) = text.split_once('.').filter(|_| !is_key).unwrap_or((text, ""));
-        path.push(word.parse().ok().filter(|_| !is_key).map_or_else(|| word.into(), Segment::Index));
+        path.push(
+            word.parse().ok().filter(|_| !is_key).map_or_else(|| word.into(), Segment::Index),
+        );
         (text, is_key) = (rest, MAPS.contains(&word));
     }
     path

@@ -26,7 +26,8 @@ impl Output {
                 let ty = reader.unquote(ty);
                 reader.keep(Constraint::parse(&ty))
             }),
-            is_sensitive: [reader.flag("sensitive"), reader.flag("ephemeral")].contains(&Some(true)),
+            is_sensitive: [reader.flag("sensitive"), reader.flag("ephemeral")]
+                .contains(&Some(true)),
         };
         _ = (reader.text("description"), reader.text("deprecated"));
         reader.finish();
@@ -38,7 +39,8 @@ impl Output {
         let Some(expr) = &self.value else { return Ok(Value::unknown()) };
         let value = evaluator.expr(expr)?.sensitive_if(self.is_sensitive);
         let Some(constraint) = &self.constraint else { return Ok(value) };
-        let refusal = |why| Diagnostic::error(format!("invalid value for output.{}: {why}", self.name));
+        let refusal =
+            |why| Diagnostic::error(format!("invalid value for output.{}: {why}", self.name));
         Ok(constraint.apply(&value).map_err(|why| refusal(why).at(&expr.span))?)
     }
 }

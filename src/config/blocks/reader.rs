@@ -72,7 +72,9 @@ impl<'a> Reader<'a> {
 
     fn fixed(&mut self, name: &str, expr: &Expr, ty: Type) -> Option<Value> {
         let converted = self.keep(constant(expr))?.convert(&ty);
-        self.keep(converted.map_err(|why| Diagnostic::error(format!("invalid value for `{name}`: {why}")).at(&expr.span)))
+        self.keep(converted.map_err(|why| {
+            Diagnostic::error(format!("invalid value for `{name}`: {why}")).at(&expr.span)
+        }))
     }
 
     /// The items of a list that must be written out.
@@ -80,7 +82,10 @@ impl<'a> Reader<'a> {
         if let ExprKind::Tuple(items) = list.kind {
             return items;
         }
-        self.report(Diagnostic::error(format!("`{name}` must be a list that is written out, in `[ ]`")).at(&list.span));
+        self.report(
+            Diagnostic::error(format!("`{name}` must be a list that is written out, in `[ ]`"))
+                .at(&list.span),
+        );
         vec![]
     }
 
@@ -95,7 +100,10 @@ impl<'a> Reader<'a> {
         if let ExprKind::Reference(reference) = self.unquote(expr).kind {
             return Some(reference);
         }
-        self.report(Diagnostic::error(format!("`{name}` takes plain references, not expressions")).at(&span));
+        self.report(
+            Diagnostic::error(format!("`{name}` takes plain references, not expressions"))
+                .at(&span),
+        );
         None
     }
 
@@ -104,12 +112,14 @@ impl<'a> Reader<'a> {
     }
 
     pub fn saw_quotes(&mut self, span: &Span) {
-        self.findings.saw_old_syntax(Some(span).filter(|span| !span.source().name.ends_with(".json")));
+        self.findings
+            .saw_old_syntax(Some(span).filter(|span| !span.source().name.ends_with(".json")));
     }
 
     pub fn blocks(&mut self, name: &'static str) -> Vec<Block> {
         self.asked.push(name);
-        let mut blocks = self.body.blocks.extract_if(.., |block| block.kind.text == name).collect_vec();
+        let mut blocks =
+            self.body.blocks.extract_if(.., |block| block.kind.text == name).collect_vec();
         let written = self.body.attribute(name).and_then(as_block);
         if let Some(block) = written {
             self.body.attributes.retain(|attribute| attribute.name.text != name);
@@ -124,7 +134,10 @@ impl<'a> Reader<'a> {
         let mut blocks = self.blocks(name).into_iter();
         let first = blocks.next();
         for extra in blocks {
-            self.report(Diagnostic::error(format!("{} takes only one `{name}` block", self.subject)).at(&extra.kind.span));
+            self.report(
+                Diagnostic::error(format!("{} takes only one `{name}` block", self.subject))
+                    .at(&extra.kind.span),
+            );
         }
         let mut reader = match first {
             Some(block) => Reader::new(block, self.findings),
@@ -149,8 +162,11 @@ impl<'a> Reader<'a> {
 
     pub fn finish(self) {
         let attributes = self.body.attributes.iter().map(|attribute| ("argument", &attribute.name));
-        for (what, name) in attributes.chain(self.body.blocks.iter().map(|block| ("block", &block.kind))) {
-            let error = Diagnostic::error(format!("{} has no {what} `{}`", self.subject, name.text));
+        for (what, name) in
+            attributes.chain(self.body.blocks.iter().map(|block| ("block", &block.kind)))
+        {
+            let error =
+                Diagnostic::error(format!("{} has no {what} `{}`", self.subject, name.text));
             self.findings.diagnostics.push(error.at(&name.span).suggest(&name.text, &self.asked));
         }
     }
@@ -160,10 +176,13 @@ pub fn as_attribute(block: Block) -> Attribute {
     let span = block.header();
     let text = |name: Name| Expr { kind: ExprKind::Literal(name.text.into()), span: name.span };
     let object = |pairs| Expr { kind: ExprKind::Object(pairs), span: span.clone() };
-    let attributes = block.body.attributes.into_iter().chain(block.body.blocks.into_iter().map(as_attribute));
-    let content = object(attributes.map(|attribute| (text(attribute.name), attribute.value)).collect());
+    let attributes =
+        block.body.attributes.into_iter().chain(block.body.blocks.into_iter().map(as_attribute));
+    let content =
+        object(attributes.map(|attribute| (text(attribute.name), attribute.value)).collect());
     // Each label is one more level of keys.
-    let value = block.labels.into_iter().rfold(content, |inner, label| object(vec![(text(label), inner)]));
+    let value =
+        block.labels.into_iter().rfold(content, |inner, label| object(vec![(text(label), inner)]));
     Attribute { name: block.kind, value }
 }
 
@@ -175,5 +194,9 @@ fn as_block(attribute: &Attribute) -> Option<Block> {
         Some(Attribute { name, value: value.clone() })
     };
     let attributes = pairs.iter().map(as_attribute).collect::<Option<_>>()?;
-    Some(Block { kind: attribute.name.clone(), labels: vec![], body: Body { attributes, blocks: vec![] } })
+    Some(Block {
+        kind: attribute.name.clone(),
+        labels: vec![],
+        body: Body { attributes, blocks: vec![] },
+    })
 }

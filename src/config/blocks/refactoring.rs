@@ -24,7 +24,8 @@ impl Refactorings {
 
     pub(in crate::config) fn read_removed(&mut self, mut reader: Reader) {
         let destroy = reader.nested("lifecycle", |lifecycle| lifecycle.flag("destroy"));
-        self.removals.extend(address(&mut reader, "from").map(|from| (from, destroy.unwrap_or(true))));
+        self.removals
+            .extend(address(&mut reader, "from").map(|from| (from, destroy.unwrap_or(true))));
         reader.finish();
     }
 
@@ -38,15 +39,18 @@ impl Refactorings {
     /// Adds those of the module instance at `place`.
     pub(in crate::config) fn include(&mut self, inner: &Self, place: &Address) {
         self.moves.extend(inner.moves.iter().map(|(from, to)| (place.join(from), place.join(to))));
-        self.removals.extend(inner.removals.iter().map(|(from, destroy)| (place.join(from), *destroy)));
+        self.removals
+            .extend(inner.removals.iter().map(|(from, destroy)| (place.join(from), *destroy)));
         self.imports.extend(inner.imports.iter().map(|to| place.join(to)));
     }
 
     pub fn after_moves(&self, mut address: Address) -> Address {
         // Each is used at most once, so a ring of them ends.
         let mut unused: Vec<_> = self.moves.iter().collect();
-        while let Some((position, moved)) =
-            unused.iter().enumerate().find_map(|(position, (from, to))| Some((position, address.moved(from, to)?)))
+        while let Some((position, moved)) = unused
+            .iter()
+            .enumerate()
+            .find_map(|(position, (from, to))| Some((position, address.moved(from, to)?)))
         {
             unused.remove(position);
             address = moved;
@@ -56,7 +60,11 @@ impl Refactorings {
 
     /// The `destroy` setting of the `removed` block that names the address, if one does.
     pub fn destroys(&self, address: &Address) -> Option<bool> {
-        self.removals.iter().filter(|(from, _)| from.covers(address)).map(|(_, destroy)| *destroy).min()
+        self.removals
+            .iter()
+            .filter(|(from, _)| from.covers(address))
+            .map(|(_, destroy)| *destroy)
+            .min()
     }
 
     pub fn imports(&self, address: &Address) -> bool {

@@ -39,7 +39,8 @@ impl Repetition {
             (Some(count), None) => Self::Count(count),
             (count, Some(for_each)) => {
                 if let Some(count) = count {
-                    let error = Diagnostic::error("a block takes `count` or `for_each`, but not both");
+                    let error =
+                        Diagnostic::error("a block takes `count` or `for_each`, but not both");
                     reader.report(error.at(&count.span).at(&for_each.span));
                 }
                 Self::ForEach(for_each)
@@ -86,18 +87,25 @@ fn count(value: &Value) -> Result<Vec<Each>, Diagnostic> {
     let number = || value.convert(&Type::Number).ok()?.as_number()?.to_i64();
     // Terraform 0.11 counts true as one.
     match value.as_bool().map(i64::from).or_else(number).map(usize::try_from) {
-        Some(Ok(count @ ..=MOST_INSTANCES)) => {
-            Ok((0..count).zip(0..).map(|(index, value)| Each { key: Key::Index(index), value: value.into() }).collect())
+        Some(Ok(count @ ..=MOST_INSTANCES)) => Ok((0..count)
+            .zip(0..)
+            .map(|(index, value)| Each { key: Key::Index(index), value: value.into() })
+            .collect()),
+        Some(Ok(_)) => {
+            Err(Diagnostic::error(format!("`count` is above the limit of {MOST_INSTANCES}")))
         }
-        Some(Ok(_)) => Err(Diagnostic::error(format!("`count` is above the limit of {MOST_INSTANCES}"))),
         _ => Err(Diagnostic::error("`count` must be a whole number, zero or more")),
     }
 }
 
 fn for_each(value: &Value) -> Result<Vec<Each>, Diagnostic> {
-    let each = |name: &str, value: &Value| Each { key: Key::Name(name.to_owned()), value: value.clone() };
-    let refusal = |found: &str| Diagnostic::error(format!("`for_each` takes a map or a set of strings, not {found}"));
-    let has_secret_keys = value.is_sensitive() || matches!(value.data(), Data::Set(..)) && value.contains_sensitive();
+    let each =
+        |name: &str, value: &Value| Each { key: Key::Name(name.to_owned()), value: value.clone() };
+    let refusal = |found: &str| {
+        Diagnostic::error(format!("`for_each` takes a map or a set of strings, not {found}"))
+    };
+    let has_secret_keys =
+        value.is_sensitive() || matches!(value.data(), Data::Set(..)) && value.contains_sensitive();
     match value.data() {
         _ if has_secret_keys => Err(Diagnostic::error("`for_each` may not be sensitive, since its keys are shown in addresses")
             .hint("if the keys are no secret, use `nonsensitive(toset(keys(...)))` and look the values up")),

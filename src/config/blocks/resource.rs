@@ -29,16 +29,28 @@ pub struct ResourceBlock {
 }
 
 impl ResourceBlock {
-    pub(in crate::config) fn read(mode: Mode, type_name: Name, header: Span, mut reader: Reader) -> Self {
-        for block in ["provisioner", "connection"].map(|kind| reader.blocks(kind)).into_iter().flatten() {
+    pub(in crate::config) fn read(
+        mode: Mode,
+        type_name: Name,
+        header: Span,
+        mut reader: Reader,
+    ) -> Self {
+        for block in
+            ["provisioner", "connection"].map(|kind| reader.blocks(kind)).into_iter().flatten()
+        {
             let error = Diagnostic::error("provisioners are not supported").at(&block.header());
-            reader.report(error.hint("run the command before or after hullform, or as a `kubernetes_job_v1`"));
+            reader.report(
+                error.hint("run the command before or after hullform, or as a `kubernetes_job_v1`"),
+            );
         }
-        let provider = reader.optional("provider").and_then(|expr| provider_name(&mut reader, "provider", expr));
+        let provider = reader
+            .optional("provider")
+            .and_then(|expr| provider_name(&mut reader, "provider", expr));
         let implied = type_name.text.split('_').next().unwrap_or_default().to_owned();
         Self {
             mode,
-            provider: provider.unwrap_or_else(|| Name { text: implied, span: type_name.span.clone() }),
+            provider: provider
+                .unwrap_or_else(|| Name { text: implied, span: type_name.span.clone() }),
             type_name,
             header,
             lifecycle: reader.nested("lifecycle", Lifecycle::read),
@@ -65,7 +77,11 @@ impl ResourceBlock {
 
     /// The block as far as it can be told with every reference unknown.
     pub fn outline(&self, diagnostics: &mut Diagnostics) -> value::Block {
-        Evaluator { scope: &NothingKnown, phase: Phase::Plan }.block(&self.header, &self.body, diagnostics)
+        Evaluator { scope: &NothingKnown, phase: Phase::Plan }.block(
+            &self.header,
+            &self.body,
+            diagnostics,
+        )
     }
 }
 
@@ -82,9 +98,14 @@ pub(super) fn provider_name(reader: &mut Reader, argument: &str, expr: Expr) -> 
     let Reference { root, steps } = reader.reference(argument, expr)?;
     match &steps[..] {
         [] => Some(root),
-        [Step::Attribute(alias)] => Some(Name { text: format!("{}.{}", root.text, alias.text), span }),
+        [Step::Attribute(alias)] => {
+            Some(Name { text: format!("{}.{}", root.text, alias.text), span })
+        }
         _ => {
-            reader.report(Diagnostic::error("a provider is named as in `kubernetes` or `kubernetes.alias`").at(&span));
+            reader.report(
+                Diagnostic::error("a provider is named as in `kubernetes` or `kubernetes.alias`")
+                    .at(&span),
+            );
             None
         }
     }

@@ -37,7 +37,9 @@ impl Variable {
             is_nullable: reader.flag("nullable").unwrap_or(true),
         };
         if let Some(expr) = reader.optional("default") {
-            let default = reader.keep(constant(&expr)).and_then(|value| reader.keep(variable.accept(&value, &expr.span)));
+            let default = reader
+                .keep(constant(&expr))
+                .and_then(|value| reader.keep(variable.accept(&value, &expr.span)));
             variable.default = Some(default.unwrap_or_else(Value::unknown));
         }
         _ = (reader.flag("const"), reader.text("deprecated"));
@@ -51,14 +53,19 @@ impl Variable {
             (Some(constraint), _) => !constraint.ty().is_primitive(),
             // Terraform 0.11 takes the type from the default.
             (None, Some(default)) => {
-                default.elements().is_some() && text.starts_with('[') || default.attributes().is_some() && text.starts_with('{')
+                default.elements().is_some() && text.starts_with('[')
+                    || default.attributes().is_some() && text.starts_with('{')
             }
             (None, None) => false,
         }
     }
 
     /// What the variable is when it is `given` that value at `place`.
-    pub(in crate::config) fn accept(&self, given: &Value, place: &Span) -> Result<Value, Diagnostic> {
+    pub(in crate::config) fn accept(
+        &self,
+        given: &Value,
+        place: &Span,
+    ) -> Result<Value, Diagnostic> {
         let refusal = |why: &str| {
             let error = Diagnostic::error(format!("invalid value for var.{}: {why}", self.name));
             if self.is_sensitive {
@@ -74,7 +81,9 @@ impl Variable {
         let Some(constraint) = &self.constraint else { return Ok(given) };
         let converted = constraint.apply(&given);
         // Terraform 0.11 flattens `["${a_list}"]`.
-        converted.or_else(|why| constraint.apply(&given.flattened()).map_err(|_| refusal(&why.to_string())))
+        converted.or_else(|why| {
+            constraint.apply(&given.flattened()).map_err(|_| refusal(&why.to_string()))
+        })
     }
 
     pub(in crate::config) fn unknown(&self) -> Value {

@@ -20,7 +20,9 @@ impl<'c> Evaluation<'c> {
     pub(super) fn expand(&mut self, frame: FrameId, item: ItemId) -> Result<(), Diagnostics> {
         let block = &self.frames[frame].module.items[item];
         if self.graph().len() > MOST_NODES {
-            return Err(Diagnostic::error("the configuration expands to too many instances").at(&block.span).into());
+            return Err(Diagnostic::error("the configuration expands to too many instances")
+                .at(&block.span)
+                .into());
         }
         let keys = block.kind.repetition().expand(self.place(frame).evaluator());
         // After an error, a plan still checks the block's content.
@@ -35,9 +37,11 @@ impl<'c> Evaluation<'c> {
             let key = each.key.clone();
             let id = match &block.kind {
                 Kind::Resource(resource) => {
-                    let id = made.unwrap_or_else(|| self.add_instance(frame, item, resource, address));
+                    let id =
+                        made.unwrap_or_else(|| self.add_instance(frame, item, resource, address));
                     let instance = &mut self.instances[id];
-                    (instance.each, instance.value, instance.is_active) = (each, Value::unknown(), true);
+                    (instance.each, instance.value, instance.is_active) =
+                        (each, Value::unknown(), true);
                     id
                 }
                 Kind::Call(call) => {
@@ -54,7 +58,13 @@ impl<'c> Evaluation<'c> {
         Ok(())
     }
 
-    fn add_instance(&mut self, frame: FrameId, item: ItemId, resource: &'c ResourceBlock, address: Address) -> usize {
+    fn add_instance(
+        &mut self,
+        frame: FrameId,
+        item: ItemId,
+        resource: &'c ResourceBlock,
+        address: Address,
+    ) -> usize {
         let id = self.instances.len();
         let mut last = self.frames[frame].nodes[item];
         let nodes = [Stage::Written, Stage::Ready, Stage::Settled].map(|stage| {
@@ -62,7 +72,15 @@ impl<'c> Evaluation<'c> {
             last
         });
         let (each, value) = (Each::single(), Value::unknown());
-        self.instances.push(Instance { address, resource, frame, each, value, nodes, is_active: true });
+        self.instances.push(Instance {
+            address,
+            resource,
+            frame,
+            each,
+            value,
+            nodes,
+            is_active: true,
+        });
         let Frame { module, nodes, .. } = &self.frames[frame];
         for &gatherer in &module.items[item].gatherers {
             if let Kind::Instances { stage, .. } = module.items[gatherer].kind {
@@ -72,15 +90,29 @@ impl<'c> Evaluation<'c> {
         id
     }
 
-    fn add_module(&mut self, caller: FrameId, item: ItemId, call: &'c Call, address: Address) -> FrameId {
-        let id = self.add_frame(&call.module, Some((caller, call)), address, self.frames[caller].nodes[item]);
+    fn add_module(
+        &mut self,
+        caller: FrameId,
+        item: ItemId,
+        call: &'c Call,
+        address: Address,
+    ) -> FrameId {
+        let id = self.add_frame(
+            &call.module,
+            Some((caller, call)),
+            address,
+            self.frames[caller].nodes[item],
+        );
         let (outer, inner) = (&self.frames[caller], &self.frames[id]);
         let inner_items = || inner.module.items.iter().zip(&inner.nodes);
         for (item, &node) in inner_items() {
             if let Kind::Variable(variable) = &item.kind
                 && let Some(argument) = call.arguments.get(&variable.name)
             {
-                outer.module.needs_of(&argument.value).for_each(|need| self.walk.require(node, outer.nodes[need]));
+                outer
+                    .module
+                    .needs_of(&argument.value)
+                    .for_each(|need| self.walk.require(node, outer.nodes[need]));
             }
         }
         for &gatherer in &outer.module.items[item].gatherers {
@@ -90,15 +122,25 @@ impl<'c> Evaluation<'c> {
                 continue;
             }
             // A module is ready without the addresses that nothing reads.
-            let parts = inner_items().filter(|(item, _)| !matches!(item.kind, Kind::Instances { stage: Stage::Settled, .. }));
+            let parts = inner_items().filter(|(item, _)| {
+                !matches!(item.kind, Kind::Instances { stage: Stage::Settled, .. })
+            });
             parts.for_each(|(_, &part)| self.walk.require(node, part));
         }
         id
     }
 
-    pub(super) fn add_frame(&mut self, module: &'c Module, caller: Option<(FrameId, &'c Call)>, address: Address, parent: NodeId) -> FrameId {
+    pub(super) fn add_frame(
+        &mut self,
+        module: &'c Module,
+        caller: Option<(FrameId, &'c Call)>,
+        address: Address,
+        parent: NodeId,
+    ) -> FrameId {
         let id = self.frames.len();
-        let nodes: Vec<_> = (0..module.items.len()).map(|item| self.walk.add_behind(parent, Node::Item(id, item))).collect();
+        let nodes: Vec<_> = (0..module.items.len())
+            .map(|item| self.walk.add_behind(parent, Node::Item(id, item)))
+            .collect();
         self.frames.push(Frame {
             module,
             address,
@@ -114,7 +156,8 @@ impl<'c> Evaluation<'c> {
         for (item, &node) in module.items.iter().zip(&nodes) {
             item.needs.iter().for_each(|&need| self.walk.require(node, nodes[need]));
             if let Kind::Resource(resource) = &item.kind
-                && let Some(Some((frame, provider))) = self.diagnostics.take(self.find_provider(id, &resource.provider))
+                && let Some(Some((frame, provider))) =
+                    self.diagnostics.take(self.find_provider(id, &resource.provider))
             {
                 self.walk.require(node, self.frames[frame].nodes[provider]);
             }
@@ -123,26 +166,37 @@ impl<'c> Evaluation<'c> {
     }
 
     /// The block that `name` stands for in a frame. `None` is a default provider with no block.
-    pub(super) fn find_provider(&self, id: FrameId, name: &Name) -> Result<Option<(FrameId, ItemId)>, Diagnostic> {
+    pub(super) fn find_provider(
+        &self,
+        id: FrameId,
+        name: &Name,
+    ) -> Result<Option<(FrameId, ItemId)>, Diagnostic> {
         let Frame { module, caller, .. } = &self.frames[id];
         let own = module.names.get(&format!("provider.{}", name.text)).copied();
         // An empty block in a module only says that the caller supplies the provider.
-        let is_configured = |item: &ItemId| {
-            matches!(&module.items[*item].kind, Kind::Provider(body) if !body.attributes.is_empty() || !body.blocks.is_empty())
-        };
+        let is_configured = |item: &ItemId| matches!(&module.items[*item].kind, Kind::Provider(body) if !body.attributes.is_empty() || !body.blocks.is_empty());
         let is_alias = name.text.contains('.');
         match (own, caller) {
             (Some(item), _) if is_configured(&item) => Ok(Some((id, item))),
-            (_, Some((caller, call))) if let Some(passed) = call.providers.get(&name.text) => self.find_provider(*caller, passed),
+            (_, Some((caller, call))) if let Some(passed) = call.providers.get(&name.text) => {
+                self.find_provider(*caller, passed)
+            }
             (_, Some((caller, _))) if !is_alias => self.find_provider(*caller, name),
             (Some(item), _) => Ok(Some((id, item))),
             (None, _) if !is_alias || module.is_partial => Ok(None),
             // A module that is validated by itself has no caller to supply it.
             (None, None) if module.expected_providers.contains(&name.text) => Ok(None),
             (None, _) => {
-                let known = module.items.iter().filter_map(|item| item.name.strip_prefix("provider."));
-                let error = Diagnostic::error(format!("there is no provider `{}` in this module", name.text)).at(&name.span);
-                Err(error.suggest(&name.text, known).hint("add a `provider` block with that `alias`, or pass one in `providers`"))
+                let known =
+                    module.items.iter().filter_map(|item| item.name.strip_prefix("provider."));
+                let error = Diagnostic::error(format!(
+                    "there is no provider `{}` in this module",
+                    name.text
+                ))
+                .at(&name.span);
+                Err(error
+                    .suggest(&name.text, known)
+                    .hint("add a `provider` block with that `alias`, or pass one in `providers`"))
             }
         }
     }

@@ -74,8 +74,11 @@ impl<'a> Place<'a> {
 impl Scope for Place<'_> {
     /// A reference that means nothing is unknown, since linking has reported it.
     fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic> {
-        let (target, length) = self.frame.module.target(reference).unwrap_or((Target::Unreadable, 0));
-        let path = |path: &Path| Value::from(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+        let (target, length) =
+            self.frame.module.target(reference).unwrap_or((Target::Unreadable, 0));
+        let path = |path: &Path| {
+            Value::from(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        };
         let value = match (target, self.each) {
             (Target::Item(item), _) => self.frame.values[item].clone(),
             (Target::CountIndex | Target::EachValue, Some(each)) => each.value.clone(),

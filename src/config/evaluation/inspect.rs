@@ -33,7 +33,9 @@ impl<'c> Evaluation<'c> {
 
     /// The evaluated provider blocks of every module, with their nodes.
     pub fn providers(&self) -> Vec<(NodeId, Rc<Provider>)> {
-        let of_frame = |frame: &Frame| frame.providers.iter().map(|(item, it)| (frame.nodes[*item], it.clone())).collect_vec();
+        let of_frame = |frame: &Frame| {
+            frame.providers.iter().map(|(item, it)| (frame.nodes[*item], it.clone())).collect_vec()
+        };
         self.active_frames().flat_map(of_frame).collect()
     }
 
@@ -44,7 +46,9 @@ impl<'c> Evaluation<'c> {
             for &provider in providers.keys().sorted() {
                 let reads = module.items[provider].needs.iter().map(|&need| &module.items[need]);
                 let calls = reads.filter(|item| matches!(item.kind, Kind::Outputs { .. }));
-                edges.extend(calls.filter_map(|call| Some((nodes[provider], nodes[*module.names.get(&call.name)?]))));
+                edges.extend(calls.filter_map(|call| {
+                    Some((nodes[provider], nodes[*module.names.get(&call.name)?]))
+                }));
             }
         }
         edges
@@ -53,14 +57,16 @@ impl<'c> Evaluation<'c> {
     /// The `moved`, `removed` and `import` blocks of every module instance.
     pub fn refactorings(&self) -> Refactorings {
         let mut all = Refactorings::default();
-        self.active_frames().for_each(|frame| all.include(&frame.module.refactorings, &frame.address));
+        self.active_frames()
+            .for_each(|frame| all.include(&frame.module.refactorings, &frame.address));
         all
     }
 
     /// What the console says to an expression in the root module.
     pub fn answer(&self, expr: &Expr) -> Result<String, Diagnostics> {
         let module = self.frames[ROOT].module;
-        let undeclared = references(expr).into_iter().filter_map(|reference| module.target(reference).err());
+        let undeclared =
+            references(expr).into_iter().filter_map(|reference| module.target(reference).err());
         undeclared.collect::<Diagnostics>().into_result(())?;
         self.place(ROOT).evaluator().answer(expr)
     }
@@ -79,12 +85,15 @@ impl<'c> Evaluation<'c> {
     }
 
     pub(super) fn describe_cycle(&self, cycle: &[NodeId]) -> Diagnostic {
-        let blocks = cycle.iter().filter_map(|&node| Some((self.address_of(node), self.span_of(node)?)));
+        let blocks =
+            cycle.iter().filter_map(|&node| Some((self.address_of(node), self.span_of(node)?)));
         let blocks = blocks.unique().collect_vec();
         let ring = blocks.iter().chain(blocks.first()).map(|(address, _)| address).join(" -> ");
         let error = Diagnostic::error(format!("dependency cycle: {ring}"));
         let steps = blocks.iter().zip(blocks.iter().cycle().skip(1));
-        let error = steps.fold(error, |error, ((_, span), (next, _))| error.label(span, format!("needs {next}")));
+        let error = steps.fold(error, |error, ((_, span), (next, _))| {
+            error.label(span, format!("needs {next}"))
+        });
         error.hint("break it by putting what they share in a variable or a local value")
     }
 }

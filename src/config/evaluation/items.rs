@@ -19,13 +19,24 @@ impl Evaluation<'_> {
             Kind::Output(output) => return output.evaluate(place.evaluator()),
             &Kind::Instances { of, .. } => {
                 let instances = members(of).map(|&member| &self.instances[member]);
-                return Ok(items[of].kind.repetition().gather(instances.map(|it| (&it.each.key, it.value.clone()))));
+                return Ok(items[of]
+                    .kind
+                    .repetition()
+                    .gather(instances.map(|it| (&it.each.key, it.value.clone()))));
             }
             &Kind::Outputs { of, only } => {
                 let outputs = members(of).map(|&member| &self.frames[member]).map(|inner| {
-                    let wanted = inner.module.outputs().filter(|(output, _)| only.is_none_or(|only| only == *output));
-                    let outputs = Value::object(wanted.map(|(id, output)| (&output.name, inner.values[id].clone())));
-                    (&inner.each.key, if inner.module.is_partial { Value::unknown() } else { outputs })
+                    let wanted = inner
+                        .module
+                        .outputs()
+                        .filter(|(output, _)| only.is_none_or(|only| only == *output));
+                    let outputs = Value::object(
+                        wanted.map(|(id, output)| (&output.name, inner.values[id].clone())),
+                    );
+                    (
+                        &inner.each.key,
+                        if inner.module.is_partial { Value::unknown() } else { outputs },
+                    )
                 });
                 return Ok(items[of].kind.repetition().gather(outputs));
             }
@@ -37,7 +48,8 @@ impl Evaluation<'_> {
                 errors.into_result(())?;
             }
             Kind::Check(asserts) => {
-                let failures = Condition::check(asserts, place.evaluator(), &frame.address_of(item)).err();
+                let failures =
+                    Condition::check(asserts, place.evaluator(), &frame.address_of(item)).err();
                 for mut failure in failures.into_iter().flatten() {
                     failure.severity = Severity::Warning;
                     self.diagnostics.push(failure);
@@ -48,19 +60,32 @@ impl Evaluation<'_> {
         Ok(Value::null())
     }
 
-    fn variable(&mut self, id: FrameId, item: ItemId, variable: &Variable) -> Result<Value, Diagnostics> {
+    fn variable(
+        &mut self,
+        id: FrameId,
+        item: ItemId,
+        variable: &Variable,
+    ) -> Result<Value, Diagnostics> {
         let frame = &self.frames[id];
-        let value = match frame.caller.map(|(caller, call)| (caller, call.arguments.get(&variable.name))) {
+        let value = match frame
+            .caller
+            .map(|(caller, call)| (caller, call.arguments.get(&variable.name)))
+        {
             None => self.inputs.of(variable),
             Some((_, None)) => variable.default.clone().unwrap_or_else(|| variable.unknown()),
             Some((caller, Some(argument))) => {
-                let given = self.place(caller).with_each(&frame.each).evaluator().expr(&argument.value)?;
+                let given =
+                    self.place(caller).with_each(&frame.each).evaluator().expr(&argument.value)?;
                 variable.accept(&given, &argument.value.span)?
             }
         };
         // Its own conditions read it.
         self.frames[id].values[item] = value.clone();
-        Condition::check(&variable.validations, self.place(id).evaluator(), &self.frames[id].address_of(item))?;
+        Condition::check(
+            &variable.validations,
+            self.place(id).evaluator(),
+            &self.frames[id].address_of(item),
+        )?;
         Ok(value)
     }
 }

@@ -116,7 +116,9 @@ impl<'c> Evaluation<'c> {
             };
             let is_wanted = !self.set_aside.contains(&node);
             match (self.graph()[node], failed) {
-                (Node::Instance(id, Stage::Written), Some(failed)) => return Some(self.skipped(id, failed)),
+                (Node::Instance(id, Stage::Written), Some(failed)) => {
+                    return Some(self.skipped(id, failed));
+                }
                 (_, Some(_)) => {}
                 (Node::Instance(id, stage), _) if is_wanted && self.instances[id].is_active => {
                     if let Some(task) = self.task(id, stage) {
@@ -125,7 +127,8 @@ impl<'c> Evaluation<'c> {
                 }
                 (Node::Item(frame, item), _) if is_wanted && self.frames[frame].is_active => {
                     let outcome = self.run_item(frame, item);
-                    self.frames[frame].values[item] = self.conclude(node, outcome).unwrap_or_else(Value::unknown);
+                    self.frames[frame].values[item] =
+                        self.conclude(node, outcome).unwrap_or_else(Value::unknown);
                 }
                 _ => self.walk.finish(node),
             }
@@ -145,13 +148,17 @@ impl<'c> Evaluation<'c> {
     pub fn take_diagnostics(&mut self) -> Diagnostics {
         let mut diagnostics = std::mem::take(&mut self.diagnostics);
         if !self.walk.is_complete() {
-            diagnostics.extend(self.graph().cycles().iter().map(|cycle| self.describe_cycle(cycle)));
+            diagnostics
+                .extend(self.graph().cycles().iter().map(|cycle| self.describe_cycle(cycle)));
         }
         diagnostics
     }
 
     fn provider_at(&self, place: Option<(FrameId, ItemId)>, name: &str) -> Rc<Provider> {
-        let evaluated = place.and_then(|(frame, item)| self.frames[frame].providers.get(&item).cloned());
-        evaluated.unwrap_or_else(|| Rc::new(Provider { address: format!("provider.{name}"), block: None }))
+        let evaluated =
+            place.and_then(|(frame, item)| self.frames[frame].providers.get(&item).cloned());
+        evaluated.unwrap_or_else(|| {
+            Rc::new(Provider { address: format!("provider.{name}"), block: None })
+        })
     }
 }

@@ -46,21 +46,31 @@ pub struct Task<'c> {
 }
 
 pub enum Work {
-    Write { block: Block, provider: Rc<Provider> },
+    Write {
+        block: Block,
+        provider: Rc<Provider>,
+    },
     Wait(Stage),
     /// Something that it needs has failed. This task is not to be completed.
-    Skip { cause: Address },
+    Skip {
+        cause: Address,
+    },
 }
 
 impl<'c> Evaluation<'c> {
     /// `None` if the node needed no work, or failed before any could begin.
     pub(super) fn task(&mut self, id: usize, stage: Stage) -> Option<Task<'c>> {
         let instance = &self.instances[id];
-        let (node, address, resource) = (instance.node(stage), instance.address.clone(), instance.resource);
+        let (node, address, resource) =
+            (instance.node(stage), instance.address.clone(), instance.resource);
         let work = match (stage, self.phase) {
             (Stage::Written, _) => {
                 let place = self.place(instance.frame).with_each(&instance.each);
-                let checked = Condition::check(&resource.lifecycle.preconditions, place.evaluator(), &address);
+                let checked = Condition::check(
+                    &resource.lifecycle.preconditions,
+                    place.evaluator(),
+                    &address,
+                );
                 let mut errors = checked.err().unwrap_or_default();
                 let block = place.evaluator().block(&resource.header, &resource.body, &mut errors);
                 let found = self.find_provider(instance.frame, &resource.provider).ok().flatten();
@@ -81,7 +91,12 @@ impl<'c> Evaluation<'c> {
 
     pub(super) fn skipped(&self, id: usize, failed: NodeId) -> Task<'c> {
         let Instance { address, resource, nodes: [node, ..], .. } = &self.instances[id];
-        Task { node: *node, address: address.clone(), resource, work: Work::Skip { cause: self.address_of(failed) } }
+        Task {
+            node: *node,
+            address: address.clone(),
+            resource,
+            work: Work::Skip { cause: self.address_of(failed) },
+        }
     }
 
     /// `outcome` is what references to the instance see from now on.
@@ -90,9 +105,15 @@ impl<'c> Evaluation<'c> {
         let instance = &self.instances[id];
         let outcome = outcome.and_then(|value| {
             // A postcondition that reads the address is judged once that is there.
-            if stage == Stage::Settled || stage == Stage::Ready && !instance.resource.has_status_conditions() {
+            if stage == Stage::Settled
+                || stage == Stage::Ready && !instance.resource.has_status_conditions()
+            {
                 let place = self.place(instance.frame).with_each(&instance.each).with_self(&value);
-                Condition::check(&instance.resource.lifecycle.postconditions, place.evaluator(), &instance.address)?;
+                Condition::check(
+                    &instance.resource.lifecycle.postconditions,
+                    place.evaluator(),
+                    &instance.address,
+                )?;
             }
             Ok(value)
         });

@@ -47,6 +47,14 @@ pub struct Fetched {
     pub downloaded: bool,
 }
 
+impl std::fmt::Display for Fetched {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { address, source, resolved, downloaded } = self;
+        let verb = if *downloaded { "fetched" } else { "reusing" };
+        write!(f, "{address}: {verb} {source} at {resolved}")
+    }
+}
+
 pub struct Fetcher {
     store: Store,
     http: Http,

@@ -2,12 +2,15 @@
 
 use itertools::Itertools;
 use md5::Md5;
+use rsa::pkcs1::DecodeRsaPrivateKey;
+use rsa::pkcs8::DecodePrivateKey;
+use rsa::{Pkcs1v15Encrypt, RsaPrivateKey};
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 use uuid::Uuid;
 
 use super::argument::Text;
-use super::encoding::to_base64;
+use super::encoding::{from_base64, to_base64};
 use super::file::read;
 use super::signature::{Answer, Function, bad, failed, function};
 use crate::eval::limits::Limit;
@@ -28,6 +31,7 @@ pub fn functions() -> Vec<Function> {
         function("uuid()", || Uuid::new_v4().to_string()).varying(),
         function("uuidv5(namespace, name)", name_based_uuid),
         function("bcrypt(string[, cost])", hash_password).varying(),
+        function("rsadecrypt(ciphertext, private_key)", decrypt),
     ];
     hashes.into_iter().flatten().chain(others).collect()
 }
@@ -75,4 +79,19 @@ fn hash_password(password: Text, cost: Option<i64>) -> Answer<String> {
     let hash = bcrypt::hash_with_result(&*password, cost as u32)
         .map_err(|error| failed(error.to_string()))?;
     Ok(hash.format_for_version(bcrypt::Version::TwoA))
+}
+
+fn decrypt(ciphertext: Text, pem: Text) -> Answer<String> {
+    let ciphertext = from_base64(&ciphertext)?;
+    let pem = pem.trim();
+    let openssh = || ssh_key::PrivateKey::from_openssh(pem).ok()?.key_data().rsa()?.try_into().ok();
+    let key = RsaPrivateKey::from_pkcs1_pem(pem)
+        .ok()
+        .or_else(|| RsaPrivateKey::from_pkcs8_pem(pem).ok())
+        .or_else(openssh);
+    let key = key.ok_or(bad(1, "an RSA private key in PEM, with no passphrase, is required"))?;
+    let plain = key
+        .decrypt(Pkcs1v15Encrypt, &ciphertext)
+        .map_err(|_| failed("the key does not decrypt it"))?;
+    String::from_utf8(plain).map_err(|_| failed("it does not decrypt to UTF-8 text"))
 }

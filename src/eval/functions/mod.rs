@@ -17,12 +17,14 @@ mod signature;
 mod string;
 mod template;
 mod time;
+mod yaml;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 pub(super) use argument::{Parameter, Sight};
 pub(super) use signature::{Body, Fault, Function};
+pub use yaml::kubernetes_documents;
 
 static TABLE: LazyLock<BTreeMap<&str, Function>> = LazyLock::new(|| {
     let families = [
@@ -41,6 +43,7 @@ static TABLE: LazyLock<BTreeMap<&str, Function>> = LazyLock::new(|| {
         string::functions(),
         template::functions(),
         time::functions(),
+        yaml::functions(),
     ];
     families.into_iter().flatten().map(|function| (function.name(), function)).collect()
 });

@@ -31,7 +31,8 @@ pub static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
 
 fn objects() -> impl Iterator<Item = (&'static Sample, Manifest)> {
     let is_object = |sample: &&Sample| {
-        sample.declared.keyword == "resource" && ResourceType::named(&sample.declared.type_name).is_some()
+        sample.declared.keyword == "resource"
+            && ResourceType::named(&sample.declared.type_name).is_some()
     };
     SAMPLES.iter().filter(is_object).map(|sample| {
         (sample, sample.declared.manifest().unwrap_or_else(|errors| panic!("{}", show(&errors))))
@@ -39,7 +40,8 @@ fn objects() -> impl Iterator<Item = (&'static Sample, Manifest)> {
 }
 
 fn patches() -> impl Iterator<Item = (&'static Sample, Patch)> {
-    let is_patch = |sample: &&Sample| Patch::type_names().contains(&&*sample.declared.type_name);
+    let is_patch =
+        |sample: &&Sample| Patch::type_names().any(|name| name == sample.declared.type_name);
     let new = |Declared { type_name, block, .. }: &Declared| Patch::new(type_name, block).unwrap();
     SAMPLES.iter().filter(is_patch).map(move |sample| (sample, new(&sample.declared)))
 }
@@ -65,12 +67,16 @@ fn not_live(name: &str, body: &Json, live: &Json) -> Vec<String> {
         None => [json!(false), json!(0), json!("")].contains(sent),
     };
     let differing = leaves(body).into_iter().filter(|(path, sent)| !holds(sent, path.find(live)));
-    differing.map(|(path, sent)| format!("{name} {path}: {sent}, not {:?}", path.find(live))).collect()
+    differing
+        .map(|(path, sent)| format!("{name} {path}: {sent}, not {:?}", path.find(live)))
+        .collect()
 }
 
 #[test]
 fn every_kind_has_a_recording() {
-    let recorded: BTreeSet<_> = objects().map(|(sample, _)| ResourceType::named(&sample.declared.type_name).unwrap().kind).collect();
+    let recorded: BTreeSet<_> = objects()
+        .map(|(sample, _)| ResourceType::named(&sample.declared.type_name).unwrap().kind)
+        .collect();
     assert_eq!(recorded, ResourceType::all().map(|ty| ty.kind).collect());
 }
 
@@ -83,7 +89,8 @@ fn all_that_we_send_is_in_the_providers_object() {
         if leaves(&fitted).len() != leaves(&manifest.body).len() {
             faults.push(format!("{name} has a default that the provider does not send"));
         }
-        faults.extend(manifest.warnings.iter().map(|warning| format!("{name}: {}", warning.message)));
+        faults
+            .extend(manifest.warnings.iter().map(|warning| format!("{name}: {}", warning.message)));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
@@ -96,9 +103,14 @@ fn the_rest_of_the_providers_object_is_the_servers() {
         let live = &sample.recorded.object;
         let body = manifest.body_for(Some(live));
         for (path, _) in leaves(live) {
-            let prefixes = (1..=path.len()).map(|end| path[..end].iter().cloned().collect::<Path>());
-            let Some(first) = prefixes.into_iter().find(|prefix| prefix.find(&body).is_none()) else { continue };
-            let keys: Path = first.iter().filter(|step| matches!(step, Segment::Key(_))).cloned().collect();
+            let prefixes =
+                (1..=path.len()).map(|end| path[..end].iter().cloned().collect::<Path>());
+            let Some(first) = prefixes.into_iter().find(|prefix| prefix.find(&body).is_none())
+            else {
+                continue;
+            };
+            let keys: Path =
+                first.iter().filter(|step| matches!(step, Segment::Key(_))).cloned().collect();
             let start = keys.len().saturating_sub(2);
             rest.insert(keys[start..].iter().cloned().collect::<Path>().to_string());
         }
@@ -151,7 +163,8 @@ fn a_data_source_fetches_what_the_provider_read() {
 fn token_answer(request: &Request, state: &Json) -> Json {
     let spec = &state["spec"][0];
     let mut answer = request.body.clone();
-    answer["spec"] = json!({ "audiences": spec["audiences"], "expirationSeconds": spec["expiration_seconds"] });
+    answer["spec"] =
+        json!({ "audiences": spec["audiences"], "expirationSeconds": spec["expiration_seconds"] });
     answer["status"] = json!({ "token": "TOKEN" });
     answer
 }
@@ -170,7 +183,11 @@ fn read_backs() -> Vec<(&'static Sample, Value, Value)> {
         all.push((sample, patch.read_back(Observed::Absent), after));
     }
     for (sample, query) in queries() {
-        all.push((sample, query.read_back(Answer::Pending), query.read_back(answer(&sample.recorded.object))));
+        all.push((
+            sample,
+            query.read_back(Answer::Pending),
+            query.read_back(answer(&sample.recorded.object)),
+        ));
     }
     for sample in SAMPLES.iter().filter(|sample| sample.name.contains("/token_request")) {
         let request = Request::new(&sample.declared.type_name, &sample.declared.block).unwrap();
@@ -196,7 +213,9 @@ fn differences(path: &str, ours: &Value, theirs: &Json, found: &mut BTreeSet<Str
                 differences(&format!("{path}[{key}]"), ours, theirs, found);
             }
         }
-        (Data::List(_, ours) | Data::Set(_, ours) | Data::Tuple(ours), Json::Array(theirs)) if ours.len() == theirs.len() => {
+        (Data::List(_, ours) | Data::Set(_, ours) | Data::Tuple(ours), Json::Array(theirs))
+            if ours.len() == theirs.len() =>
+        {
             for (index, (ours, theirs)) in ours.iter().zip(theirs).enumerate() {
                 differences(&format!("{path}[{index}]"), ours, theirs, found);
             }
@@ -230,8 +249,13 @@ fn references_see_the_providers_state() {
 fn what_is_known_in_the_plan_still_holds_after_the_apply() {
     let mut found = BTreeSet::new();
     // Patches change their targets behind the backs of those resources.
-    let is_patched = |sample: &Sample| sample.name.starts_with("patches/") && ResourceType::named(&sample.declared.type_name).is_some();
-    for (sample, before, after) in read_backs().into_iter().filter(|(sample, ..)| !is_patched(sample)) {
+    let is_patched = |sample: &Sample| {
+        sample.name.starts_with("patches/")
+            && ResourceType::named(&sample.declared.type_name).is_some()
+    };
+    for (sample, before, after) in
+        read_backs().into_iter().filter(|(sample, ..)| !is_patched(sample))
+    {
         differences(&sample.name, &before, &after.to_json(), &mut found);
     }
     assert_explained(found, &[]);
@@ -243,20 +267,29 @@ fn set_order_and_defaults_follow_the_live_object() {
     let (Sample { recorded, .. }, role) = sample("rbac/role_v1.reader");
     assert_eq!(role.body["rules"][0]["verbs"], json!(["get", "list", "watch", "create"]));
     let mut live = recorded.object.clone();
-    assert_eq!(role.body_for(Some(&live))["rules"][0]["verbs"], json!(["list", "watch", "create", "get"]));
+    assert_eq!(
+        role.body_for(Some(&live))["rules"][0]["verbs"],
+        json!(["list", "watch", "create", "get"])
+    );
     live["rules"][0]["verbs"] = json!(["watch", "get"]);
     assert_eq!(role.body_for(Some(&live))["rules"][0]["verbs"], role.body["rules"][0]["verbs"]);
 
     // As kubectl would have made it.
     let (Sample { recorded, .. }, deployment) = sample("deployment/deployment_v1.rich");
     let path = |text| super::super::paths::parse(&format!("spec.template.spec.{text}")).unwrap();
-    let (links, divisor) = (path("enableServiceLinks"), path("containers[0].env[4].valueFrom.resourceFieldRef.divisor"));
+    let (links, divisor) = (
+        path("enableServiceLinks"),
+        path("containers[0].env[4].valueFrom.resourceFieldRef.divisor"),
+    );
     let mut live = recorded.object.clone();
     links.remove(&mut live).unwrap();
     divisor.set(&mut live, json!("0"));
     let fitted = deployment.body_for(Some(&live));
     for default in [links, divisor] {
-        assert!(default.find(&deployment.body).is_some() && default.find(&fitted).is_none(), "{default}");
+        assert!(
+            default.find(&deployment.body).is_some() && default.find(&fitted).is_none(),
+            "{default}"
+        );
     }
     assert_eq!(path("shareProcessNamespace").find(&fitted), Some(&json!(false)));
 }

@@ -7,7 +7,10 @@ use crate::schema::{BlockType, Collection, Element, Family, Layout, Member, Plac
 use crate::value::{Content, Entry};
 
 fn declared(layout: &Layout) -> impl Iterator<Item = &Member> {
-    layout.members.iter().filter(|member| member.declared.is_some() && member.place != Place::ReadOnly)
+    layout
+        .members
+        .iter()
+        .filter(|member| member.declared.is_some() && member.place != Place::ReadOnly)
 }
 
 /// A value that is no zero, and that reads back as it is written.
@@ -31,7 +34,9 @@ fn full_block(layout: &Layout, span: &Span) -> Block {
     let entries = declared(layout).map(|member| {
         let content = match (member.layout(), member.element) {
             (Some(inside), _) => Content::Block(full_block(inside, span)),
-            (None, Element::Scalar(scalar)) => Content::Value(Value::from_json(&sample(member, scalar)), span.clone()),
+            (None, Element::Scalar(scalar)) => {
+                Content::Value(Value::from_json(&sample(member, scalar)), span.clone())
+            }
             (None, Element::Struct(name)) => panic!("{name} has no layout"),
         };
         Entry { name: member.name.to_string(), name_span: span.clone(), content }
@@ -43,13 +48,16 @@ fn full_block(layout: &Layout, span: &Span) -> Block {
 fn lost(layout: &Layout, read: &[Value], found: &mut BTreeSet<String>) -> usize {
     let mut count = 0;
     for member in declared(layout) {
-        let values = read.iter().map(|block| at(block, &member.name)).filter(|value| !value.is_null());
+        let values =
+            read.iter().map(|block| at(block, &member.name)).filter(|value| !value.is_null());
         let inner = match (member.layout(), member.element) {
             (Some(inside), _) => {
                 let blocks = values.flat_map(|value| legacy::flatten(&value)).collect_vec();
                 (!blocks.is_empty()).then(|| lost(inside, &blocks, found))
             }
-            (None, Element::Scalar(scalar)) => values.map(|value| value.to_json()).contains(&sample(member, scalar)).then_some(0),
+            (None, Element::Scalar(scalar)) => {
+                values.map(|value| value.to_json()).contains(&sample(member, scalar)).then_some(0)
+            }
             (None, Element::Struct(_)) => None,
         };
         count += inner.map_or(0, |inner| inner + 1);
@@ -67,7 +75,8 @@ fn every_attribute_of_every_object_comes_back() {
     for ty in ResourceType::all().filter(|ty| ty.kind.is_some()) {
         let manifest = Manifest::new(ty, &full_block(ty.layout(), &span));
         let manifest = manifest.unwrap_or_else(|errors| panic!("{}: {}", ty.name, show(&errors)));
-        count += lost(ty.layout(), &[manifest.read_back(Observed::Live(&manifest.body))], &mut found);
+        count +=
+            lost(ty.layout(), &[manifest.read_back(Observed::Live(&manifest.body))], &mut found);
     }
     let no_such_field = [
         "AzureFileVolumeSource.secret_namespace",
@@ -107,8 +116,10 @@ fn unmapped(layout: &Layout, found: &mut BTreeSet<String>) {
 #[test]
 fn all_else_is_a_field_of_the_api() {
     let mut lines = Vec::new();
-    for family in [Family::Object, Family::Patch, Family::Request, Family::Ephemeral, Family::Data] {
-        let objects = ResourceType::all().filter(|_| family == Family::Object).map(ResourceType::layout);
+    for family in [Family::Object, Family::Patch, Family::Request, Family::Ephemeral, Family::Data]
+    {
+        let objects =
+            ResourceType::all().filter(|_| family == Family::Object).map(ResourceType::layout);
         let mut found = BTreeSet::new();
         for layout in objects.chain(BlockType::all(family).map(BlockType::layout)) {
             unmapped(layout, &mut found);

@@ -11,20 +11,25 @@ fn errors(type_name: &str, body: &str) -> String {
 
 #[test]
 fn unknown_names() {
-    assert_snapshot!(errors("pod", &pod_with(
-        r#"imgae           = "a"
+    assert_snapshot!(errors(
+        "pod",
+        &pod_with(
+            r#"imgae           = "a"
            imagePullPolicy = "Always"
            flavour         = "mint"
            ports { container_port = 80 }
            liveness_prob {}"#,
-        ""
-    )));
+            ""
+        )
+    ));
 }
 
 #[test]
 fn wrong_types() {
-    assert_snapshot!(errors("pod", &pod_with(
-        r#"image     = ["a"]
+    assert_snapshot!(errors(
+        "pod",
+        &pod_with(
+            r#"image     = ["a"]
            args      = "a b"
            command   = ["a", null]
            stdin     = "yes"
@@ -32,8 +37,9 @@ fn wrong_types() {
            working_dir {}
            port { container_port = 80.5 }
            port { container_port = 4294967296 }"#,
-        "node_selector = [\"a\"]\nsecurity_context { run_as_user = \"root\" }"
-    )));
+            "node_selector = [\"a\"]\nsecurity_context { run_as_user = \"root\" }"
+        )
+    ));
 }
 
 #[test]
@@ -49,8 +55,10 @@ fn missing_parts() {
 
 #[test]
 fn repeats() {
-    assert_snapshot!(errors("pod", &pod_with(
-        r#"resources {}
+    assert_snapshot!(errors(
+        "pod",
+        &pod_with(
+            r#"resources {}
            resources {}
            env { name = "A" }
            env { name = "A" }
@@ -58,12 +66,13 @@ fn repeats() {
              tcp_socket { port = 1 }
              tcp_socket { port = 2 }
            }"#,
-        r#"volume { name = "data" }
+            r#"volume { name = "data" }
            volume {
              name = "data"
              empty_dir {}
            }"#
-    )));
+        )
+    ));
 }
 
 #[test]
@@ -73,7 +82,10 @@ fn bad_values() {
     let resources = "resources { limits = { memory = \"1GB\" } }";
     let all = [
         errors("pod", &pod_with(resources, &volumes)),
-        errors("config_map", "binary_data = { a = \"plain text\" }\ntimeouts { create = \"5 minuets\" }"),
+        errors(
+            "config_map",
+            "binary_data = { a = \"plain text\" }\ntimeouts { create = \"5 minuets\" }",
+        ),
         errors("config_map", "metadata {\nname = \"x\"\nuid = \"mine\"\n}"),
     ];
     assert_snapshot!(all.join("\n"));
@@ -86,8 +98,13 @@ fn bad_manifests() {
         errors("manifest", ""),
         errors("manifest", "manifest = \"kind: Pod\""),
         of("kind = \"\", metadata = {}"),
-        of(r#"apiVersion = "v1", kind = "Service", metadata = { name = "x", uid = "u" }, spec = { ports = { port = 80 } }"#),
-        errors("manifest", "manifest = var.later\ncomputed_fields = [\"a..b\"]\nwait { fields = { a = \"(\" } }"),
+        of(
+            r#"apiVersion = "v1", kind = "Service", metadata = { name = "x", uid = "u" }, spec = { ports = { port = 80 } }"#,
+        ),
+        errors(
+            "manifest",
+            "manifest = var.later\ncomputed_fields = [\"a..b\"]\nwait { fields = { a = \"(\" } }",
+        ),
     ];
     assert_snapshot!(all.join("\n"));
 }
@@ -95,9 +112,14 @@ fn bad_manifests() {
 #[test]
 fn the_blocks_of_a_dynamic_block_are_checked_once_even_if_their_number_is_unknown() {
     for items in ["[1, 2, 3]", "var.later"] {
-        let env = format!("dynamic \"env\" {{\nfor_each = {items}\ncontent {{\nname = env.value\nvalu = 1\n}}\n}}");
+        let env = format!(
+            "dynamic \"env\" {{\nfor_each = {items}\ncontent {{\nname = env.value\nvalu = 1\n}}\n}}"
+        );
         let found = try_manifest("pod", &pod_with(&env, "")).unwrap_err();
-        assert_eq!(found.iter().map(|one| &one.message).collect_vec(), ["unknown attribute `valu`"]);
+        assert_eq!(
+            found.iter().map(|one| &one.message).collect_vec(),
+            ["unknown attribute `valu`"]
+        );
     }
 }
 

@@ -4,17 +4,26 @@ use super::*;
 
 #[test]
 fn an_unknown_value_is_a_null_whose_place_is_listed() {
-    let pod = manifest("pod", &pod_with(
-        r#"image = var.later
+    let pod = manifest(
+        "pod",
+        &pod_with(
+            r#"image = var.later
            args  = ["a", var.later]
            resources { limits = { cpu = var.later, memory = "1Gi" } }
            dynamic "env" {
              for_each = var.later
              content { name = env.key }
            }"#,
-        "node_selector = var.later",
-    ));
-    let places = ["containers[0].args[1]", "containers[0].env", "containers[0].image", "containers[0].resources.limits.cpu", "nodeSelector"];
+            "node_selector = var.later",
+        ),
+    );
+    let places = [
+        "containers[0].args[1]",
+        "containers[0].env",
+        "containers[0].image",
+        "containers[0].resources.limits.cpu",
+        "nodeSelector",
+    ];
     assert_eq!(texts(&pod.unknown), places.map(|place| format!("spec.{place}")));
     assert!(pod.unknown.iter().all(|path| path.find(&pod.body) == Some(&Json::Null)));
 
@@ -56,7 +65,8 @@ fn what_a_dry_run_made_up_is_unknown() {
     for later in ["spec[0].port[0].node_port", "metadata[0].resource_version", "status"] {
         assert!(at(&read, later).is_unknown(), "{later}");
     }
-    let known = ["spec[0].type", "spec[0].cluster_ip", "metadata[0].uid"].map(|path| at(&read, path));
+    let known =
+        ["spec[0].type", "spec[0].cluster_ip", "metadata[0].uid"].map(|path| at(&read, path));
     assert_eq!(known, ["NodePort", "127.96.0.9", "u"].map(Value::from));
     assert!(at(&service.read_back(Observed::Absent), "spec[0].cluster_ip").is_unknown());
 }
@@ -65,22 +75,30 @@ fn what_a_dry_run_made_up_is_unknown() {
 fn a_sensitive_value_marks_its_field_and_comes_back_marked() {
     let env = "env {\nname = \"A\"\nvalue = \"plain\"\n}\nenv {\nname = \"B\"\nvalue = sensitive(\"hush\")\n}";
     let pod = manifest("pod", &pod_with(env, "service_account_name = sensitive(\"robot\")"));
-    let places = ["spec.containers[0].env[1].value", "spec.serviceAccount", "spec.serviceAccountName"];
+    let places =
+        ["spec.containers[0].env[1].value", "spec.serviceAccount", "spec.serviceAccountName"];
     assert_eq!(texts(&pod.sensitive), places);
 
     // A webhook has put a variable in front.
     let mut live = pod.body.clone();
     live["spec"]["containers"][0]["env"].as_array_mut().unwrap().insert(0, json!({ "name": "Z" }));
     let read = pod.read_back(Observed::Live(&live));
-    let is_marked = |index| at(&read, &format!("spec[0].container[0].env[{index}].value")).is_sensitive();
+    let is_marked =
+        |index| at(&read, &format!("spec[0].container[0].env[{index}].value")).is_sensitive();
     assert_eq!([0, 1, 2].map(is_marked), [false, false, true]);
 }
 
 #[test]
 fn a_mark_follows_a_value_into_every_copy_and_covers_a_set() {
-    let job = manifest("job", &format!("spec {{\n{}\n}}", TEMPLATE.replace("\"web\"", "sensitive(\"web\")")));
+    let job = manifest(
+        "job",
+        &format!("spec {{\n{}\n}}", TEMPLATE.replace("\"web\"", "sensitive(\"web\")")),
+    );
     assert_eq!(texts(&job.sensitive), ["metadata.labels.app", "spec.template.metadata.labels.app"]);
-    let class = manifest("storage_class", "storage_provisioner = \"a\"\nmount_options = [\"a\", sensitive(\"b\")]");
+    let class = manifest(
+        "storage_class",
+        "storage_provisioner = \"a\"\nmount_options = [\"a\", sensitive(\"b\")]",
+    );
     assert_eq!(texts(&class.sensitive), ["mountOptions"]);
     let named = manifest("namespace", "metadata { name = sensitive(\"hush\") }");
     assert!(at(&named.read_back(Observed::Absent), "id").is_sensitive());
@@ -89,9 +107,12 @@ fn a_mark_follows_a_value_into_every_copy_and_covers_a_set() {
 #[test]
 fn a_secrets_data_is_always_sensitive() {
     let typed = manifest("secret", "data = { a = \"b\" }");
-    let untyped = manifest("manifest", r#"manifest = {
+    let untyped = manifest(
+        "manifest",
+        r#"manifest = {
         apiVersion = "v1", kind = "Secret", metadata = { name = "x" }, stringData = { a = "b" }
-    }"#);
+    }"#,
+    );
     assert_eq!(typed.body["data"], untyped.body["data"]);
     for observed in [Observed::Absent, Observed::Live(&typed.body)] {
         assert!(at(&typed.read_back(observed), "data.a").is_sensitive());
@@ -104,7 +125,8 @@ fn a_secrets_data_is_always_sensitive() {
 #[test]
 fn no_message_quotes_a_sensitive_value() {
     let hush = "sensitive(upper(\"hush\"))";
-    let port = |name| format!("port {{\nname = \"{name}\"\ncontainer_port = sensitive(4000 + 242)\n}}\n");
+    let port =
+        |name| format!("port {{\nname = \"{name}\"\ncontainer_port = sensitive(4000 + 242)\n}}\n");
     let bodies = [
         ("pod", pod_with(&format!("resources {{ limits = {{ cpu = {hush} }} }}"), "")),
         ("pod", pod_with(&format!("stdin = {hush}"), "")),

@@ -27,7 +27,8 @@ impl Scope for Names {
             Step::Attribute(name) => Some(name),
             _ => None,
         });
-        let key = [&reference.root].into_iter().chain(steps).take(2).map(|name| &name.text).join(".");
+        let key =
+            [&reference.root].into_iter().chain(steps).take(2).map(|name| &name.text).join(".");
         Ok((self.0.attributes().unwrap().get(&key).cloned().unwrap_or_else(Value::unknown), 1))
     }
 }
@@ -57,7 +58,8 @@ pub fn declare_all(file: &str, text: &str, names: Value) -> Vec<Declared> {
         let block = evaluator.block(&written.header(), &written.body, &mut errors);
         assert!(errors.is_empty(), "{}", show(&errors));
         let prefix = if written.kind.text == "data" { "data." } else { "" };
-        let address = format!("{prefix}{}", written.labels.iter().map(|label| &label.text).join("."));
+        let address =
+            format!("{prefix}{}", written.labels.iter().map(|label| &label.text).join("."));
         let type_name = written.labels[0].text.clone();
         Declared { keyword: written.kind.text, type_name, address, block }
     };
@@ -132,14 +134,17 @@ fn texts(paths: &[Path]) -> Vec<String> {
 pub fn leaves(json: &Json) -> Vec<(Path, &Json)> {
     let children: Vec<(Segment, &Json)> = match json {
         Json::Array(items) => items.iter().enumerate().map(|(i, item)| (i.into(), item)).collect(),
-        Json::Object(fields) => fields.iter().map(|(key, json)| (key.as_str().into(), json)).collect(),
+        Json::Object(fields) => {
+            fields.iter().map(|(key, json)| (key.as_str().into(), json)).collect()
+        }
         _ => Vec::new(),
     };
     if children.is_empty() {
         return vec![(Path::default(), json)];
     }
     let below = children.into_iter().flat_map(|(segment, child)| {
-        let prefixed = move |path: Path| [segment.clone()].into_iter().chain(path.to_vec()).collect();
+        let prefixed =
+            move |path: Path| [segment.clone()].into_iter().chain(path.to_vec()).collect();
         leaves(child).into_iter().map(move |(path, leaf)| (prefixed(path), leaf))
     });
     below.collect()
@@ -149,7 +154,11 @@ pub fn leaves(json: &Json) -> Vec<(Path, &Json)> {
 pub fn show(found: &[Diagnostic]) -> String {
     let mut lines = Vec::new();
     for one in found {
-        lines.push(format!("{}: {}", if one.is_error() { "error" } else { "warning" }, one.message));
+        lines.push(format!(
+            "{}: {}",
+            if one.is_error() { "error" } else { "warning" },
+            one.message
+        ));
         for label in &one.labels {
             let (text, range) = (&label.span.source().text, label.span.range());
             let before = text[..range.start].rsplit('\n').next().unwrap().trim_start();

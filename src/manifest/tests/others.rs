@@ -4,7 +4,11 @@ use insta::assert_snapshot;
 
 use super::*;
 
-fn built<T>(new: fn(&str, &Block) -> Result<T, Diagnostics>, type_name: &str, body: &str) -> Result<T, String> {
+fn built<T>(
+    new: fn(&str, &Block) -> Result<T, Diagnostics>,
+    type_name: &str,
+    body: &str,
+) -> Result<T, String> {
     let Declared { type_name, block, .. } = declare(type_name, body);
     new(&type_name, &block).map_err(|errors| show(&errors))
 }
@@ -27,7 +31,10 @@ fn a_list_has_its_selectors_and_a_namespace_if_the_kind_does() {
         Fetch::List(selection) => selection,
         other => panic!("{other:?}"),
     };
-    let pods = selection("resources", &of_kind("v1", "Pod", "label_selector = \"a\"\nfield_selector = \"b=c\"\nlimit = 2"));
+    let pods = selection(
+        "resources",
+        &of_kind("v1", "Pod", "label_selector = \"a\"\nfield_selector = \"b=c\"\nlimit = 2"),
+    );
     let expected = Selection {
         api_version: "v1".into(),
         kind: "Pod".into(),
@@ -62,7 +69,10 @@ fn a_data_source_with_an_unknown_input_waits() {
         assert!(at(&pending, later).is_unknown(), "{later}");
     }
     assert!(at(&query("server_version", "").read_back(Answer::Pending), "minor").is_unknown());
-    assert!(at(&query("resources", &of_kind("v1", "Pod", "")).read_back(Answer::Pending), "objects").is_unknown());
+    assert!(
+        at(&query("resources", &of_kind("v1", "Pod", "")).read_back(Answer::Pending), "objects")
+            .is_unknown()
+    );
 }
 
 #[test]
@@ -91,7 +101,10 @@ fn listed_objects_say_their_kind_and_a_version_keeps_its_suffix() {
     assert!(at(&pods, "objects[0].spec").is_null());
     let version = json!({ "gitVersion": "v1.31.2-eks-7f9249a", "minor": "31+" });
     let read = query("server_version", "").read_back(Answer::One(&version));
-    assert_eq!([at(&read, "version"), at(&read, "minor")], ["1.31.2-eks-7f9249a".into(), "31+".into()]);
+    assert_eq!(
+        [at(&read, "version"), at(&read, "minor")],
+        ["1.31.2-eks-7f9249a".into(), "31+".into()]
+    );
 }
 
 #[test]
@@ -119,14 +132,24 @@ fn the_place_of_a_variable_depends_on_the_kind() {
 
 #[test]
 fn a_patch_holds_only_what_is_written() {
-    let data = patch("config_map_v1_data", "data = { a = 1 }\nforce = true\nfield_manager = \"mine\"");
+    let data =
+        patch("config_map_v1_data", "data = { a = 1 }\nforce = true\nfield_manager = \"mine\"");
     let metadata = json!({ "name": "x", "namespace": "default" });
-    assert_eq!(data.body, json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": { "a": "1" } }));
-    assert_eq!((data.force, data.field_manager.as_deref(), data.awaits_target), (true, Some("mine"), false));
+    assert_eq!(
+        data.body,
+        json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": { "a": "1" } })
+    );
+    assert_eq!(
+        (data.force, data.field_manager.as_deref(), data.awaits_target),
+        (true, Some("mine"), false)
+    );
 
     let custom = patch("labels", &of_kind("example.com/v1", "Thing", "labels = { a = \"b\" }"));
     assert_eq!(custom.body["metadata"], json!({ "name": "x", "labels": { "a": "b" } }));
-    assert_eq!((custom.target.unwrap().namespace, custom.force, custom.field_manager), (None, false, None));
+    assert_eq!(
+        (custom.target.unwrap().namespace, custom.force, custom.field_manager),
+        (None, false, None)
+    );
 
     let later = patch("labels", "api_version = \"v1\"\nkind = var.later\nlabels = { a = \"b\" }");
     assert!(later.target.is_none() && at(&later.read_back(Observed::Absent), "id").is_unknown());
@@ -135,14 +158,18 @@ fn a_patch_holds_only_what_is_written() {
 #[test]
 fn taints_join_the_live_ones() {
     let taint = |key, value| json!({ "key": key, "value": value, "effect": "NoExecute" });
-    let written = |key| format!("taint {{\nkey = \"{key}\"\nvalue = \"new\"\neffect = \"NoExecute\"\n}}\n");
+    let written =
+        |key| format!("taint {{\nkey = \"{key}\"\nvalue = \"new\"\neffect = \"NoExecute\"\n}}\n");
     let patch = patch("node_taint", &["a", "b", "c"].map(written).concat());
     let mut stamped = taint("b", "new");
     stamped["timeAdded"] = json!("2000-01-01T00:00:00Z");
     let node = json!({ "spec": { "taints": [taint("a", "old"), taint("other", "old"), stamped] } });
 
     let merged = patch.body_for(&node);
-    assert_eq!(merged["spec"]["taints"], json!([taint("a", "new"), taint("other", "old"), stamped, taint("c", "new")]));
+    assert_eq!(
+        merged["spec"]["taints"],
+        json!([taint("a", "new"), taint("other", "old"), stamped, taint("c", "new")])
+    );
     assert_eq!(merge_taints(&merged, &patch.taints, &[]), json!([taint("other", "old")]));
 }
 
@@ -159,14 +186,22 @@ fn a_signing_request_gives_its_certificate() {
     let ephemeral = built(Request::ephemeral, "certificate_signing_request_v1", SIGNING).unwrap();
     for request in [&resource, &ephemeral] {
         assert_eq!(request.asks_for, Credential::Certificate { auto_approve: true });
-        assert_eq!(request.body["spec"], json!({ "request": "UEVN", "signerName": "example.com/signer" }));
+        assert_eq!(
+            request.body["spec"],
+            json!({ "request": "UEVN", "signerName": "example.com/signer" })
+        );
         assert!(at(&request.read_back(None), "certificate").is_unknown());
         assert_eq!(at(&request.read_back(Some(&signed)), "certificate"), "CERT".into());
     }
     assert_eq!(at(&resource.read_back(Some(&signed)), "id"), "ada".into());
     assert!(at(&ephemeral.read_back(None), "spec.expiration_seconds").is_null());
 
-    let old = built(Request::new, "certificate_signing_request", &format!("{SIGNING}\nauto_approve = false")).unwrap();
+    let old = built(
+        Request::new,
+        "certificate_signing_request",
+        &format!("{SIGNING}\nauto_approve = false"),
+    )
+    .unwrap();
     assert_eq!(old.asks_for, Credential::Certificate { auto_approve: false });
     assert_eq!(old.body["apiVersion"], "certificates.k8s.io/v1");
     assert_eq!(old.body["spec"]["usages"], json!(["digital signature", "key encipherment"]));
@@ -182,23 +217,34 @@ fn an_ephemeral_token_has_objects_for_blocks() {
     answer["status"] = json!({ "token": "T", "expirationTimestamp": "2000-01-01T00:00:00Z" });
     let read = request.read_back(Some(&answer));
     let metadata = json!({ "name": "a", "namespace": "b" });
-    assert_eq!(read.to_json(), json!({ "expiration_timestamp": "2000-01-01T00:00:00Z", "metadata": metadata, "spec": null, "token": "T" }));
+    assert_eq!(
+        read.to_json(),
+        json!({ "expiration_timestamp": "2000-01-01T00:00:00Z", "metadata": metadata, "spec": null, "token": "T" })
+    );
     assert!(at(&read, "token").is_sensitive());
 }
 
 #[test]
 fn faults() {
     let name = "metadata { name = \"a\" }";
-    let env = |rest| format!("{name}\n{}\nenv {{ name = \"A\" }}\n{rest}", of_kind("apps/v1", "Deployment", ""));
+    let env = |rest| {
+        format!("{name}\n{}\nenv {{ name = \"A\" }}\n{rest}", of_kind("apps/v1", "Deployment", ""))
+    };
     let all = [
         built(Query::new, "secrets", name).unwrap_err(),
-        built(Query::new, "secret", "metadata { name = \"\" }\ndata = {}\nstring_data = {}").unwrap_err(),
+        built(Query::new, "secret", "metadata { name = \"\" }\ndata = {}\nstring_data = {}")
+            .unwrap_err(),
         built(Query::new, "resources", &of_kind("v1", "", "limit = -1")).unwrap_err(),
         built(Patch::new, "annotations", &of_kind("v1", "Pod", name)).unwrap_err(),
         built(Patch::new, "env", &env("")).unwrap_err(),
         built(Patch::new, "env", &env("container = \"a\"\ninit_container = \"b\"")).unwrap_err(),
         built(Patch::new, "default_service_account", name).unwrap_err(),
-        built(Request::new, "certificate_signing_request", &format!("{name}\nspec {{ request = \"PEM\" }}")).unwrap_err(),
+        built(
+            Request::new,
+            "certificate_signing_request",
+            &format!("{name}\nspec {{ request = \"PEM\" }}"),
+        )
+        .unwrap_err(),
         built(Request::ephemeral, "certificate_signing_request_v1", "").unwrap_err(),
     ];
     assert_snapshot!(all.join("\n"));

@@ -6,7 +6,8 @@ use super::*;
 
 #[test]
 fn fields_that_the_provider_lacks_go_by_the_same_rule() {
-    let spec = pod_spec(r#"
+    let spec = pod_spec(
+        r#"
         host_users = false
         scheduling_gate { name = "quota" }
         init_container {
@@ -21,7 +22,8 @@ fn fields_that_the_provider_lacks_go_by_the_same_rule() {
               sleep { seconds = 5 }
             }
           }
-        }"#);
+        }"#,
+    );
     assert_eq!(spec["hostUsers"], false);
     assert_eq!(spec["schedulingGates"], json!([{ "name": "quota" }]));
     let sidecar = json!({
@@ -32,7 +34,8 @@ fn fields_that_the_provider_lacks_go_by_the_same_rule() {
     });
     assert_eq!(spec["initContainers"], json!([sidecar]));
 
-    let read = manifest("service", "spec { traffic_distribution = \"PreferClose\" }").read_back(Observed::Absent);
+    let read = manifest("service", "spec { traffic_distribution = \"PreferClose\" }")
+        .read_back(Observed::Absent);
     assert_eq!(at(&read, "spec[0].traffic_distribution"), "PreferClose".into());
 }
 
@@ -67,12 +70,18 @@ fn a_clusters_schema_adds_newer_fields() {
 fn what_the_provider_loses_is_sent() {
     let volume = &pod_spec("volume {\nceph_fs { monitors = [\"a\"] }\n}")["volumes"][0];
     assert_eq!(*volume, json!({ "cephfs": { "monitors": ["a"] } }));
-    let set = manifest("stateful_set", &format!("spec {{\nmin_ready_seconds = 5\nselector {{}}\n{TEMPLATE}\n}}"));
+    let set = manifest(
+        "stateful_set",
+        &format!("spec {{\nmin_ready_seconds = 5\nselector {{}}\n{TEMPLATE}\n}}"),
+    );
     assert_eq!(set.body["spec"]["minReadySeconds"], 5);
-    let slice = manifest("endpoint_slice_v1", r#"
+    let slice = manifest(
+        "endpoint_slice_v1",
+        r#"
         address_type = "IPv4"
         endpoint { addresses = ["192.0.2.1"] }
-        port { protocol = "UDP" }"#);
+        port { protocol = "UDP" }"#,
+    );
     assert_eq!(slice.body["ports"], json!([{ "protocol": "UDP" }]));
 }
 
@@ -88,29 +97,39 @@ fn what_the_server_would_refuse_from_the_provider_is_left_out() {
 
 #[test]
 fn zero_and_empty_text_mean_unset_only_where_the_provider_says() {
-    let ports = container("port {\ncontainer_port = 80\nhost_port = 0\nname = \"\"\n}")["ports"].clone();
+    let ports =
+        container("port {\ncontainer_port = 80\nhost_port = 0\nname = \"\"\n}")["ports"].clone();
     assert_eq!(ports, json!([{ "containerPort": 80, "protocol": "TCP" }]));
-    let spec = pod_spec(r#"
+    let spec = pod_spec(
+        r#"
         active_deadline_seconds = 0
         security_context { run_as_user = null }
         topology_spread_constraint { min_domains = 0 }
-        affinity {}"#);
+        affinity {}"#,
+    );
     assert_eq!(spec.get("activeDeadlineSeconds"), None);
     assert_eq!(spec["topologySpreadConstraints"][0].get("minDomains"), None);
     assert_eq!((&spec["securityContext"], &spec["affinity"]), (&json!({}), &json!({})));
-    let job = manifest("job", &format!("spec {{\ncompletions = 0\nparallelism = 0\n{TEMPLATE}\n}}"));
+    let job =
+        manifest("job", &format!("spec {{\ncompletions = 0\nparallelism = 0\n{TEMPLATE}\n}}"));
     assert_eq!(job.body["spec"]["parallelism"], 0);
     assert_ne!(job.body["spec"]["completions"], 0);
 }
 
 #[test]
 fn data_wins_over_binary_data_and_write_only_needs_a_revision() {
-    let secret = manifest("secret", r#"
+    let secret = manifest(
+        "secret",
+        r#"
         data        = { both = "text" }
         binary_data = { both = "AA==", own = "AA==" }
         data_wo     = { unused = "text" }
-        string_data = { plain = "text" }"#);
-    assert_eq!(secret.body["data"], json!({ "both": "dGV4dA==", "own": "AA==", "plain": "dGV4dA==" }));
+        string_data = { plain = "text" }"#,
+    );
+    assert_eq!(
+        secret.body["data"],
+        json!({ "both": "dGV4dA==", "own": "AA==", "plain": "dGV4dA==" })
+    );
     assert_eq!(secret.body.get("stringData"), None);
 }
 
@@ -118,7 +137,8 @@ fn data_wins_over_binary_data_and_write_only_needs_a_revision() {
 fn repeated_items_are_settled_before_the_server_sees_them() {
     let env = "env {\nname = \"A\"\nvalue = 1\n}\nenv { name = \"B\" }\nenv {\nname = \"A\"\nvalue = 2\n}";
     assert_eq!(container(env)["env"], json!([{ "name": "B" }, { "name": "A", "value": "2" }]));
-    let alias = |name| format!("host_aliases {{\nip = \"127.0.0.2\"\nhostnames = [\"{name}\"]\n}}\n");
+    let alias =
+        |name| format!("host_aliases {{\nip = \"127.0.0.2\"\nhostnames = [\"{name}\"]\n}}\n");
     let aliases = pod_spec(&(alias("a") + &alias("b")))["hostAliases"].clone();
     assert_eq!(aliases, json!([{ "ip": "127.0.0.2", "hostnames": ["a", "b"] }]));
 }
@@ -135,14 +155,20 @@ fn a_generated_name_is_known_only_after_the_apply() {
 
 #[test]
 fn switches_say_what_to_wait_for() {
-    let workload = |switch| manifest("deployment", &format!("spec {{\n{TEMPLATE}\n}}\n{switch}")).wait;
+    let workload =
+        |switch| manifest("deployment", &format!("spec {{\n{TEMPLATE}\n}}\n{switch}")).wait;
     assert!(workload("").until_ready && !workload("wait_for_rollout = false").until_ready);
-    let service = |ty, switch| manifest("service", &format!("spec {{ type = \"{ty}\" }}\n{switch}")).wait;
+    let service =
+        |ty, switch| manifest("service", &format!("spec {{ type = \"{ty}\" }}\n{switch}")).wait;
     assert!(service("LoadBalancer", "").load_balancer && !service("NodePort", "").load_balancer);
     assert!(!service("LoadBalancer", "wait_for_load_balancer = false").load_balancer);
     let ingress = |switch| manifest("ingress_v1", &format!("spec {{}}\n{switch}")).wait;
     assert!(!ingress("").load_balancer && ingress("wait_for_load_balancer = true").load_balancer);
-    assert!(manifest("namespace", "wait_for_default_service_account = true").wait.default_service_account);
+    assert!(
+        manifest("namespace", "wait_for_default_service_account = true")
+            .wait
+            .default_service_account
+    );
     let pod = manifest("pod", &(pod_with("", "") + "\ntarget_state = [\"Succeeded\"]"));
     assert_eq!(pod.wait.pod_phases, ["Succeeded"]);
 
@@ -154,7 +180,9 @@ fn switches_say_what_to_wait_for() {
 
 #[test]
 fn a_manifest_of_a_custom_kind_is_sent_as_written() {
-    let custom = manifest("manifest", r#"
+    let custom = manifest(
+        "manifest",
+        r#"
         manifest = {
           apiVersion = "example.com/v1"
           kind       = "Thing"
@@ -170,7 +198,8 @@ fn a_manifest_of_a_custom_kind_is_sent_as_written() {
           fields = { "status.ready[0]" = "^yes$" }
           condition { type = "Ready" }
         }
-        timeouts { update = "2m" }"#);
+        timeouts { update = "2m" }"#,
+    );
     assert_eq!(custom.body["metadata"], json!({ "name": "x", "labels": { "n": "1" } }));
     assert_eq!(custom.body["spec"], json!({ "size": "7", "ratio": 0.5, "empty": [], "text": "" }));
     assert_eq!(texts(&custom.computed_fields), ["spec.size", "metadata.labels[a.b]"]);

@@ -53,8 +53,15 @@ struct Applied {
 }
 
 impl Object {
-    pub fn new(ty: &'static ResourceType, block: &ResourceBlock, content: &Block, findings: &mut Findings) -> Option<Self> {
-        let translate = |(path, span): &(Path, Span)| findings.diagnostics.take(api_path(ty, path).map_err(|error| error.or_at(span)))?;
+    pub fn new(
+        ty: &'static ResourceType,
+        block: &ResourceBlock,
+        content: &Block,
+        findings: &mut Findings,
+    ) -> Option<Self> {
+        let translate = |(path, span): &(Path, Span)| {
+            findings.diagnostics.take(api_path(ty, path).map_err(|error| error.or_at(span)))?
+        };
         let ignored = block.lifecycle.ignore_changes.iter().filter_map(translate).collect();
         let mut manifest = findings.diagnostics.take(Manifest::new(ty, content))?;
         findings.diagnostics.extend(std::mem::take(&mut manifest.warnings));
@@ -85,7 +92,10 @@ impl Object {
     /// For the start of a sentence, whether or not its name is known.
     fn described(&self) -> String {
         let body = &self.manifest.body;
-        self.draft_identity().map_or_else(|| format!("the {}", body["kind"].as_str().unwrap_or("object")), |it| it.to_string())
+        self.draft_identity().map_or_else(
+            || format!("the {}", body["kind"].as_str().unwrap_or("object")),
+            |it| it.to_string(),
+        )
     }
 
     fn draft_identity(&self) -> Option<Identity> {
@@ -141,7 +151,9 @@ impl Resource for Object {
     }
 
     fn enforces(&self, field: &Path) -> Option<(Span, String)> {
-        field.find(&self.manifest.body).filter(|_| !self.ignored.iter().any(|ignored| field.starts_with(ignored)))?;
+        field
+            .find(&self.manifest.body)
+            .filter(|_| !self.ignored.iter().any(|ignored| field.starts_with(ignored)))?;
         self.manifest.locate(&field.to_string())
     }
 }

@@ -13,10 +13,17 @@ pub struct Preview {
 }
 
 /// Gives what is missing before the server can judge `body` in full, if anything is.
-pub async fn check_creation(context: &Context, api: &Api, body: &Json) -> Result<Option<Prerequisite>, ApiError> {
-    let Err(error) = context.cluster.apply(api, body, FIELD_MANAGER, Mode::DryRun).await else { return Ok(None) };
+pub async fn check_creation(
+    context: &Context,
+    api: &Api,
+    body: &Json,
+) -> Result<Option<Prerequisite>, ApiError> {
+    let Err(error) = context.cluster.apply(api, body, FIELD_MANAGER, Mode::DryRun).await else {
+        return Ok(None);
+    };
     let missing = prerequisite(&error, body).ok_or(error)?;
-    if matches!(&missing, Prerequisite::Object(identity) if identity.kind.is(GroupKind::NAMESPACE)) {
+    if matches!(&missing, Prerequisite::Object(identity) if identity.kind.is(GroupKind::NAMESPACE))
+    {
         // The server looks for the namespace first, but validates alike in any. Admission does not.
         let mut elsewhere = body.clone();
         let home = &context.stack.name.home;
@@ -33,20 +40,34 @@ pub async fn check_creation(context: &Context, api: &Api, body: &Json) -> Result
 
 /// If the server refuses, a stale field may be in the way, as `rollingUpdate` is of `Recreate`.
 /// Owning it lets the apply remove it.
-pub async fn preview_update(context: &Context, api: &Api, live: &Json, body: &Json, managers: &Managers) -> Result<Preview, ApiError> {
+pub async fn preview_update(
+    context: &Context,
+    api: &Api,
+    live: &Json,
+    body: &Json,
+    managers: &Managers,
+) -> Result<Preview, ApiError> {
     let refusal = match preview(context, api, live, body, managers.clone()).await {
         Err(error) if error.is_invalid() => error,
         answer => return answer,
     };
     let refused: Vec<_> = refusal.causes().iter().map(|cause| Path::parse(&cause.field)).collect();
-    let Some(claimed) = plan::claim_stale_fields(live, body, managers, &refused) else { return Err(refusal) };
+    let Some(claimed) = plan::claim_stale_fields(live, body, managers, &refused) else {
+        return Err(refusal);
+    };
     match preview(context, api, live, body, claimed).await {
         Err(error) if !(1..refused.len()).contains(&error.causes().len()) => Err(refusal),
         answer => answer,
     }
 }
 
-async fn preview(context: &Context, api: &Api, live: &Json, body: &Json, managers: Managers) -> Result<Preview, ApiError> {
+async fn preview(
+    context: &Context,
+    api: &Api,
+    live: &Json,
+    body: &Json,
+    managers: Managers,
+) -> Result<Preview, ApiError> {
     let object = if managers == Managers::of(live) {
         context.cluster.apply(api, body, FIELD_MANAGER, Mode::DryRun).await?
     } else {

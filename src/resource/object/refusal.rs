@@ -30,10 +30,13 @@ fn pattern(text: &str) -> Option<Regex> {
 
 /// What the server lacks, if that is all that is wrong with `body`.
 pub fn prerequisite(error: &ApiError, body: &Json) -> Option<Prerequisite> {
-    static PATTERNS: LazyLock<Vec<Option<Regex>>> = LazyLock::new(|| MISSING.iter().map(|(.., text)| pattern(text)).collect());
+    static PATTERNS: LazyLock<Vec<Option<Regex>>> =
+        LazyLock::new(|| MISSING.iter().map(|(.., text)| pattern(text)).collect());
     let status = error.status()?;
     if error.is_webhook_down() {
-        return Some(Prerequisite::Webhook(status.message.trim_start_matches("Internal error occurred: ").to_owned()));
+        return Some(Prerequisite::Webhook(
+            status.message.trim_start_matches("Internal error occurred: ").to_owned(),
+        ));
     }
     let named = MISSING.iter().zip(&*PATTERNS).find_map(|((kind, namespaced, _), pattern)| {
         let name = pattern.as_ref()?.captures(&status.message)?.get(1)?.as_str();
@@ -49,19 +52,28 @@ pub fn prerequisite(error: &ApiError, body: &Json) -> Option<Prerequisite> {
             let namespace = body.namespace().filter(|_| role["kind"] == "Role");
             Some(Prerequisite::Object(Identity::new(kind, namespace, role["name"].text())))
         }
-        (None, None) => Some(Prerequisite::Kind { kind: GroupKind::of(body)?, api_version: body["apiVersion"].text().to_owned() }),
+        (None, None) => Some(Prerequisite::Kind {
+            kind: GroupKind::of(body)?,
+            api_version: body["apiVersion"].text().to_owned(),
+        }),
     }
 }
 
 impl Object {
     pub(super) fn refusal(&self, error: &ApiError, live: &Json) -> Diagnostic {
-        let Some(status) = error.status() else { return error.clone().while_trying_to("reach the cluster") };
+        let Some(status) = error.status() else {
+            return error.clone().while_trying_to("reach the cluster");
+        };
         let secrets = self.secrets(live);
-        let hide = |text: &str| secrets.iter().fold(without_dump(text), |text, secret| text.replace(secret, SENSITIVE));
+        let hide = |text: &str| {
+            secrets.iter().fold(without_dump(text), |text, secret| text.replace(secret, SENSITIVE))
+        };
         let mut refusal = Diagnostic::error(format!("the server refuses {}", self.described()));
         for (field, reason) in faults(error) {
             refusal = match self.manifest.locate(&field) {
-                Some((span, attribute)) => refusal.label(&span, format!("{attribute}: {}", hide(&reason))),
+                Some((span, attribute)) => {
+                    refusal.label(&span, format!("{attribute}: {}", hide(&reason)))
+                }
                 None if field.is_empty() => refusal.note(hide(&reason)),
                 None => refusal.note(format!("{field}: {}", hide(&reason))),
             };
@@ -83,11 +95,14 @@ impl Object {
             }
         }
         let values = [&self.manifest.body, live].into_iter().flat_map(|object| {
-            let paths = plan::secret_fields(object).into_iter().chain(self.manifest.sensitive.iter().cloned());
+            let paths = plan::secret_fields(object)
+                .into_iter()
+                .chain(self.manifest.sensitive.iter().cloned());
             paths.filter_map(move |path: Path| path.find(object)).flat_map(texts)
         });
         let spellings = values.filter(|text| !text.is_empty()).flat_map(|text| {
-            let decoded = BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+            let decoded =
+                BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
             decoded.into_iter().chain([text]).flat_map(|text| {
                 let quoted = Json::from(text.as_str()).to_string();
                 (text.len() >= SHORTEST_HIDDEN_ANYWHERE).then_some(text).into_iter().chain([quoted])
@@ -103,7 +118,10 @@ fn faults(error: &ApiError) -> Vec<(String, String)> {
         LazyLock::new(|| pattern(r#"(?m)unknown field "([^"]+)"|[ \n]\.([^\s:]+): ([^\n]+)$"#));
     let causes = error.causes().iter().map(|cause| (cause.field.clone(), cause.message.clone()));
     let text = error.to_string();
-    let in_text = IN_TEXT.iter().filter(|_| error.causes().is_empty()).flat_map(|pattern| pattern.captures_iter(&text));
+    let in_text = IN_TEXT
+        .iter()
+        .filter(|_| error.causes().is_empty())
+        .flat_map(|pattern| pattern.captures_iter(&text));
     let in_text = in_text.filter_map(|found| {
         let reason = found.get(3).map_or("unknown field", |reason| reason.as_str());
         Some((found.get(1).or(found.get(2))?.as_str().to_owned(), reason.to_owned()))
@@ -114,7 +132,9 @@ fn faults(error: &ApiError) -> Vec<(String, String)> {
 /// The server quotes a refused struct in full, which can be a whole pod template.
 fn without_dump(reason: &str) -> String {
     match (reason.split_once("Invalid value: "), reason.rsplit_once("}: ")) {
-        (Some((before, value)), Some((_, after))) if !value.starts_with('"') && value.len() - after.len().min(value.len()) > 80 => {
+        (Some((before, value)), Some((_, after)))
+            if !value.starts_with('"') && value.len() - after.len().min(value.len()) > 80 =>
+        {
             format!("{before}Invalid value: {after}")
         }
         _ => reason.to_owned(),

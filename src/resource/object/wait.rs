@@ -20,35 +20,54 @@ impl Object {
         let State::Applied(applied) = &mut self.state else { return Ok(Stage::Settled) };
         let wait = &self.manifest.wait;
         let outcome = match until {
-            Stage::Settled if self.waits_for_address => applied.follow(context, |object, _| readiness::has_address(object)).await,
+            Stage::Settled if self.waits_for_address => {
+                applied.follow(context, |object, _| readiness::has_address(object)).await
+            }
             Stage::Ready if !applied.waits_for_a_consumer(context).await => {
-                let is_custom = applied.api.has_status && is_namespaced(&applied.api.kind.group, &applied.api.kind.kind).is_none();
-                let outcome = applied.follow(context, |object, is_past_grace| judge(object, wait, is_custom, is_past_grace)).await;
-                if outcome.is_ok() && wait.default_service_account { applied.default_account(context).await } else { outcome }
+                let is_custom = applied.api.has_status
+                    && is_namespaced(&applied.api.kind.group, &applied.api.kind.kind).is_none();
+                let outcome = applied
+                    .follow(context, |object, is_past_grace| {
+                        judge(object, wait, is_custom, is_past_grace)
+                    })
+                    .await;
+                if outcome.is_ok() && wait.default_service_account {
+                    applied.default_account(context).await
+                } else {
+                    outcome
+                }
             }
             _ => Ok(None),
         };
         if let Some(caveat) = outcome.map_err(|error| error.or_at(&self.header))? {
-            (context.tell)(News::Diagnostic(Diagnostic::warning(format!("{}: {caveat}", applied.identity)).at(&self.header)));
+            (context.tell)(News::Diagnostic(
+                Diagnostic::warning(format!("{}: {caveat}", applied.identity)).at(&self.header),
+            ));
         }
         Ok(if self.waits_for_address { until } else { Stage::Settled })
     }
 }
 
 fn judge(object: &Json, wait: &Wait, is_custom: bool, is_past_grace: bool) -> Verdict {
-    let conditions = wait.conditions.iter().map(|(kind, status)| readiness::has_condition(object, kind, status));
+    let conditions =
+        wait.conditions.iter().map(|(kind, status)| readiness::has_condition(object, kind, status));
     let fields = wait.fields.iter().map(|(path, pattern)| {
-        let text = path.find(object).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        let text = path
+            .find(object)
+            .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
         match text {
             Some(text) if pattern.is_match(&text) => Verdict::Ready,
             Some(_) => Verdict::Waiting(format!("{path} does not match `{pattern}`")),
             None => Verdict::Waiting(format!("{path} is not set")),
         }
     });
-    let phases = (!wait.pod_phases.is_empty()).then(|| readiness::in_phase(object, &wait.pod_phases));
+    let phases =
+        (!wait.pod_phases.is_empty()).then(|| readiness::in_phase(object, &wait.pod_phases));
     let asked: Vec<_> = conditions.chain(fields).chain(phases).collect();
     match readiness::rule_for(object) {
-        _ if !asked.is_empty() => asked.into_iter().find(|verdict| !verdict.is_ready()).unwrap_or(Verdict::Ready),
+        _ if !asked.is_empty() => {
+            asked.into_iter().find(|verdict| !verdict.is_ready()).unwrap_or(Verdict::Ready)
+        }
         Some(rule) if wait.until_ready => rule(object),
         None if is_custom => match readiness::by_conditions(object) {
             Some(verdict) => verdict,
@@ -62,29 +81,49 @@ fn judge(object: &Json, wait: &Wait, is_custom: bool, is_past_grace: bool) -> Ve
 impl Applied {
     /// `judge` is also told whether the object has had time to get a status. Gives the caveat, if
     /// it is ready with one.
-    async fn follow(&mut self, context: &Context, judge: impl Fn(&Json, bool) -> Verdict) -> Result<Option<String>, Diagnostic> {
+    async fn follow(
+        &mut self,
+        context: &Context,
+        judge: impl Fn(&Json, bool) -> Verdict,
+    ) -> Result<Option<String>, Diagnostic> {
         let deadline = self.began + self.timeout;
-        let grace_ends = Instant::now() + if self.was_written { context.policy.status_grace } else { Duration::ZERO };
+        let grace_ends = Instant::now()
+            + if self.was_written { context.policy.status_grace } else { Duration::ZERO };
         let (mut is_fresh, mut is_gone) = (self.was_written, false);
         loop {
             let obstacle = match judge(&self.object, Instant::now() >= grace_ends) {
                 Verdict::Ready => return Ok(None),
                 Verdict::ReadyBut(caveat) => return Ok(Some(caveat)),
-                Verdict::Failed(reason) if is_fresh => return Err(Diagnostic::error(format!("{} failed: {reason}", self.identity))),
-                _ if is_gone => return Err(Diagnostic::error(format!("{} was deleted before it was ready", self.identity))),
+                Verdict::Failed(reason) if is_fresh => {
+                    return Err(Diagnostic::error(format!("{} failed: {reason}", self.identity)));
+                }
+                _ if is_gone => {
+                    return Err(Diagnostic::error(format!(
+                        "{} was deleted before it was ready",
+                        self.identity
+                    )));
+                }
                 Verdict::Waiting(obstacle) | Verdict::Failed(obstacle) => obstacle,
             };
             if Instant::now() >= deadline {
                 let waited = jiff::SignedDuration::try_from(self.timeout).unwrap_or_default();
-                return Err(Diagnostic::error(format!("{} is not ready after {waited:#}: {obstacle}", self.identity))
-                    .hint("if it only needs more time, raise --timeout or the block's `timeouts`"));
+                return Err(Diagnostic::error(format!(
+                    "{} is not ready after {waited:#}: {obstacle}",
+                    self.identity
+                ))
+                .hint("if it only needs more time, raise --timeout or the block's `timeouts`"));
             }
             (context.tell)(News::Waiting(obstacle));
-            let wake = if Instant::now() < grace_ends { grace_ends.min(deadline) } else { deadline };
-            let observer = self.observer.get_or_insert_with(|| Observer::new(context, &self.api, &self.identity));
+            let wake =
+                if Instant::now() < grace_ends { grace_ends.min(deadline) } else { deadline };
+            let observer = self
+                .observer
+                .get_or_insert_with(|| Observer::new(context, &self.api, &self.identity));
             match timeout_at(wake, observer.next(context, &self.object)).await.ok().transpose()? {
                 Some(Seen::Present(object)) => (self.object, is_fresh) = (object, true),
-                Some(Seen::Gone(last)) => (self.object, is_gone) = (last.unwrap_or_else(|| self.object.clone()), true),
+                Some(Seen::Gone(last)) => {
+                    (self.object, is_gone) = (last.unwrap_or_else(|| self.object.clone()), true)
+                }
                 None => {}
             }
         }
@@ -93,14 +132,20 @@ impl Applied {
     /// Such a claim is bound only once a pod uses it, so waiting for that first would never end.
     /// Someone who may not read the class cannot rule it out.
     async fn waits_for_a_consumer(&self, context: &Context) -> bool {
-        let is_unbound = self.identity.kind.is("PersistentVolumeClaim") && self.object["status"]["phase"] != "Bound";
+        let is_unbound = self.identity.kind.is("PersistentVolumeClaim")
+            && self.object["status"]["phase"] != "Bound";
         let class = self.object["spec"]["storageClassName"].text();
         if !is_unbound || class.is_empty() {
             return false;
         }
-        let api = Api { namespaced: false, ..Api::built_in("storage.k8s.io/v1", "StorageClass", "storageclasses") };
+        let api = Api {
+            namespaced: false,
+            ..Api::built_in("storage.k8s.io/v1", "StorageClass", "storageclasses")
+        };
         match context.cluster.get(&api, None, class).await {
-            Ok(class) => class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer"),
+            Ok(class) => {
+                class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
+            }
             Err(error) => error.is_forbidden(),
         }
     }
@@ -110,11 +155,17 @@ impl Applied {
         let api = Api::built_in("v1", "ServiceAccount", "serviceaccounts");
         while self.began.elapsed() < self.timeout {
             let account = context.cluster.get(&api, Some(&self.identity.name), "default").await;
-            if account.map_err(|error| error.while_trying_to("read the default ServiceAccount"))?.is_some() {
+            if account
+                .map_err(|error| error.while_trying_to("read the default ServiceAccount"))?
+                .is_some()
+            {
                 return Ok(None);
             }
             sleep(Duration::from_millis(100)).await;
         }
-        Err(Diagnostic::error(format!("{} has not got its default ServiceAccount in time", self.identity)))
+        Err(Diagnostic::error(format!(
+            "{} has not got its default ServiceAccount in time",
+            self.identity
+        )))
     }
 }

@@ -37,32 +37,55 @@ impl<E: Into<Diagnostics>> From<E> for Setback {
 }
 
 impl Object {
-    pub(super) async fn converge(&mut self, context: &Context, mandate: Mandate<'_>) -> Outcome<Action> {
+    pub(super) async fn converge(
+        &mut self,
+        context: &Context,
+        mandate: Mandate<'_>,
+    ) -> Outcome<Action> {
         let timeouts = self.manifest.timeouts;
-        let existed = mandate.planned.is_some_and(|change| !matches!(change.action, Action::Create | Action::Replace));
-        let timeout = context.policy.timeout_or_default(if existed { timeouts.update } else { timeouts.create });
+        let existed = mandate
+            .planned
+            .is_some_and(|change| !matches!(change.action, Action::Create | Action::Replace));
+        let timeout = context.policy.timeout_or_default(if existed {
+            timeouts.update
+        } else {
+            timeouts.create
+        });
         let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
         // An attempt that was cut short has still done something.
         let (mut done, mut is_first) = (None, true);
         loop {
-            let (obstacle, patience) = match self.attempt(context, mandate, is_first, &mut done).await {
-                Ok(mut applied) => {
-                    (applied.began, applied.timeout) = (began, timeout);
-                    self.state = State::Applied(applied.into());
-                    return Ok(done.unwrap_or_default());
-                }
-                Err(Setback::Fatal(errors)) => return Err(errors),
-                Err(Setback::Outdated) => ("it keeps changing".to_owned(), timeout),
-                Err(Setback::Awaits(missing)) => {
-                    (context.tell)(News::Waiting(missing.to_string()));
-                    if matches!(missing, Prerequisite::Kind { .. }) {
-                        context.cluster.rediscover();
+            let (obstacle, patience) =
+                match self.attempt(context, mandate, is_first, &mut done).await {
+                    Ok(mut applied) => {
+                        (applied.began, applied.timeout) = (began, timeout);
+                        self.state = State::Applied(applied.into());
+                        return Ok(done.unwrap_or_default());
                     }
-                    (missing.to_string(), if is_coming(&missing, context, mandate) { timeout } else { timeout.min(BRIEF_WAIT) })
-                }
-            };
+                    Err(Setback::Fatal(errors)) => return Err(errors),
+                    Err(Setback::Outdated) => ("it keeps changing".to_owned(), timeout),
+                    Err(Setback::Awaits(missing)) => {
+                        (context.tell)(News::Waiting(missing.to_string()));
+                        if matches!(missing, Prerequisite::Kind { .. }) {
+                            context.cluster.rediscover();
+                        }
+                        (
+                            missing.to_string(),
+                            if is_coming(&missing, context, mandate) {
+                                timeout
+                            } else {
+                                timeout.min(BRIEF_WAIT)
+                            },
+                        )
+                    }
+                };
             if began.elapsed() >= patience {
-                return Err(Diagnostic::error(format!("cannot write {}: {obstacle}", self.described())).at(&self.header).into());
+                return Err(Diagnostic::error(format!(
+                    "cannot write {}: {obstacle}",
+                    self.described()
+                ))
+                .at(&self.header)
+                .into());
             }
             if !std::mem::take(&mut is_first) {
                 sleep(pause).await;
@@ -71,22 +94,39 @@ impl Object {
         }
     }
 
-    async fn attempt(&mut self, context: &Context, mandate: Mandate<'_>, is_first: bool, done: &mut Option<Action>) -> Result<Applied, Setback> {
+    async fn attempt(
+        &mut self,
+        context: &Context,
+        mandate: Mandate<'_>,
+        is_first: bool,
+        done: &mut Option<Action>,
+    ) -> Result<Applied, Setback> {
         let api = self.api(context).await?;
         let identity = api.as_ref().and_then(|api| self.identity(Some(api.namespaced)));
-        let reused = identity.as_ref().filter(|_| is_first).map(|identity| self.still_valid(context, identity, mandate.planned));
+        let reused = identity
+            .as_ref()
+            .filter(|_| is_first)
+            .map(|identity| self.still_valid(context, identity, mandate.planned));
         let change = match reused.transpose()?.flatten() {
             Some(change) => change,
             None => {
                 let must_replace = context.must_replace && done.is_none();
-                self.plan_against(&Context { must_replace, ..context.clone() }, Reading::Fresh).await?
+                self.plan_against(&Context { must_replace, ..context.clone() }, Reading::Fresh)
+                    .await?
             }
         };
         let (api, identity) = match (api.zip(identity), &change.unchecked) {
             (_, Some(Unchecked::Awaits(missing))) => return Err(Setback::Awaits(missing.clone())),
             (Some(found), None) => found,
             (None, None) => return Err(Setback::Outdated),
-            _ => return Err(Diagnostic::error(format!("{} has a value that is still unknown", self.described())).at(&self.header).into()),
+            _ => {
+                return Err(Diagnostic::error(format!(
+                    "{} has a value that is still unknown",
+                    self.described()
+                ))
+                .at(&self.header)
+                .into());
+            }
         };
         (mandate.claim)(&identity)?;
         self.stay_under(mandate, &change, &identity)?;
@@ -98,7 +138,9 @@ impl Object {
                 if done.is_none() {
                     // The stack's own namespace has been made already, to hold the lock.
                     let planned = mandate.planned.map(|planned| planned.action);
-                    let action = planned.filter(|it| *it == Action::Create && !change.adopts).unwrap_or(change.action);
+                    let action = planned
+                        .filter(|it| *it == Action::Create && !change.adopts)
+                        .unwrap_or(change.action);
                     (context.tell)(News::Began(action, identity.clone()));
                     *done = Some(action);
                 }
@@ -112,39 +154,82 @@ impl Object {
                 Arc::new(self.write(context, &api, &change).await?)
             }
         };
-        Ok(Applied { api, identity, object, was_written: done.is_some(), observer, began: Instant::now(), timeout: Duration::ZERO })
+        Ok(Applied {
+            api,
+            identity,
+            object,
+            was_written: done.is_some(),
+            observer,
+            began: Instant::now(),
+            timeout: Duration::ZERO,
+        })
     }
 
     /// The planned change, if the block still asks for the same. A creation needs no dry-run,
     /// since the write is its own check.
-    fn still_valid(&self, context: &Context, identity: &Identity, planned: Option<&Change>) -> Outcome<Option<Change>> {
-        let Some(planned) = planned.filter(|planned| planned.identity.as_ref() == Some(identity)) else { return Ok(None) };
+    fn still_valid(
+        &self,
+        context: &Context,
+        identity: &Identity,
+        planned: Option<&Change>,
+    ) -> Outcome<Option<Change>> {
+        let Some(planned) = planned.filter(|planned| planned.identity.as_ref() == Some(identity))
+        else {
+            return Ok(None);
+        };
         let creation = self.creation(context, identity);
         Ok(match (planned.action, &planned.live) {
             (Action::Create, _) => Some(creation),
-            (Action::Keep | Action::Update | Action::Adopt, Some(live)) if planned.unchecked.is_none() => {
+            (Action::Keep | Action::Update | Action::Adopt, Some(live))
+                if planned.unchecked.is_none() =>
+            {
                 let (update, _) = self.update(context, &creation, live)?;
                 let ownership = planned.ownership.clone();
-                (update.body == planned.body).then(|| Change { action: planned.action, ownership, ..update })
+                (update.body == planned.body).then(|| Change {
+                    action: planned.action,
+                    ownership,
+                    ..update
+                })
             }
             _ => None,
         })
     }
 
-    fn stay_under(&self, mandate: Mandate, change: &Change, identity: &Identity) -> Result<(), Diagnostic> {
-        let excess = if change.action.is_destructive() && (!mandate.may_destroy || self.prevent_destroy) {
-            format!("{identity} turns out to need replacing, because of {}", change.forced_by.join(", "))
-        } else if change.adopts && !mandate.may_adopt {
-            format!("{identity} turns out to exist, outside this stack")
-        } else {
-            return Ok(());
-        };
-        let error = Diagnostic::error(excess).at(&self.header).note("that goes beyond the plan, so it was left as it is");
+    fn stay_under(
+        &self,
+        mandate: Mandate,
+        change: &Change,
+        identity: &Identity,
+    ) -> Result<(), Diagnostic> {
+        let excess =
+            if change.action.is_destructive() && (!mandate.may_destroy || self.prevent_destroy) {
+                format!(
+                    "{identity} turns out to need replacing, because of {}",
+                    change.forced_by.join(", ")
+                )
+            } else if change.adopts && !mandate.may_adopt {
+                format!("{identity} turns out to exist, outside this stack")
+            } else {
+                return Ok(());
+            };
+        let error = Diagnostic::error(excess)
+            .at(&self.header)
+            .note("that goes beyond the plan, so it was left as it is");
         Err(error.hint("run again to see the new plan"))
     }
 
-    async fn make_room(&self, context: &Context, mandate: Mandate<'_>, api: &Api, change: &Change) -> Result<(), Setback> {
-        let (Action::Replace, Some(live), Some(identity)) = (change.action, &change.live, &change.identity) else { return Ok(()) };
+    async fn make_room(
+        &self,
+        context: &Context,
+        mandate: Mandate<'_>,
+        api: &Api,
+        change: &Change,
+    ) -> Result<(), Setback> {
+        let (Action::Replace, Some(live), Some(identity)) =
+            (change.action, &change.live, &change.identity)
+        else {
+            return Ok(());
+        };
         let mut object = live.clone();
         if change.adopts {
             // Only a member can be deleted.
@@ -162,7 +247,11 @@ impl Object {
             object = adopted.map_err(|error| self.setback(&error, change))?.into();
         }
         let spared = context.spared.iter().filter(|spared| *spared != identity).cloned().collect();
-        let mut old = Leftover::new(identity.clone(), LiveMember { api: api.clone(), object }, Action::Delete);
+        let mut old = Leftover::new(
+            identity.clone(),
+            LiveMember { api: api.clone(), object },
+            Action::Delete,
+        );
         old.delete(mandate.writer, &spared).await?;
         old.wait(context, Stage::Settled).await?;
         Ok(())
@@ -178,10 +267,15 @@ impl Object {
             if let Some(managers) = &change.ownership {
                 let patch = json!({"metadata": {"resourceVersion": live.resource_version(), "managedFields": managers}});
                 let owned = context.cluster.patch(api, live, &patch, Mode::Write).await;
-                body["metadata"]["resourceVersion"] = owned.map_err(|error| self.setback(&error, change))?.resource_version().into();
+                body["metadata"]["resourceVersion"] =
+                    owned.map_err(|error| self.setback(&error, change))?.resource_version().into();
             }
         }
-        context.cluster.apply(api, &body, FIELD_MANAGER, Mode::Write).await.map_err(|error| self.setback(&error, change))
+        context
+            .cluster
+            .apply(api, &body, FIELD_MANAGER, Mode::Write)
+            .await
+            .map_err(|error| self.setback(&error, change))
     }
 
     fn setback(&self, error: &ApiError, change: &Change) -> Setback {
@@ -196,7 +290,9 @@ impl Object {
 fn is_coming(missing: &Prerequisite, context: &Context, mandate: Mandate) -> bool {
     match missing {
         Prerequisite::Object(identity) => context.spared.contains(identity),
-        Prerequisite::Kind { .. } => mandate.planned.is_some_and(|planned| planned.unchecked.is_some()),
+        Prerequisite::Kind { .. } => {
+            mandate.planned.is_some_and(|planned| planned.unchecked.is_some())
+        }
         Prerequisite::Vacancy | Prerequisite::Webhook(_) => true,
     }
 }

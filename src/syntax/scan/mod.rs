@@ -7,7 +7,7 @@ mod word;
 
 use super::excerpt::Excerpt;
 use super::token::{Kind, Token};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Source};
 
 /// How deep brackets, quotes and interpolations may nest.
 pub const MAX_NESTING: usize = 100;
@@ -149,6 +149,15 @@ impl<'a> Scanner<'a> {
     fn at_line_start(&self) -> bool {
         self.offset == 0 || self.text[..self.offset].ends_with('\n')
     }
+}
+
+/// Whether the text ends inside a bracket or a heredoc, so that a further line may complete it.
+pub fn is_unfinished(text: &str) -> bool {
+    let source = Source::new("", format!("{text}\n"));
+    let excerpt = Excerpt::whole(&source);
+    let mut scanner = Scanner::new(&excerpt);
+    while scanner.top_level_line(&mut vec![]).unwrap_or(false) {}
+    scanner.rest().is_empty() && !scanner.open.is_empty()
 }
 
 pub fn too_deep() -> Diagnostic {

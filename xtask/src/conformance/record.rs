@@ -93,7 +93,9 @@ impl<'a> Cluster<'a> {
             "all_namespaces" => self.of_kind("Namespace").cloned().collect(),
             "nodes" => items(&state["nodes"]).map(|node| named(&"Node".into(), node)).collect(),
             "resources" => items(&state["objects"]).map(|one| named(&one["kind"], one)).collect(),
-            "server_version" => serde_json::from_str(&kubectl(self.sandbox, &["get", "--raw", "/version"])?)?,
+            "server_version" => {
+                serde_json::from_str(&kubectl(self.sandbox, &["get", "--raw", "/version"])?)?
+            }
             "manifest" => named(&state["manifest"]["kind"], &state["manifest"]),
             "annotations" | "env" | "labels" | "resource" => named(&state["kind"], state),
             "config_map_v1_data" => named(&"ConfigMap".into(), state),

@@ -100,7 +100,9 @@ impl Table {
     }
 
     pub fn cases(&self) -> impl Iterator<Item = &Case> {
-        self.lines.iter().filter_map(|line| if let Line::Case(case) = line { Some(case) } else { None })
+        self.lines
+            .iter()
+            .filter_map(|line| if let Line::Case(case) = line { Some(case) } else { None })
     }
 }
 

@@ -112,7 +112,11 @@ impl<'a> Session<'a> {
     }
 
     /// The console's answer to `question` about a tuple of the `expressions`, split into its parts.
-    fn ask(&self, question: &str, expressions: impl Iterator<Item = String>) -> Result<Vec<String>> {
+    fn ask(
+        &self,
+        question: &str,
+        expressions: impl Iterator<Item = String>,
+    ) -> Result<Vec<String>> {
         let members: Vec<_> = expressions.map(|member| format!("{DIVIDER}, {member},\n")).collect();
         let batch = format!("locals {{ batch = [{} {DIVIDER}] }}", members.concat());
         fs::write(self.directory.join("batch.tf"), batch)?;

@@ -28,8 +28,8 @@ impl Init {
         Config::load(&mut fetcher, &mut findings);
         session.conclude(findings)?;
         if !self.backend_config.is_empty() {
-            let marked = std::fs::create_dir_all(".hullform")
-                .and_then(|()| std::fs::write(BACKEND_CONFIG_MARK, ""));
+            let files = [(".hullform/.gitignore", "*\n"), (BACKEND_CONFIG_MARK, "")];
+let marked = std::fs::create_dir_all(".hullform").and_then(|()| files.into_iter().try_for_each(|(path, text)| std::fs::write(path, text)));
             marked.map_err(|error| {
                 Diagnostic::error(format!("cannot write {BACKEND_CONFIG_MARK}: {error}"))
             })?;

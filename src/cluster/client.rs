@@ -161,7 +161,8 @@ impl Cluster {
         let headers = |name| {
             reply.headers().get_all(name).into_iter().filter_map(|value| value.to_str().ok())
         };
-        for warning in headers(WARNING) {
+        // Reads sweep over kinds that the user never named, so only a write's warnings concern them.
+for warning in headers(WARNING).filter(|_| request.method != Method::GET) {
             // `299 - "text"`, where the text is quoted as in JSON.
             let quoted = warning.find('"').map_or(warning, |start| &warning[start..]);
             (self.notify)(Notice::Warning(

@@ -4,8 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::diagnostic::{Diagnostic, Source};
-use crate::syntax::{self, Expr, ExprKind, Step};
-use crate::value::quoted;
+use crate::syntax::{self, Expr, ExprKind, Step, literal};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -125,7 +124,7 @@ impl fmt::Display for Address {
             match key {
                 Key::None => {}
                 Key::Index(index) => write!(f, "[{index}]")?,
-                Key::Name(name) => write!(f, "[{}]", quoted(name))?,
+                Key::Name(name) => write!(f, "[{}]", literal(name))?,
                 Key::Unknown => f.write_str("[*]")?,
             }
         }

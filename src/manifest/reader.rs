@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
             _ if member.place == Place::Argument && !is_block_list => Value::null_of(ty()),
             _ if self.unset_is_null && !is_chosen => Value::null_of(ty()),
             (Observed::Absent, _) if layout.family == Family::Data => Value::unknown_of(ty()),
-            (Observed::Absent, ServerDefault::Always(default)) => {
+            (_, ServerDefault::Always(default)) if at.value.is_none() => {
                 self.present(layout, member, Cursor { value: Some(default), ..at })
             }
             (Observed::Absent, ServerDefault::Varies) => Value::unknown_of(ty()),

@@ -12,6 +12,9 @@ pub fn is_settled(body: &Json, live: &Json, managers: &Managers) -> bool {
     {
         Path::of(keys).remove(&mut content);
     }
+    if content["metadata"].as_object().is_some_and(|metadata| metadata.is_empty()) {
+        Path::of(&["metadata"]).remove(&mut content);
+    }
     body["apiVersion"] == ours.api_version.as_str() && agree(&ours.fields, &content, live)
 }
 

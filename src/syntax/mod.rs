@@ -8,12 +8,14 @@ mod parse;
 mod scan;
 mod token;
 mod tree;
+mod write;
 
 pub use file::{DecodeError, decode, read};
 pub use format::format;
 pub use json::{parse_json, parse_json_values};
 pub use parse::{File, parse, parse_expression, parse_template};
 pub use scan::is_unfinished;
+pub use write::{is_identifier, literal};
 pub use tree::*;
 
 #[cfg(test)]

@@ -88,11 +88,12 @@ fn every_attribute_of_every_object_comes_back() {
     let sent_on_a_condition = [
         "JobSpec.backoff_limit_per_index",
         "JobSpec.max_failed_indexes",
-        "MetricTarget.average_utilization",
+        // In the versionless autoscaler, whose `metric` is read by the layout of version 2.
+".average_utilization", ".average_value", ".value",
+"MetricTarget.average_utilization",
         "MetricTarget.average_value",
         "MetricTarget.value",
         "SeccompProfile.localhost_profile",
-        "ServiceSpec.allocate_load_balancer_node_ports",
         "ServiceSpec.load_balancer_class",
     ];
     let write_only_or_replaced_by_that = ["Secret.binary_data_wo", "Secret.data", "Secret.data_wo"];

@@ -16,8 +16,22 @@ pub fn documents(text: &str, dialect: Dialect) -> Answer<Vec<Value>> {
     let mut options = Options::default();
     options.set_emit_comments(false);
     options.block_scalar_eof_without_line_feed = true;
-    let parser = Parser::new_from_str_with_options(without_byte_order_mark(text), options);
+    let text = with_spaced_comments(without_byte_order_mark(text), &options);
+let parser = Parser::new_from_str_with_options(&text, options);
     Reader { parser, dialect, anchors: HashMap::new() }.members(0)
+}
+
+/// Go's reader takes a comment that touches the quote before it, and the standard does not.
+fn with_spaced_comments(text: &str, options: &Options) -> String {
+    let mut text = text.to_owned();
+    while ["\"#", "'#"].iter().any(|touching| text.contains(touching))
+        && let Some(error) = Parser::new_from_str_with_options(&text, options.clone()).find_map(Result::err)
+        && let Some((offset, '#')) = text.char_indices().nth(error.marker().index())
+        && text[..offset].ends_with(['"', '\''])
+    {
+        text.insert(offset, ' ');
+    }
+    text
 }
 
 struct Reader<'a> {
@@ -44,7 +58,10 @@ impl Reader<'_> {
                         .ok_or(bad(0, "an alias is inside its own anchor"))?,
                     0,
                 ),
-                Event::Scalar(text, style, anchor, tag) => {
+                Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, anchor, None) if text.is_empty() && self.dialect == Dialect::Terraform => {
+(Value::null_of(Type::String), anchor)
+}
+Event::Scalar(text, style, anchor, tag) => {
                     let tag = tag.as_deref().map(name_of);
                     (scalar::read(&text, style == ScalarStyle::Plain, tag, self.dialect)?, anchor)
                 }

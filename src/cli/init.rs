@@ -29,7 +29,9 @@ impl Init {
         session.conclude(findings)?;
         if !self.backend_config.is_empty() {
             let files = [(".hullform/.gitignore", "*\n"), (BACKEND_CONFIG_MARK, "")];
-let marked = std::fs::create_dir_all(".hullform").and_then(|()| files.into_iter().try_for_each(|(path, text)| std::fs::write(path, text)));
+            let marked = std::fs::create_dir_all(".hullform").and_then(|()| {
+                files.into_iter().try_for_each(|(path, text)| std::fs::write(path, text))
+            });
             marked.map_err(|error| {
                 Diagnostic::error(format!("cannot write {BACKEND_CONFIG_MARK}: {error}"))
             })?;

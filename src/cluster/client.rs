@@ -162,7 +162,7 @@ impl Cluster {
             reply.headers().get_all(name).into_iter().filter_map(|value| value.to_str().ok())
         };
         // Reads sweep over kinds that the user never named, so only a write's warnings concern them.
-for warning in headers(WARNING).filter(|_| request.method != Method::GET) {
+        for warning in headers(WARNING).filter(|_| request.method != Method::GET) {
             // `299 - "text"`, where the text is quoted as in JSON.
             let quoted = warning.find('"').map_or(warning, |start| &warning[start..]);
             (self.notify)(Notice::Warning(

@@ -15,8 +15,8 @@ pub use format::format;
 pub use json::{parse_json, parse_json_values};
 pub use parse::{File, parse, parse_expression, parse_template};
 pub use scan::is_unfinished;
-pub use write::{is_identifier, literal};
 pub use tree::*;
+pub use write::{is_identifier, literal};
 
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,12 @@ pub fn literal(text: &str) -> String {
         _ => letter.to_string(),
     };
     // An escaped brace starts nothing, however many signs stand before it.
-    let escaped = text.chars().map(escape).collect::<String>().replace("$${", "$$\\u007b").replace("%%{", "%%\\u007b");
+    let escaped = text
+        .chars()
+        .map(escape)
+        .collect::<String>()
+        .replace("$${", "$$\\u007b")
+        .replace("%%{", "%%\\u007b");
     format!("\"{}\"", escaped.replace("${", "$${").replace("%{", "%%{"))
 }
 

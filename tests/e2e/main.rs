@@ -5,4 +5,10 @@
 
 mod support;
 
+mod bad_input;
+mod commands;
+mod connection;
+mod converge;
+mod prune;
 mod sandbox;
+mod update;

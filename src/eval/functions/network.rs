@@ -27,9 +27,15 @@ struct Network(IpNet);
 impl Network {
     fn parse(prefix: &str) -> Answer<Self> {
         // Terraform reads `010` as ten.
-let plain = |part: &str| part.parse::<u8>().map_or_else(|_| part.to_owned(), |number| number.to_string());
-let prefix = prefix.split('/').map(|part| part.split('.').map(plain).collect::<Vec<_>>().join(".")).collect::<Vec<_>>().join("/");
-prefix.parse().map(Self).map_err(|_| bad(0, "a prefix such as `10.0.0.0/16` is required"))
+        let plain = |part: &str| {
+            part.parse::<u8>().map_or_else(|_| part.to_owned(), |number| number.to_string())
+        };
+        let prefix = prefix
+            .split('/')
+            .map(|part| part.split('.').map(plain).collect::<Vec<_>>().join("."))
+            .collect::<Vec<_>>()
+            .join("/");
+        prefix.parse().map(Self).map_err(|_| bad(0, "a prefix such as `10.0.0.0/16` is required"))
     }
 
     /// How many addresses a subnet has whose prefix is `new_bits` longer.

@@ -108,8 +108,10 @@ fn translate(pattern: &str) -> String {
                 class = None;
                 verbatim(1)
             }
-            ('-', Some(start)) if start < translated.len() && rest.starts_with("--") => (r"-\x2d".into(), 2),
-('-', Some(_)) if !translated.ends_with(['-', ']']) && !rest.starts_with("--") => {
+            ('-', Some(start)) if start < translated.len() && rest.starts_with("--") => {
+                (r"-\x2d".into(), 2)
+            }
+            ('-', Some(_)) if !translated.ends_with(['-', ']']) && !rest.starts_with("--") => {
                 verbatim(1)
             }
             ('[' | ']' | '&' | '~' | '-', Some(_)) => (format!("\\{character}"), 1),
@@ -150,16 +152,19 @@ fn escape(rest: &str) -> (String, usize) {
             return (regex::escape(quoted), rest.len().min(quoted.len() + 4));
         }
         'p' | 'P' if rest[length..].starts_with("{^") => {
-return (if letter == 'p' { r"\P{" } else { r"\p{" }.into(), length + 2);
-}
-'0'..='7' => {
-let digits = rest[1..].bytes().take(3).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
-match u32::from_str_radix(&rest[1..=digits], 8) {
-Ok(code) if letter == '0' || digits > 1 => return (format!(r"\x{{{code:x}}}"), digits + 1),
-_ => &rest[..length],
-}
-}
-'p' | 'P' | 'x' if rest[length..].starts_with('{') => {
+            return (if letter == 'p' { r"\P{" } else { r"\p{" }.into(), length + 2);
+        }
+        '0'..='7' => {
+            let digits =
+                rest[1..].bytes().take(3).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
+            match u32::from_str_radix(&rest[1..=digits], 8) {
+                Ok(code) if letter == '0' || digits > 1 => {
+                    return (format!(r"\x{{{code:x}}}"), digits + 1);
+                }
+                _ => &rest[..length],
+            }
+        }
+        'p' | 'P' | 'x' if rest[length..].starts_with('{') => {
             let end = rest.find('}').map_or(rest.len(), |at| at + 1);
             return (rest[..end].into(), end);
         }

@@ -169,8 +169,8 @@ fn coalesce(Rest(values): Rest<Raw>) -> Answer {
     let types = values.iter().map(|Raw(value)| value.ty()).collect_vec();
     let ty = Type::unify(&types).ok_or(failed("the arguments have no type in common"))?;
     // As in Terraform, a bare `null` keeps collections from being converted.
-let ty = if types.contains(&Type::Any) && !ty.is_primitive() { Type::Any } else { ty };
-let chosen = values.iter().map(|Raw(value)| value).find(|value| is_filled(value));
+    let ty = if types.contains(&Type::Any) && !ty.is_primitive() { Type::Any } else { ty };
+    let chosen = values.iter().map(|Raw(value)| value).find(|value| is_filled(value));
     let chosen = chosen.ok_or(failed("every argument is null or an empty string"))?.convert(&ty)?;
     let sensitive = values.iter().any(|Raw(value)| value.contains_sensitive());
     Ok(chosen.without_marks().sensitive_if(sensitive))

@@ -62,8 +62,8 @@ fn substring(text: Text, offset: i64, length: i64) -> String {
         text.graphemes(true).count().saturating_sub(offset.unsigned_abs() as usize)
     });
     // Terraform has that for a length of zero too, after a negative offset.
-let length = usize::try_from(length).ok().filter(|length| *length > 0 || offset >= 0);
-text.graphemes(true).skip(start).take(length.unwrap_or(usize::MAX)).collect()
+    let length = usize::try_from(length).ok().filter(|length| *length > 0 || offset >= 0);
+    text.graphemes(true).skip(start).take(length.unwrap_or(usize::MAX)).collect()
 }
 
 fn indent(spaces: usize, text: Text) -> Answer<String> {

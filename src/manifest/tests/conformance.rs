@@ -52,7 +52,8 @@ fn queries() -> impl Iterator<Item = (&'static Sample, Query)> {
     data.map(move |sample| (sample, new(&sample.declared)))
 }
 
-const ODD_QUANTITIES: (&str, &str) = ("hugepages-(5|11)Mi", "the server keeps `007` and `3.` as they are written");
+const ODD_QUANTITIES: (&str, &str) =
+    ("hugepages-(5|11)Mi", "the server keeps `007` and `3.` as they are written");
 
 fn answer(object: &Json) -> Answer<'_> {
     match object {
@@ -244,16 +245,28 @@ fn references_see_the_providers_state() {
         assert!(!after.contains_unknown(), "{}", sample.name);
         differences(&sample.name, &after, &sample.recorded.state, &mut found);
     }
-    assert_explained(found, &[
-(r": (\{\}|\[\]|\x22\x22), not null$|: null, not \[\]$", "the provider has null for some empty values, and not for others"),
-(r"security_context: |condition: |\.metadata: |update_strategy: ", "the provider hides a block that holds only defaults"),
-(r"object(s\[0\])?\.metadata\.(managedFields|uid|resourceVersion|creationTimestamp)", "we show the server's metadata, except its field managers"),
-("sessionAffinityConfig", "the provider spells out an absent struct's fields"),
-("targetPort: 80", "in `object`, a port that is a number stays one"),
-("nodes.found.id", "it differs from run to run, so it is not recorded"),
-("missing.id", "a missing object keeps the id that was asked for"),
-("field_manager: null", "a patch has a manager of its own"),
-]);
+    assert_explained(
+        found,
+        &[
+            (
+                r": (\{\}|\[\]|\x22\x22), not null$|: null, not \[\]$",
+                "the provider has null for some empty values, and not for others",
+            ),
+            (
+                r"security_context: |condition: |\.metadata: |update_strategy: ",
+                "the provider hides a block that holds only defaults",
+            ),
+            (
+                r"object(s\[0\])?\.metadata\.(managedFields|uid|resourceVersion|creationTimestamp)",
+                "we show the server's metadata, except its field managers",
+            ),
+            ("sessionAffinityConfig", "the provider spells out an absent struct's fields"),
+            ("targetPort: 80", "in `object`, a port that is a number stays one"),
+            ("nodes.found.id", "it differs from run to run, so it is not recorded"),
+            ("missing.id", "a missing object keeps the id that was asked for"),
+            ("field_manager: null", "a patch has a manager of its own"),
+        ],
+    );
 }
 
 #[test]
@@ -269,11 +282,17 @@ fn what_is_known_in_the_plan_still_holds_after_the_apply() {
     {
         differences(&sample.name, &before, &after.to_json(), &mut found);
     }
-    assert_explained(found, &[
-ODD_QUANTITIES,
-(r"condition: |\.metadata: |target_ref", "the provider sent defaults that we leave out"),
-("aggregated.rule", "a controller fills in an aggregated role"),
-]);
+    assert_explained(
+        found,
+        &[
+            ODD_QUANTITIES,
+            (
+                r"condition: |\.metadata: |target_ref",
+                "the provider sent defaults that we leave out",
+            ),
+            ("aggregated.rule", "a controller fills in an aggregated role"),
+        ],
+    );
 }
 
 #[test]

@@ -89,8 +89,10 @@ fn every_attribute_of_every_object_comes_back() {
         "JobSpec.backoff_limit_per_index",
         "JobSpec.max_failed_indexes",
         // In the versionless autoscaler, whose `metric` is read by the layout of version 2.
-".average_utilization", ".average_value", ".value",
-"MetricTarget.average_utilization",
+        ".average_utilization",
+        ".average_value",
+        ".value",
+        "MetricTarget.average_utilization",
         "MetricTarget.average_value",
         "MetricTarget.value",
         "SeccompProfile.localhost_profile",

@@ -4,18 +4,20 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io::{Seek, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use tempfile::NamedTempFile;
 
-use super::{Output, PATIENCE, Project, Proxy};
+use super::terminal::Terminal;
+use super::{Output, PATIENCE, Project, Proxy, eventually};
 
 #[must_use = "nothing happens until `run`"]
 pub struct Invocation<'a> {
     project: &'a Project,
     command: Command,
+    terminal: Option<Terminal>,
 }
 
 impl<'a> Invocation<'a> {
@@ -28,7 +30,7 @@ impl<'a> Invocation<'a> {
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .env("HOME", project.home());
-        Self { project, command }
+        Self { project, command, terminal: None }
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -49,24 +51,70 @@ impl<'a> Invocation<'a> {
         self
     }
 
+    /// Puts stdin and stderr on a terminal, at which `text` is typed.
+    pub fn typing(mut self, text: &str) -> Self {
+        self.terminal = Some(Terminal::attach(&mut self.command, text));
+        self.env("TERM", "xterm")
+    }
+
     #[track_caller]
-    pub fn run(mut self) -> Output {
+    pub fn run(self) -> Output {
+        self.start().finish()
+    }
+
+    pub fn start(mut self) -> Running<'a> {
         // Files, unlike pipes, never fill up while we wait.
         let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
-        self.command.stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
-        let mut child = self.command.spawn().unwrap();
+        self.command.stdout(stdout.reopen().unwrap());
+        if self.terminal.is_none() {
+            self.command.stderr(stderr.reopen().unwrap());
+        }
+        let child = self.command.spawn().unwrap();
+        Running { project: self.project, child, stdout, stderr, terminal: self.terminal }
+    }
+}
+
+/// It is killed if the test ends first.
+pub struct Running<'a> {
+    project: &'a Project,
+    child: Child,
+    stdout: NamedTempFile,
+    stderr: NamedTempFile,
+    terminal: Option<Terminal>,
+}
+
+impl Running<'_> {
+    /// Waits until it has printed `text`.
+    #[track_caller]
+    pub fn shows(&self, text: &str) {
+        let text = self.project.expand(text);
+        eventually(&text, || {
+            [&self.stdout, &self.stderr]
+                .iter()
+                .any(|file| fs::read_to_string(file).unwrap().contains(&text))
+        });
+    }
+
+    #[track_caller]
+    pub fn finish(mut self) -> Output {
         let deadline = Instant::now() + PATIENCE;
-        while child.try_wait().unwrap().is_none() && Instant::now() < deadline {
+        while self.child.try_wait().unwrap().is_none() && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(5));
         }
-        child.kill().unwrap();
-        let status = child.wait().unwrap();
-
-        let [stdout, stderr] = [stdout, stderr].map(|file| fs::read_to_string(file).unwrap());
+        self.child.kill().unwrap();
+        let status = self.child.wait().unwrap();
+        let [stdout, stderr] =
+            [&self.stdout, &self.stderr].map(|file| fs::read_to_string(file).unwrap());
+        let stderr = self.terminal.take().map_or(stderr, Terminal::screen);
         let Some(code) = status.code() else {
-            let args: Vec<_> = self.command.get_args().collect();
-            panic!("{args:?} crashed or ran for over {PATIENCE:?} ({status})\n{stdout}{stderr}");
+            panic!("it crashed or ran for over {PATIENCE:?} ({status})\n{stdout}{stderr}");
         };
         Output::new(self.project, code, stdout, stderr)
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        drop(self.child.kill().and_then(|()| self.child.wait()));
     }
 }

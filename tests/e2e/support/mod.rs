@@ -1,8 +1,10 @@
 //! What every end-to-end test needs: an isolated project, and the cluster that all of them share.
 
+pub mod hcl;
 mod invocation;
 mod output;
 mod project;
+mod terminal;
 
 use std::sync::LazyLock;
 use std::thread;

@@ -61,6 +61,16 @@ impl Output {
     }
 
     #[track_caller]
+    pub fn lacks(self, text: &str) -> Self {
+        let text = text.replace(PLACEHOLDER, &self.project_name);
+        assert!(
+            !self.stdout.contains(&text) && !self.stderr.contains(&text),
+            "expected no mention of {text:?}\n{self:?}"
+        );
+        self
+    }
+
+    #[track_caller]
     pub fn json(&self) -> Value {
         match serde_json::from_str(&self.stdout) {
             Ok(json) => json,

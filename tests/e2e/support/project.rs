@@ -26,6 +26,13 @@ impl Project {
         Self { kubeconfig: Some(sandbox().kubeconfig()), ..Self::offline() }
     }
 
+    /// With a namespace of its name, which is not part of its stack.
+    pub fn with_namespace() -> Self {
+        let project = Self::new();
+        project.kubectl(&["create", "namespace", PLACEHOLDER]);
+        project
+    }
+
     /// A project that starts no cluster and is given no kubeconfig.
     pub fn offline() -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -57,6 +64,59 @@ impl Project {
         let path = self.directory().join(self.expand(path.as_ref().to_str().unwrap()));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, self.expand(text)).unwrap();
+    }
+
+    /// Makes `main.tf` of these blocks.
+    pub fn configure(&self, blocks: &[&str]) {
+        self.write("main.tf", &blocks.join("\n"));
+    }
+
+    /// Applies these blocks, and checks that a plan then finds nothing to change.
+    #[track_caller]
+    pub fn converge(&self, blocks: &[&str]) -> Output {
+        self.configure(blocks);
+        let output = self.apply().success();
+        self.assert_settled();
+        output
+    }
+
+    #[track_caller]
+    pub fn assert_settled(&self) {
+        self.run(&["plan", "--detailed-exitcode"]).success();
+        self.run(&["plan", "--detailed-exitcode", "--verify"]).success();
+    }
+
+    #[track_caller]
+    pub fn plan(&self) -> Output {
+        self.run(&["plan"])
+    }
+
+    #[track_caller]
+    pub fn apply(&self) -> Output {
+        self.run(&["apply", "--auto-approve"])
+    }
+
+    #[track_caller]
+    pub fn destroy(&self) -> Output {
+        self.run(&["destroy", "--auto-approve"])
+    }
+
+    /// Runs kubectl in the project's namespace. No argument may hold a space.
+    #[track_caller]
+    pub fn by_hand(&self, line: &str) -> Output {
+        self.kubectl(&["-n", PLACEHOLDER].into_iter().chain(line.split(' ')).collect::<Vec<_>>())
+    }
+
+    /// An object in the project's namespace, or a cluster-wide one. Null if there is none.
+    #[track_caller]
+    pub fn live(&self, kind: &str, name: &str) -> Value {
+        self.get(kind, PLACEHOLDER, name).unwrap_or_default()
+    }
+
+    /// The uids of the pods in the project's namespace.
+    #[track_caller]
+    pub fn pods(&self) -> String {
+        self.by_hand("get pods --output=jsonpath={.items[*].metadata.uid}").stdout
     }
 
     /// Copies the files of `testdata/examples/<name>` into the directory.

@@ -35,9 +35,9 @@ fn one_line(laid_out: &str) -> String {
     let mut lines = laid_out.split('\n');
     while let Some(line) = lines.next() {
         let line = line.trim_start();
-        if line.starts_with([']', '}']) {
+        if line.starts_with([']', '}', ')']) {
             joined.truncate(joined.trim_end_matches(',').len());
-        } else if !joined.is_empty() && !joined.ends_with(['[', '{']) {
+        } else if !joined.is_empty() && !joined.ends_with(['[', '{', '(']) {
             joined += if joined.ends_with(',') { " " } else { ", " };
         }
         match line.rsplit_once("<<").filter(|(_, marker)| marker.ends_with("EOT")) {

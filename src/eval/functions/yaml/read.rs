@@ -17,7 +17,7 @@ pub fn documents(text: &str, dialect: Dialect) -> Answer<Vec<Value>> {
     options.set_emit_comments(false);
     options.block_scalar_eof_without_line_feed = true;
     let text = with_spaced_comments(without_byte_order_mark(text), &options);
-let parser = Parser::new_from_str_with_options(&text, options);
+    let parser = Parser::new_from_str_with_options(&text, options);
     Reader { parser, dialect, anchors: HashMap::new() }.members(0)
 }
 
@@ -25,7 +25,8 @@ let parser = Parser::new_from_str_with_options(&text, options);
 fn with_spaced_comments(text: &str, options: &Options) -> String {
     let mut text = text.to_owned();
     while ["\"#", "'#"].iter().any(|touching| text.contains(touching))
-        && let Some(error) = Parser::new_from_str_with_options(&text, options.clone()).find_map(Result::err)
+        && let Some(error) =
+            Parser::new_from_str_with_options(&text, options.clone()).find_map(Result::err)
         && let Some((offset, '#')) = text.char_indices().nth(error.marker().index())
         && text[..offset].ends_with(['"', '\''])
     {
@@ -58,10 +59,12 @@ impl Reader<'_> {
                         .ok_or(bad(0, "an alias is inside its own anchor"))?,
                     0,
                 ),
-                Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, anchor, None) if text.is_empty() && self.dialect == Dialect::Terraform => {
-(Value::null_of(Type::String), anchor)
-}
-Event::Scalar(text, style, anchor, tag) => {
+                Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, anchor, None)
+                    if text.is_empty() && self.dialect == Dialect::Terraform =>
+                {
+                    (Value::null_of(Type::String), anchor)
+                }
+                Event::Scalar(text, style, anchor, tag) => {
                     let tag = tag.as_deref().map(name_of);
                     (scalar::read(&text, style == ScalarStyle::Plain, tag, self.dialect)?, anchor)
                 }

@@ -15,6 +15,7 @@ mod plan;
 mod readiness;
 mod report;
 mod resource;
+mod rewrite;
 mod schema;
 mod stack;
 mod syntax;

@@ -2,9 +2,12 @@
 
 mod apply;
 mod console;
+mod convert;
 mod flags;
+mod fmt;
 mod graph;
 mod init;
+mod input;
 mod output;
 mod plan;
 mod prompt;
@@ -49,6 +52,8 @@ enum Command {
     Output(output::Output),
     Validate(validate::Validate),
     Render(render::Render),
+    Fmt(fmt::Fmt),
+    Convert(convert::Convert),
     Console(console::Console),
     Graph(graph::Graph),
     Init(init::Init),
@@ -60,6 +65,8 @@ enum Exit {
     Success,
     /// For `--detailed-exitcode`.
     Changes,
+    /// For `fmt --check`, with Terraform's code.
+    Unformatted,
 }
 
 /// Runs the command that the process's arguments name.
@@ -85,6 +92,7 @@ fn run_on_this_thread() -> ExitCode {
     match outcome {
         Ok(Exit::Success) => ExitCode::SUCCESS,
         Ok(Exit::Changes) => ExitCode::from(2),
+        Ok(Exit::Unformatted) => ExitCode::from(3),
         Err(_) => ExitCode::FAILURE,
     }
 }
@@ -109,6 +117,8 @@ impl Command {
             Self::Output(command) => command.run(session).await,
             Self::Validate(command) => command.run(session),
             Self::Render(command) => command.run(session),
+            Self::Fmt(command) => command.run(session),
+            Self::Convert(command) => command.run(session),
             Self::Console(command) => command.run(session),
             Self::Graph(command) => command.run(session),
             Self::Init(command) => command.run(session),

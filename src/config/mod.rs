@@ -17,7 +17,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use address::Address;
-pub use blocks::{Mode, Refactorings, ResourceBlock, Variable};
+pub use blocks::{Mode, Refactorings, ResourceBlock, Variable, dotted_path};
 pub use evaluation::{Evaluation, Node, Provider, Stage, Task, Work};
 pub use inputs::{Assignment, Inputs, Missing};
 use module::{Kind, Module};

@@ -75,6 +75,19 @@ pub fn constant(expr: &Expr) -> Result<Value, Diagnostics> {
     Evaluator { scope: &NoNames, phase: Phase::Apply }.expr(expr)
 }
 
+/// A block as far as it can be told with every reference unknown.
+pub fn outline(header: &Span, body: &Body, diagnostics: &mut Diagnostics) -> value::Block {
+    Evaluator { scope: &NothingKnown, phase: Phase::Plan }.block(header, body, diagnostics)
+}
+
+struct NothingKnown;
+
+impl Scope for NothingKnown {
+    fn resolve(&self, _: &Reference) -> Result<(Value, usize), Diagnostic> {
+        Ok((Value::unknown(), 0))
+    }
+}
+
 struct NoNames;
 
 impl NoNames {

@@ -1,4 +1,4 @@
-//! Two objects as a coloured YAML diff.
+//! Two objects as a coloured YAML diff, and two texts as a plain one.
 
 use std::time::Duration;
 
@@ -7,6 +7,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::objects::yaml;
 use super::words::{DIM, GREEN, RED, plain};
+use crate::diagnostic::Source;
 use crate::plan::Diff;
 
 const CONTEXT_LINES: usize = 2;
@@ -98,4 +99,12 @@ pub fn render(diff: &Diff) -> String {
         text += &line.render();
     }
     text
+}
+
+/// In the unified format, with the names that `terraform fmt -diff` gives.
+pub fn file_diff(old: &Source, new: &str) -> String {
+    let diff = TextDiff::configure().timeout(EFFORT).diff_lines(old.text.as_str(), new);
+    diff.unified_diff()
+        .header(&format!("old/{}", old.name), &format!("new/{}", old.name))
+        .to_string()
 }

@@ -17,6 +17,7 @@ use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anstream::ColorChoice;
+pub use diff::file_diff;
 pub use graph::{GraphFormat, graph};
 pub use objects::{ObjectFormat, objects};
 pub use outputs::outputs;

@@ -17,7 +17,7 @@ mod text;
 
 pub use api::{ApiType, Element, Field, Scalar, is_namespaced};
 pub use block_type::{BlockType, Family};
-pub use defaults::{Fallback, ServerDefault};
+pub use defaults::ServerDefault;
 pub use layout::Layout;
 pub use member::{Member, Place};
 pub use naming::snake_case;

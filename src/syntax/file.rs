@@ -70,3 +70,14 @@ pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
         DecodeError::InvalidUtf16 { line }
     })
 }
+
+/// `text` in the encoding that `original` was saved in, with its byte order mark.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let Some((encoding, length)) = Encoding::for_bom(original) else { return text.into() };
+    let mark = original[..length].iter().copied();
+    if encoding == UTF_8 {
+        return mark.chain(text.bytes()).collect();
+    }
+    let bytes = if encoding == encoding_rs::UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+    mark.chain(text.encode_utf16().flat_map(bytes)).collect()
+}

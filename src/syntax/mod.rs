@@ -1,5 +1,7 @@
 //! Text to tree. This is the only user of hcl-rs.
 
+mod children;
+mod edit;
 mod excerpt;
 mod file;
 mod format;
@@ -10,8 +12,9 @@ mod token;
 mod tree;
 mod write;
 
-pub use file::{DecodeError, decode, read};
-pub use format::format;
+pub use edit::{Edit, edited};
+pub use file::{decode, encode_like, read};
+pub use format::{format, unwrap_interpolation};
 pub use json::{parse_json, parse_json_values};
 pub use parse::{File, parse, parse_expression, parse_template};
 pub use scan::is_unfinished;

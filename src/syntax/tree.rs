@@ -33,6 +33,8 @@ pub struct Block {
     pub kind: Name,
     pub labels: Vec<Name>,
     pub body: Body,
+    /// From `{` to `}`. Where there are none, as in JSON, the nearest thing.
+    pub braces: Span,
 }
 
 impl Block {

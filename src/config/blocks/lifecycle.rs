@@ -77,7 +77,7 @@ fn written_path(reference: &Reference) -> Option<Path> {
 }
 
 /// Terraform 0.11's form, in which `*`, `%` and `#` stand for all that is there.
-fn dotted_path(mut text: &str) -> Path {
+pub fn dotted_path(mut text: &str) -> Path {
     let mut path = Path::default();
     let mut is_key = false;
     while !matches!(text, "" | "*" | "%" | "#") {

@@ -12,7 +12,7 @@ mod variable;
 
 pub use call::Call;
 pub use condition::Condition;
-pub use lifecycle::Lifecycle;
+pub use lifecycle::{Lifecycle, dotted_path};
 pub use output::Output;
 pub use reader::{Reader, as_attribute};
 pub use refactoring::Refactorings;

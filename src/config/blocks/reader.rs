@@ -196,6 +196,7 @@ fn as_block(attribute: &Attribute) -> Option<Block> {
     let attributes = pairs.iter().map(as_attribute).collect::<Option<_>>()?;
     Some(Block {
         kind: attribute.name.clone(),
+        braces: attribute.value.span.clone(),
         labels: vec![],
         body: Body { attributes, blocks: vec![] },
     })

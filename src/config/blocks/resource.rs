@@ -2,9 +2,9 @@
 
 use super::{Condition, Lifecycle, Reader, Repetition};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::eval::{Evaluator, Phase, Scope};
+use crate::eval;
 use crate::syntax::{Body, Expr, Name, Reference, Step};
-use crate::value::{self, Value};
+use crate::value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -77,19 +77,7 @@ impl ResourceBlock {
 
     /// The block as far as it can be told with every reference unknown.
     pub fn outline(&self, diagnostics: &mut Diagnostics) -> value::Block {
-        Evaluator { scope: &NothingKnown, phase: Phase::Plan }.block(
-            &self.header,
-            &self.body,
-            diagnostics,
-        )
-    }
-}
-
-struct NothingKnown;
-
-impl Scope for NothingKnown {
-    fn resolve(&self, _: &Reference) -> Result<(Value, usize), Diagnostic> {
-        Ok((Value::unknown(), 0))
+        eval::outline(&self.header, &self.body, diagnostics)
     }
 }
 

@@ -79,14 +79,12 @@ impl Variable {
         }
         let given = given.clone().sensitive_if(self.is_sensitive);
         let Some(constraint) = &self.constraint else { return Ok(given) };
-        let converted = constraint.apply(&given);
         // Terraform 0.11 flattens `["${a_list}"]`.
-        converted.or_else(|why| {
-            constraint.apply(&given.flattened()).map_err(|_| refusal(&why.to_string()))
-        })
-    }
+let flat = || given.elements().and_then(|_| constraint.apply(&given.flattened()).ok());
+constraint.apply(&given).or_else(|why| flat().ok_or_else(|| refusal(&why.to_string())))
+}
 
-    pub(in crate::config) fn unknown(&self) -> Value {
+pub(in crate::config) fn unknown(&self) -> Value {
         self.accept(&Value::unknown(), &self.header).unwrap_or_else(|_| Value::unknown())
     }
 }

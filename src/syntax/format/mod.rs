@@ -7,6 +7,8 @@ mod spacing;
 
 use std::sync::Arc;
 
+pub use modernize::unwrap_interpolation;
+
 use super::excerpt::Excerpt;
 use super::parse::parse;
 use super::scan::Scanner;

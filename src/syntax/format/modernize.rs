@@ -1,9 +1,8 @@
 //! What `terraform fmt` changes besides spaces: bare labels, lone interpolations and old types.
 
-use std::ops::Range;
-
 use super::atom::{Role, flatten};
 use crate::diagnostic::{Source, Span};
+use crate::syntax::edit::{Edit, edited};
 use crate::syntax::excerpt::Excerpt;
 use crate::syntax::scan::Scanner;
 use crate::syntax::token::{Kind, Token, skip_newlines};
@@ -18,22 +17,14 @@ const OLD_TYPES: [(&str, &str); 6] = [
     ("set", "set(any)"),
 ];
 
-type Edits = Vec<(Range<usize>, String)>;
-
 pub fn modernize(source: &Source, file: &Body) -> String {
-    let mut edits = Edits::new();
+    let mut edits = vec![];
     collect(file, &mut Vec::new(), &mut edits);
-    edits.sort_by_key(|(range, _)| range.start);
-    let (mut text, mut copied) = (String::with_capacity(source.text.len()), 0);
-    for (range, replacement) in edits {
-        text.extend([&source.text[copied..range.start], &replacement]);
-        copied = range.end;
-    }
-    text + &source.text[copied..]
+    edited(&source.text, edits)
 }
 
 /// `within` holds the kinds of the blocks around `body`.
-fn collect<'a>(body: &'a Body, within: &mut Vec<&'a str>, edits: &mut Edits) {
+fn collect<'a>(body: &'a Body, within: &mut Vec<&'a str>, edits: &mut Vec<Edit>) {
     for attribute in &body.attributes {
         let span = &attribute.value.span;
         let replacement = if *within == ["variable"] && attribute.name.text == "type" {
@@ -41,11 +32,13 @@ fn collect<'a>(body: &'a Body, within: &mut Vec<&'a str>, edits: &mut Edits) {
         } else {
             unwrap_interpolation(span)
         };
-        edits.extend(replacement.map(|text| (span.range(), text)));
+        edits.extend(replacement.map(|text: String| Edit::replace(span.range(), text)));
     }
     for block in &body.blocks {
         let bare = block.labels.iter().filter(|label| !label.span.text().starts_with('"'));
-        edits.extend(bare.map(|label| (label.span.range(), format!("\"{}\"", label.text))));
+        edits.extend(
+            bare.map(|label| Edit::replace(label.span.range(), format!("\"{}\"", label.text))),
+        );
         within.push(&block.kind.text);
         collect(&block.body, within, edits);
         within.pop();
@@ -53,7 +46,7 @@ fn collect<'a>(body: &'a Body, within: &mut Vec<&'a str>, edits: &mut Edits) {
 }
 
 /// The `x` of a value that is `"${x}"`.
-fn unwrap_interpolation(value: &Span) -> Option<String> {
+pub fn unwrap_interpolation(value: &Span) -> Option<String> {
     value.text().strip_prefix("\"${")?;
     let excerpt = Excerpt::part(value.source(), value.range());
     let tokens = Scanner::new(&excerpt).keeping_comments().code().ok()?;

@@ -29,7 +29,7 @@ fn parse(source: &Arc<Source>, scope: Scope) -> Result<File, Diagnostics> {
     let root = read::read(&excerpt)?;
     let mut lowering = Lowering { excerpt: &excerpt, errors: Diagnostics::default() };
     let body = lowering.body(&root, scope);
-    in_source_order(lowering.errors).into_result(File { body, old_syntax: None })
+    in_source_order(lowering.errors).into_result(File { body, old_syntax: None, repairs: vec![] })
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +53,12 @@ impl Lowering<'_> {
                 && (repeated.contains(&*name.text) || member.value.needs_to_be_block());
             match scope.block(&name.text).or(is_provided_block.then_some((0, Scope::Provided))) {
                 Some((labels, inner)) => {
-                    let header = Block { kind: name, labels: Vec::new(), body: Body::default() };
+                    let header = Block {
+                        braces: name.span.clone(),
+                        kind: name,
+                        labels: Vec::new(),
+                        body: Body::default(),
+                    };
                     self.blocks(header, labels, &member.value, inner, &mut body.blocks);
                 }
                 None if scope == Scope::File => self.errors.push(

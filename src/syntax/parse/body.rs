@@ -1,11 +1,14 @@
 //! Files and the bodies of blocks.
 
+use std::ops::Range;
+
 use super::items::{Content, Item, Tokens, plain_key_length};
 use super::template::Style;
 use super::{Parsed, Parser, repeated_names};
 use crate::diagnostic::Diagnostics;
 use crate::syntax::token::{Kind, Token, extent};
 use crate::syntax::tree::{Attribute, Block, Body, Name};
+use crate::syntax::{Edit, is_identifier};
 
 impl Parser<'_> {
     /// `braces` are those that hold the tokens; a file has none.
@@ -23,10 +26,15 @@ impl Parser<'_> {
             errors.take(added);
             // Today a line break ends every item, but for the one attribute of a one-line block.
             match (tokens.first(), one_line, braces) {
-                (Some(next), ..) if next.kind != Kind::Newline => self.note_old_syntax(next.head()),
+                (Some(next), ..) if next.is(",") => {}
+                (Some(next), ..) if next.kind != Kind::Newline => {
+                    self.break_line(next.head(), next.start)
+                }
                 (None, Some(_), _) if body.blocks.is_empty() => {}
-                (_, Some(braces), _) => self.note_old_syntax(braces.head()),
-                (None, _, Some(braces)) => self.note_old_syntax(braces.end() - 1..braces.end()),
+                (_, Some(braces), _) => self.break_line(braces.head(), braces.start + 1),
+                (None, _, Some(braces)) => {
+                    self.break_line(braces.end() - 1..braces.end(), braces.end() - 1)
+                }
                 _ => {}
             }
             self.skip_old_comma(&mut tokens);
@@ -35,8 +43,13 @@ impl Parser<'_> {
         body
     }
 
+    fn break_line(&mut self, fault: Range<usize>, offset: usize) {
+        self.note_old_syntax(fault, Edit::insert(offset, "\n"));
+    }
+
     fn add(&mut self, item: Item, body: &mut Body, errors: &mut Diagnostics) -> Parsed<()> {
-        let name = self.plain_key(item.key)?;
+        // Any other key needs a map around it, and only a schema knows where one is meant.
+        let name = self.plain_key(item.key, |text| is_identifier(text).then(|| text.to_owned()))?;
         match item.content {
             Content::Value { sign, .. } if sign.is(":") => {
                 let hint = "an attribute is written `name = value`";
@@ -49,14 +62,23 @@ impl Parser<'_> {
             Content::Block { labels, braces } => {
                 let inner = self.body(&braces.inner, Some(braces), errors);
                 let labels = labels.iter().map(|label| self.label(label)).collect::<Parsed<_>>()?;
-                body.blocks.push(Block { kind: name, labels, body: inner });
+                body.blocks.push(Block {
+                    kind: name,
+                    labels,
+                    body: inner,
+                    braces: self.excerpt.span(braces.range()),
+                });
             }
         }
         Ok(())
     }
 
     /// A name or, in 0.11, a string or a dotted name.
-    pub(super) fn plain_key(&mut self, key: Tokens) -> Parsed<Name> {
+    pub(super) fn plain_key(
+        &mut self,
+        key: Tokens,
+        respell: fn(&str) -> Option<String>,
+    ) -> Parsed<Name> {
         let range = extent(key).unwrap_or_default();
         match (key, key.get(plain_key_length(key))) {
             ([name], _) if name.kind == Kind::Name => Ok(self.name(name)),
@@ -68,14 +90,19 @@ impl Parser<'_> {
                 _ => "a block takes no `=`, and an attribute takes no labels",
             })),
             (_, None) => {
-                self.note_old_syntax(range.clone());
-                match key {
-                    [quoted] => self.label(quoted),
-                    _ => {
-                        let text = key.iter().map(|part| part.text).collect();
-                        Ok(Name { text, span: self.excerpt.span(range) })
-                    }
-                }
+                let name = match key {
+                    [quoted] => self.label(quoted)?,
+                    _ => Name {
+                        text: key.iter().map(|part| part.text).collect(),
+                        span: self.excerpt.span(range.clone()),
+                    },
+                };
+                let respelled = respell(&name.text).filter(|text| text != name.span.text());
+                self.note_old_syntax(
+                    range.clone(),
+                    respelled.map(|text| Edit::replace(range, text)),
+                );
+                Ok(name)
             }
         }
     }

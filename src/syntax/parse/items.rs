@@ -2,6 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::diagnostic::Diagnostic;
+use crate::syntax::Edit;
 use crate::syntax::token::{Kind, Token, skip_newlines};
 
 pub type Tokens<'t> = &'t [Token<'t>];
@@ -23,7 +24,16 @@ impl Parser<'_> {
         let first = tokens.first()?;
         if let Some((key, labels, braces, rest)) = block(tokens) {
             if tokens[key.len() + labels.len()].kind == Kind::Newline {
-                self.note_old_syntax(braces.head());
+                let header_end = tokens[key.len() + labels.len() - 1].end();
+                let line_break = braces
+                    .inner
+                    .first()
+                    .filter(|first| first.start == braces.start + 1 && first.kind == Kind::Newline);
+                let opener = braces.start..line_break.map_or(braces.start + 1, Token::end);
+                self.note_old_syntax(
+                    braces.head(),
+                    Edit::insert(header_end, " {").and(Edit::remove(opener)),
+                );
             }
             *tokens = rest;
             return Some(Ok(Item { key, content: Content::Block { labels, braces } }));
@@ -37,7 +47,7 @@ impl Parser<'_> {
                 return Some(Err(self.no_sign(first, key)));
             }
         };
-        let rest = self.value_on_later_line(rest).unwrap_or(rest);
+        let rest = self.value_on_later_line(sign, rest).unwrap_or(rest);
         let (value, rest) = rest.split_at(value_length(rest));
         *tokens = rest;
         Some(Ok(Item { key, content: Content::Value { sign, value } }))
@@ -48,20 +58,31 @@ impl Parser<'_> {
         if let [comma, rest @ ..] = skip_newlines(tokens)
             && comma.is(",")
         {
-            self.note_old_syntax(comma.range());
+            self.note_old_syntax(comma.range(), Edit::remove(comma.range()));
             *tokens = rest;
         }
     }
 
     /// In 0.11 a line break may follow the `=`. Such a value is a single token.
-    fn value_on_later_line<'t>(&mut self, tokens: Tokens<'t>) -> Option<Tokens<'t>> {
+    fn value_on_later_line<'t>(&mut self, sign: &Token, tokens: Tokens<'t>) -> Option<Tokens<'t>> {
         let rest = skip_newlines(tokens);
         let value = rest.first().filter(|_| rest.len() < tokens.len())?;
         let is_literal = value.kind != Kind::Name || value.is("true") || value.is("false");
         (is_literal && value_length(rest) == 1 && !starts_item(rest)).then(|| {
-            self.note_old_syntax(value.head());
+            let gap = sign.end()..value.start;
+            let repair = match self.excerpt.text()[gap.clone()].trim() {
+                "" => Edit::replace(gap, " "),
+                // The comments go before the item, which needs no more than a line of its own.
+                comments => Edit::replace(gap, " ")
+                    .and(Edit::insert(self.line_start(sign), format!("{comments}\n"))),
+            };
+            self.note_old_syntax(value.head(), repair);
             rest
         })
+    }
+
+    fn line_start(&self, token: &Token) -> usize {
+        self.excerpt.text()[..token.start].rfind('\n').map_or(0, |line_break| line_break + 1)
     }
 
     fn no_sign(&self, first: &Token, key: Tokens) -> Diagnostic {

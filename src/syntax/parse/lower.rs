@@ -10,6 +10,7 @@ use super::items::Tokens;
 use super::outline::{Outline, is_opaque};
 use super::template::Style;
 use super::{Parsed, Parser};
+use crate::syntax::Edit;
 use crate::syntax::token::{Kind, Token};
 use crate::syntax::tree::{
     BinaryOperator, Call, Expr, ExprKind, For, Iteration, Name, Reference, Step, UnaryOperator,
@@ -97,7 +98,9 @@ impl Parser<'_> {
         let sign = if is_negative { "-" } else { "" };
         let number = match token.text.split_once(['x', 'X']) {
             Some((_, hex)) => {
-                self.note_old_syntax(token.range());
+                let decimal = u64::from_str_radix(hex, 16)
+                    .map(|number| Edit::replace(token.range(), number.to_string()));
+                self.note_old_syntax(token.range(), decimal.ok());
                 i64::from_str_radix(&format!("{sign}{hex}"), 16)
                     .map(Number::from)
                     .map_err(|_| "a hex number must fit in 64 bits".into())
@@ -166,7 +169,7 @@ impl Parser<'_> {
             steps.push(match operator.value() {
                 GetAttr(_) => {
                     if token.text.starts_with(|first: char| first.is_ascii_digit()) {
-                        self.note_old_syntax(token.range());
+                        self.note_old_syntax(token.range(), None);
                     }
                     Step::Attribute(self.name(token))
                 }

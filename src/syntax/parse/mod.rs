@@ -14,6 +14,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::edit::Edit;
 use super::excerpt::{Escapes, Excerpt};
 use super::scan::{MAX_ERRORS, Scanner, too_deep};
 use super::token::Token;
@@ -30,6 +31,8 @@ pub struct File {
     pub body: Body,
     /// The first place where a form that only Terraform 0.11 takes was read.
     pub old_syntax: Option<Span>,
+    /// What turns such forms into today's, a step at a time.
+    pub repairs: Vec<Edit>,
 }
 
 pub fn parse(source: &Arc<Source>) -> Result<File, Diagnostics> {
@@ -38,7 +41,12 @@ pub fn parse(source: &Arc<Source>) -> Result<File, Diagnostics> {
     let mut parser = Parser::new(&excerpt);
     let body = parser.body(&tokens, None, &mut errors);
     let old_syntax = parser.old_syntax.map(|range| excerpt.span(range));
-    in_source_order(errors).into_result(File { body, old_syntax })
+    let repairs = parser
+        .repairs
+        .into_iter()
+        .map(|edit| edit.moved(|range| excerpt.span(range).range()))
+        .collect();
+    in_source_order(errors).into_result(File { body, old_syntax, repairs })
 }
 
 pub fn parse_expression(source: &Arc<Source>) -> Result<Expr, Diagnostics> {
@@ -104,15 +112,17 @@ pub(super) fn repeated_names<'n>(
 struct Parser<'a> {
     excerpt: &'a Excerpt<'a>,
     old_syntax: Option<Range<usize>>,
+    repairs: Vec<Edit>,
     depth: usize,
 }
 
 impl<'a> Parser<'a> {
     fn new(excerpt: &'a Excerpt<'a>) -> Self {
-        Self { excerpt, old_syntax: None, depth: 0 }
+        Self { excerpt, old_syntax: None, repairs: vec![], depth: 0 }
     }
 
-    fn note_old_syntax(&mut self, range: Range<usize>) {
+    fn note_old_syntax(&mut self, range: Range<usize>, repair: impl Into<Option<Edit>>) {
+        self.repairs.extend(repair.into());
         if self.old_syntax.as_ref().is_none_or(|first| range.start < first.start) {
             self.old_syntax = Some(range);
         }

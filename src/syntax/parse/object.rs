@@ -5,6 +5,7 @@ use super::{Parsed, Parser};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::token::{Kind, Token, skip_newlines};
 use crate::syntax::tree::{Expr, ExprKind, Name};
+use crate::syntax::{Edit, literal};
 
 /// Braces hold either an object or a `for` expression.
 pub fn is_object(token: &Token) -> bool {
@@ -16,14 +17,16 @@ impl Parser<'_> {
     pub(super) fn object(&mut self, braces: &Token) -> Parsed<ExprKind> {
         let mut tokens = skip_newlines(&braces.inner);
         if let Some(key) = tokens.first().filter(|key| key.is("for")) {
-            self.note_old_syntax(key.range());
+            self.note_old_syntax(key.range(), Edit::around(key.range(), "\"", "\""));
         }
         let mut entries = Vec::new();
         while let Some(item) = self.item(&mut tokens) {
             entries.push(self.entry(item?)?);
             match tokens {
                 [comma, rest @ ..] if comma.is(",") => tokens = rest,
-                [next, ..] if next.kind != Kind::Newline => self.note_old_syntax(next.head()),
+                [next, ..] if next.kind != Kind::Newline => {
+                    self.note_old_syntax(next.head(), Edit::insert(next.start, ", "))
+                }
                 _ => self.skip_old_comma(&mut tokens),
             }
         }
@@ -36,8 +39,12 @@ impl Parser<'_> {
                 Ok((self.key(key, sign)?, self.expression(value, sign.range())?))
             }
             Content::Block { labels, braces } => {
-                self.note_old_syntax(braces.head());
-                Ok((self.plain_key(key)?.into(), self.labelled_object(labels, braces)?))
+                let repair = match labels.first() {
+                    Some(label) => Edit::around(label.start..braces.end(), "= { ", " }"),
+                    None => Edit::insert(key.last().map_or(braces.start, Token::end), " ="),
+                };
+                self.note_old_syntax(braces.head(), repair);
+                Ok((self.plain_key(key, quote)?.into(), self.labelled_object(labels, braces)?))
             }
         }
     }
@@ -48,7 +55,7 @@ impl Parser<'_> {
         let Some(root) = root.filter(|_| plain_key_length(key) == key.len()) else {
             return self.expression(key, sign.range());
         };
-        let name = self.plain_key(key)?;
+        let name = self.plain_key(key, quote)?;
         if key.len() > 1 && ["var", "local", "each"].contains(&root.text) {
             let Name { text, span } = name;
             return Err(Diagnostic::error("this key could be a reference or plain text")
@@ -70,6 +77,10 @@ impl Parser<'_> {
         })?;
         Ok(Expr { kind, span: self.excerpt.span(range) })
     }
+}
+
+fn quote(key: &str) -> Option<String> {
+    Some(literal(key))
 }
 
 impl From<Name> for Expr {

@@ -1,6 +1,7 @@
 //! Files as people save them.
 
 use super::*;
+use crate::syntax::file::DecodeError;
 
 const CLEAN: &str = "# é\nblock \"größe\" { // why\n  日本 = [for\n    a in b : \"😀${a}\"]\n}\n";
 

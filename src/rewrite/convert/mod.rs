@@ -1,0 +1,111 @@
+//! YAML manifests to resource blocks.
+
+mod blocks;
+mod noise;
+mod values;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Diagnostics, Source};
+use crate::eval::{self, kubernetes_documents};
+use crate::manifest::Manifest;
+use crate::object::{Json, JsonExt};
+use crate::schema::ResourceType;
+use crate::syntax;
+
+const ANY_KIND: &str = "kubernetes_manifest";
+
+pub fn convert(sources: &[Arc<Source>]) -> Result<String, Diagnostics> {
+    let (mut blocks, mut addresses, mut errors) = (vec![], HashSet::new(), Diagnostics::default());
+    for mut object in sources.iter().filter_map(|source| errors.take(objects_in(source))).flatten()
+    {
+        noise::remove(&mut object);
+        let (ty, body) = typed(&object).unwrap_or_else(|| (ANY_KIND, untyped(&object)));
+        let label = labels(ty, &object)
+            .find(|label| addresses.insert((ty, label.clone())))
+            .unwrap_or_default();
+        blocks.push(format!("resource \"{ty}\" \"{label}\" {{\n{body}}}\n"));
+    }
+    errors.into_result(())?;
+    syntax::format(&Source::new("<converted>", blocks.join("\n")))
+}
+
+fn objects_in(source: &Source) -> Result<Vec<Json>, Diagnostic> {
+    let fault = |why: String| Diagnostic::error(format!("cannot convert {}: {why}", source.name));
+    let documents = kubernetes_documents(&source.text).map_err(fault)?;
+    let mut objects = vec![];
+    for (document, number) in
+        documents.iter().map(|document| document.to_json()).zip(1..).filter(|(it, _)| !it.is_null())
+    {
+        let is_list = document["kind"].text().ends_with("List") && document["items"].is_array();
+        for object in
+            if is_list { document["items"].items() } else { std::slice::from_ref(&document) }
+        {
+            let name = object.name().or(object["metadata"]["generateName"].as_str());
+            if object["apiVersion"].as_str().and(object["kind"].as_str()).and(name).is_none() {
+                return Err(fault(format!("document {number} is not a Kubernetes object"))
+                    .hint("each needs `apiVersion`, `kind` and `metadata.name`"));
+            }
+            objects.push(object.clone());
+        }
+    }
+    Ok(objects)
+}
+
+fn untyped(object: &Json) -> String {
+    format!("manifest = {}\n", values::write(object, 1))
+}
+
+/// The kind's own type, if there is one and it can say all that the object does.
+fn typed(object: &Json) -> Option<(&'static str, String)> {
+    let types = ResourceType::all()
+        .filter(|ty| ty.kind == Some((object["apiVersion"].text(), object["kind"].text())));
+    let ty = types.max_by_key(|ty| ty.name.ends_with("_v1") || ty.name.ends_with("_v2"))?;
+    let body = blocks::of_object(ty.layout(), object)?;
+    holds(&read(ty.name, &body)?, &read(ANY_KIND, &untyped(object))?, "").then_some((ty.name, body))
+}
+
+fn read(ty: &str, body: &str) -> Option<Json> {
+    let block =
+        syntax::parse(&Source::new("", format!("a {{\n{body}}}\n"))).ok()?.body.blocks.pop()?;
+    let block = eval::outline(&block.header(), &block.body, &mut Diagnostics::default());
+    Some(Manifest::new(ResourceType::named(ty)?, &block).ok()?.body)
+}
+
+/// Whether `made` has all of `wanted`. The server takes most zeros for absent.
+fn holds(made: &Json, wanted: &Json, key: &str) -> bool {
+    match wanted {
+        Json::Object(fields) => {
+            !made.is_null() && fields.iter().all(|(key, wanted)| holds(&made[key], wanted, key))
+        }
+        Json::Array(items) => {
+            items.len() == made.items().len()
+                && made.items().iter().zip(items).all(|(made, wanted)| holds(made, wanted, key))
+        }
+        _ => {
+            made == wanted
+                || made.is_null()
+                    && key != "storageClassName"
+                    && (wanted == "" || wanted == 0 || wanted == false)
+        }
+    }
+}
+
+/// Ever longer names for the block, of which the first free one is taken.
+fn labels(ty: &str, object: &Json) -> impl Iterator<Item = String> {
+    let name = object.name().unwrap_or(object["metadata"]["generateName"].text());
+    let kind = object["kind"]
+        .as_str()
+        .filter(|_| ty == ANY_KIND || !name.starts_with(|first: char| first.is_ascii_alphabetic()));
+    let identifier = |parts: &[Option<&str>]| {
+        let text =
+            parts.iter().flatten().copied().collect::<Vec<_>>().join("_").to_ascii_lowercase();
+        text.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
+            .trim_matches('_')
+            .to_owned()
+    };
+    let (short, long) =
+        (identifier(&[kind, Some(name)]), identifier(&[kind, Some(name), object.namespace()]));
+    [short, long.clone()].into_iter().chain((2..).map(move |number| format!("{long}_{number}")))
+}

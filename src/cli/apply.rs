@@ -17,6 +17,9 @@ pub struct Apply {
     /// With --auto-approve, take over objects that exist outside any stack
     #[arg(long)]
     adopt: bool,
+    /// After a failure, put back the objects that this run updated in place
+    #[arg(long)]
+    rollback_on_failure: bool,
     /// Terraform's other spelling of `destroy`.
     #[arg(long, hide = true)]
     destroy: bool,
@@ -28,21 +31,18 @@ impl Apply {
     pub(super) async fn run(self, session: &Session, goal: Goal) -> Outcome<Exit> {
         let mut findings = Findings::default();
         let project = session.load(&self.planning.variables, &mut findings);
-        let draft = session.draft(&project, findings)?;
-        let options = session.planning_options(&project, &self.planning)?;
-        let options =
-            Options { is_unattended: self.auto_approve, may_adopt: self.adopt, ..options };
-        let mut run = Run::new(draft, options, session.reporter.events());
-        let goal = if self.destroy { Goal::Destroy } else { goal };
-        let outcome = tokio::select! {
-            outcome = run.apply(goal, async |plan| self.approve(session, plan).await) => outcome,
-            () = interruption() => Err(Diagnostic::error("interrupted").hint("run again to go on from here").into()),
+        let options = || {
+            let options = session.planning_options(&project, &self.planning)?;
+            Ok(Options {
+                is_unattended: self.auto_approve,
+                may_adopt: self.adopt,
+                rolls_back: self.rollback_on_failure,
+                ..options
+            })
         };
-        tokio::select! {
-            () = run.unlock() => {}
-            () = interruption() => {}
-        }
-        outcome.map(|()| Exit::Success)
+        let run = session.run(&project, findings, options).await?;
+        let goal = if self.destroy { Goal::Destroy } else { goal };
+        carry_out(run, goal, async |plan| self.approve(session, plan).await).await
     }
 
     async fn approve(&self, session: &Session, plan: &Plan<'_>) -> Result<(), Diagnostic> {
@@ -57,11 +57,28 @@ impl Apply {
             .hint("pass --auto-approve to go ahead without being asked"));
         }
         let question = match plan.goal {
-            Goal::Converge => "Apply this plan?",
+            Goal::Converge | Goal::LetGo => "Apply this plan?",
             Goal::Destroy => "Destroy all of this? There is no undo.",
         };
         prompt::confirm(&session.reporter, question).await
     }
+}
+
+/// Gives the lock back however the run ends.
+pub(super) async fn carry_out(
+    mut run: Run<'_>,
+    goal: Goal,
+    approve: impl AsyncFn(&Plan) -> Result<(), Diagnostic>,
+) -> Outcome<Exit> {
+    let outcome = tokio::select! {
+        outcome = run.apply(goal, approve) => outcome,
+        () = interruption() => Err(Diagnostic::error("interrupted").hint("run again to go on from here").into()),
+    };
+    tokio::select! {
+        () = run.unlock() => {}
+        () = interruption() => {}
+    }
+    outcome.map(|()| Exit::Success)
 }
 
 /// Ctrl-C, or the SIGTERM with which a CI system cancels a job.

@@ -56,6 +56,9 @@ pub struct Planning {
     /// Delete this resource's object and create it anew
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     pub replace: Vec<Address>,
+    /// Move the objects and values that have a block here out of another stack
+    #[arg(long, value_name = "[NAMESPACE/]STACK")]
+    pub adopt_from: Option<String>,
     /// Have the server check even the objects that are unchanged
     #[arg(long)]
     pub verify: bool,
@@ -76,7 +79,7 @@ pub struct Planning {
 pub const DEFAULT_PARALLELISM: u16 = 16;
 const LONGEST_WAIT: Duration = Duration::from_hours(24 * 365);
 
-fn address(text: &str) -> Result<Address, String> {
+pub fn address(text: &str) -> Result<Address, String> {
     text.parse().map_err(|error: crate::diagnostic::Diagnostic| error.hints.concat())
 }
 

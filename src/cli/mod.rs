@@ -14,6 +14,8 @@ mod prompt;
 mod render;
 mod session;
 mod spelling;
+mod state;
+mod status;
 mod validate;
 
 use std::process::ExitCode;
@@ -50,6 +52,8 @@ enum Command {
     /// Delete all of the stack's objects, and its record
     Destroy(apply::Apply),
     Output(output::Output),
+    Status(status::Status),
+    State(state::State),
     Validate(validate::Validate),
     Render(render::Render),
     Fmt(fmt::Fmt),
@@ -115,6 +119,8 @@ impl Command {
             Self::Apply(command) => command.run(session, Goal::Converge).await,
             Self::Destroy(command) => command.run(session, Goal::Destroy).await,
             Self::Output(command) => command.run(session).await,
+            Self::Status(command) => command.run(session).await,
+            Self::State(command) => command.run(session).await,
             Self::Validate(command) => command.run(session),
             Self::Render(command) => command.run(session),
             Self::Fmt(command) => command.run(session),

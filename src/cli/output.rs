@@ -5,9 +5,7 @@ use serde_json::json;
 
 use super::flags::Variables;
 use super::{Exit, Session};
-use crate::config::{Config, Findings, Missing};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Draft, Run};
 use crate::resource::Outcome;
 use crate::value::{Type, Value};
 use crate::{report, stack};
@@ -29,18 +27,10 @@ pub struct Output {
 
 impl Output {
     pub(super) async fn run(self, session: &Session) -> Outcome<Exit> {
-        let mut findings = Findings::default();
-        let project = session.read(Config::load_if_any, &mut findings).assigned(
-            &self.variables,
-            Missing::LeaveUnknown,
-            &mut findings,
-        );
-        findings.diagnostics.into_result(())?;
-        // Only the provider block matters here, and its errors are found again.
-        let draft = Draft::new(&project.config, &project.inputs, &mut Findings::default());
+        let project = session.read_leniently(&self.variables)?;
         let options = session.options(&project)?;
         let stack = options.stack.name.clone();
-        let outputs = Run::new(draft, options, session.reporter.events()).stored_outputs().await?;
+        let outputs = session.lenient_run(&project, options).stored_outputs().await?;
         if outputs.is_none()
             || self.name.is_none() && outputs.as_ref().is_some_and(BTreeMap::is_empty)
         {

@@ -3,7 +3,7 @@ use clap::Args;
 use super::flags::Planning;
 use super::{Exit, Session};
 use crate::config::Findings;
-use crate::engine::{Goal, Run};
+use crate::engine::Goal;
 use crate::resource::Outcome;
 
 /// Show what an apply would change, and write nothing
@@ -23,12 +23,9 @@ impl Plan {
     pub(super) async fn run(self, session: &Session) -> Outcome<Exit> {
         let mut findings = Findings::default();
         let project = session.load(&self.planning.variables, &mut findings);
-        let draft = session.draft(&project, findings)?;
-        let mut run = Run::new(
-            draft,
-            session.planning_options(&project, &self.planning)?,
-            session.reporter.events(),
-        );
+        let mut run = session
+            .run(&project, findings, || session.planning_options(&project, &self.planning))
+            .await?;
         let plan = run.plan(if self.destroy { Goal::Destroy } else { Goal::Converge }).await?;
         Ok(if self.detailed_exitcode && plan.has_changes() { Exit::Changes } else { Exit::Success })
     }

@@ -27,6 +27,11 @@ impl Render {
         let mut findings = Findings::default();
         let project = session.load(&self.variables, &mut findings);
         let draft = session.draft(&project, findings)?;
+        for patch in draft.patches() {
+            session.reporter.diagnostic(&Diagnostic::warning(format!(
+                "{patch} is left out, since it sets only some fields of an object"
+            )));
+        }
         let mut objects = vec![];
         for (address, change) in draft.objects() {
             let gap = gap(address, change)

@@ -10,9 +10,10 @@ use super::prompt;
 use crate::cluster::Redirect;
 use crate::config::{Assignment, Config, Fetcher, Findings, Inputs, Missing, Settings, Variable};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::engine::{Draft, Options, Selection};
+use crate::engine::{Draft, Options, Run, Selection};
+use crate::manifest::is_unknown_name;
 use crate::report::Reporter;
-use crate::resource::{Outcome, Policy};
+use crate::resource::{Catalog, Outcome, Policy};
 use crate::stack::{LockTimes, Origin, StackName};
 
 pub struct Session {
@@ -87,9 +88,54 @@ impl Session {
 
     /// Reports all that was found, and fails if any of it is an error.
     pub fn draft<'p>(&self, project: &'p Project, mut findings: Findings) -> Outcome<Draft<'p>> {
-        let draft = Draft::new(&project.config, &project.inputs, &mut findings);
+        let draft = Draft::new(&project.config, &project.inputs, Catalog::default(), &mut findings);
         self.conclude(findings)?;
         Ok(draft)
+    }
+
+    /// The same, as the start of a run. A name that is all that is wrong may be a field which is
+    /// newer than the embedded schema, so then the cluster is asked.
+    pub async fn run<'p>(
+        &self,
+        project: &'p Project,
+        findings: Findings,
+        options: impl Fn() -> Outcome<Options>,
+    ) -> Outcome<Run<'p>> {
+        let draft = |catalog| {
+            let mut findings = findings.clone();
+            (Draft::new(&project.config, &project.inputs, catalog, &mut findings), findings)
+        };
+        let (mut first, mut found) = draft(Catalog::default());
+        if found.diagnostics.has_errors()
+            && found.diagnostics.iter().filter(|it| it.is_error()).all(is_unknown_name)
+        {
+            (first, found) =
+                draft(Run::new(first, options()?, self.reporter.events()).served_types().await);
+        }
+        self.conclude(found)?;
+        Ok(Run::new(first, options()?, self.reporter.events()))
+    }
+
+    /// For a command that needs no more of the configuration than the way to its cluster.
+    pub fn read_leniently(&self, variables: &Variables) -> Outcome<Project> {
+        let mut findings = Findings::default();
+        let project = self.read(Config::load_if_any, &mut findings).assigned(
+            variables,
+            Missing::LeaveUnknown,
+            &mut findings,
+        );
+        findings.diagnostics.into_result(project)
+    }
+
+    /// Only the provider blocks matter to it, and their errors are found again.
+    pub fn lenient_run<'p>(&self, project: &'p Project, options: Options) -> Run<'p> {
+        let draft = Draft::new(
+            &project.config,
+            &project.inputs,
+            Catalog::default(),
+            &mut Findings::default(),
+        );
+        Run::new(draft, options, self.reporter.events())
     }
 
     pub fn conclude(&self, Findings { diagnostics, old_syntax }: Findings) -> Outcome {
@@ -132,6 +178,11 @@ impl Session {
             policy: Policy {
                 verify: false,
                 timeout: None,
+                patience: timer("HULLFORM_PATIENCE", Duration::from_secs(90))?,
+                rerun_expired_jobs: project.settings.rerun_expired_jobs,
+                reads_versions: ["resource_version", "resourceVersion"]
+                    .iter()
+                    .any(|word| project.config.mentions(word)),
                 status_grace: timer("HULLFORM_STATUS_GRACE", Duration::from_secs(5))?,
             },
             lock: LockTimes {
@@ -140,6 +191,8 @@ impl Session {
             },
             is_unattended: false,
             may_adopt: false,
+            adopt_from: None,
+            rolls_back: false,
             replace: vec![],
             selection: Selection::default(),
         })
@@ -152,6 +205,11 @@ impl Session {
             parallelism: flags.parallelism.into(),
             policy: Policy { verify: flags.verify, timeout: flags.timeout, ..plain.policy },
             lock: LockTimes { patience: flags.lock_timeout, ..plain.lock },
+            adopt_from: flags
+                .adopt_from
+                .as_deref()
+                .map(|name| donor(name, &plain.stack))
+                .transpose()?,
             replace: flags.replace.clone(),
             selection: Selection { targets: flags.target.clone(), excludes: flags.exclude.clone() },
             ..plain
@@ -174,6 +232,16 @@ impl Project {
         }
         self
     }
+}
+
+fn donor(text: &str, own: &StackName) -> Result<StackName, Diagnostic> {
+    let (home, name) = text.split_once('/').unwrap_or((&own.home, text));
+    Some(StackName::new(Some(name), "", "default", home)?)
+        .filter(|donor| donor.id() != own.id())
+        .ok_or_else(|| {
+            Diagnostic::error("--adopt-from names this very stack")
+                .hint("name the old stack there, and the new one with --stack")
+        })
 }
 
 fn timer(variable: &str, default: Duration) -> Result<Duration, Diagnostic> {

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use regex::Regex;
 use serde_json::json;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::object::{Json, JsonExt};
+use crate::object::{Json, JsonExt, PART_OF_LABEL, Path};
 use crate::value::{Block, Content, Entry, Type, Value};
 
 /// The provider's text arguments, each with the variable that stands in for it.
@@ -30,7 +31,7 @@ const ARGUMENTS: &[(&str, &str)] = &[
 ];
 
 /// Accepted, and with no bearing on the connection.
-const OTHER_ARGUMENTS: &[&str] = &["ignore_labels", "ignore_annotations", "experiments"];
+const OTHER_ARGUMENTS: &[&str] = &["experiments"];
 
 /// `--kubeconfig` and `--context`.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +48,22 @@ impl Redirect {
     }
 }
 
+/// `ignore_labels` and `ignore_annotations`: each pattern, with the map of `metadata` that it is for.
+#[derive(Clone, Default)]
+pub struct IgnoredKeys(Vec<(String, Regex)>);
+
+impl IgnoredKeys {
+    /// Those that `live` has, unless they are `written`.
+    pub fn find(&self, live: &Json, written: &Json) -> Vec<Path> {
+        let matches = self.0.iter().flat_map(|(map, pattern)| {
+            let keys = live["metadata"][map].as_object().into_iter().flat_map(|keys| keys.keys());
+            keys.filter(|key| pattern.is_match(key) && *key != PART_OF_LABEL)
+                .map(|key| Path::of(&["metadata", map, key]))
+        });
+        matches.filter(|path| path.find(written).is_none()).collect()
+    }
+}
+
 /// The connection settings of one provider block.
 #[derive(Clone, Default)]
 pub struct Access {
@@ -59,6 +76,7 @@ pub struct Access {
     /// The first setting that is not known yet.
     pub unknown: Option<Span>,
     pub span: Option<Span>,
+    pub ignored_keys: IgnoredKeys,
 }
 
 impl Access {
@@ -94,6 +112,22 @@ impl Access {
                 let paths = convert(Type::List(Type::String.into()))?;
                 self.config_paths = paths.items().iter().map(|path| path.text().into()).collect();
             }
+            ("ignore_labels" | "ignore_annotations", _) => {
+                for pattern in convert(Type::List(Type::String.into()))?
+                    .items()
+                    .iter()
+                    .filter_map(Json::as_str)
+                {
+                    let invalid = |_| {
+                        Diagnostic::error(format!("`{pattern}` is not a regular expression"))
+                            .at(span)
+                    };
+                    self.ignored_keys.0.push((
+                        name.trim_start_matches("ignore_").to_owned(),
+                        Regex::new(pattern).map_err(invalid)?,
+                    ));
+                }
+            }
             ("exec", _) => self.exec = exec_plugin(&value.to_json()),
             _ => {
                 let known = ARGUMENTS.iter().map(|(name, _)| name).chain(OTHER_ARGUMENTS);
@@ -101,7 +135,10 @@ impl Access {
                     "the Kubernetes provider has no argument `{name}`"
                 ))
                 .at(&entry.name_span)
-                .suggest(name, known.chain(&["config_paths", "exec"])));
+                .suggest(
+                    name,
+                    known.chain(&["config_paths", "exec", "ignore_labels", "ignore_annotations"]),
+                ));
             }
         }
         if value.contains_unknown() {

@@ -147,6 +147,15 @@ impl Cluster {
         }
     }
 
+    /// One attempt at something that is not JSON, and that the run can do without.
+    pub(super) async fn text(&self, request: &Request) -> Option<String> {
+        let reply = tokio::time::timeout(FIRST_CONTACT.deadline, self.exchange(request))
+            .await
+            .ok()?
+            .ok()?;
+        reply.status().is_success().then(|| String::from_utf8_lossy(reply.body()).into_owned())
+    }
+
     /// A failure comes with the pause that the server asked for.
     async fn attempt(&self, request: &Request) -> Result<Json, (ApiError, Option<Duration>)> {
         let started = Instant::now();

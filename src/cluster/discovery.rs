@@ -39,6 +39,14 @@ impl Api {
         }
     }
 
+    pub fn pods() -> Self {
+        Self::built_in("v1", "Pod", "pods")
+    }
+
+    pub fn service_accounts() -> Self {
+        Self::built_in("v1", "ServiceAccount", "serviceaccounts")
+    }
+
     pub fn namespaces() -> Self {
         Self { namespaced: false, ..Self::built_in("v1", "Namespace", "namespaces") }
     }

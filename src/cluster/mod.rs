@@ -8,9 +8,9 @@ mod error;
 mod verbs;
 mod watch;
 
-pub use access::{Access, Redirect};
+pub use access::{Access, IgnoredKeys, Redirect};
 pub use client::{Cluster, Notice};
 pub use discovery::Api;
 pub use error::ApiError;
-pub use verbs::{Detail, Mode, Propagation};
+pub use verbs::{Detail, Filter, Mode, Propagation};
 pub use watch::{Sighting, Subscription};

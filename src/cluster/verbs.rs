@@ -13,6 +13,14 @@ use crate::object::{FIELD_MANAGER, Json, JsonExt};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 const PAGE_SIZE: usize = 500;
+const LOG_LINES: usize = 8;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Filter<'a> {
+    pub labels: &'a str,
+    pub fields: &'a str,
+    pub limit: Option<usize>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -90,6 +98,27 @@ impl Cluster {
         }
     }
 
+    /// A document that is no object, such as `/version`.
+    pub async fn read(&self, path: &str) -> Result<Json, ApiError> {
+        self.send(&Request::new(Method::GET, path.to_owned())).await
+    }
+
+    /// The last lines of a container's log, if they can be had at once.
+    pub async fn log(
+        &self,
+        namespace: &str,
+        pod: &str,
+        container: &str,
+        is_previous: bool,
+    ) -> Option<String> {
+        let url = Api::pods().item(Some(namespace), pod).ok()?;
+        let container = utf8_percent_encode(container, RESERVED);
+        let url = format!(
+            "{url}/log?container={container}&previous={is_previous}&tailLines={LOG_LINES}&limitBytes=8192"
+        );
+        self.text(&Request { accept: "*/*", ..Request::new(Method::GET, url) }).await
+    }
+
     pub async fn list(
         &self,
         api: &Api,
@@ -97,10 +126,28 @@ impl Cluster {
         labels: &str,
         detail: Detail,
     ) -> Result<Vec<Json>, ApiError> {
+        self.select(api, namespace, Filter { labels, ..Filter::default() }, detail).await
+    }
+
+    pub async fn select(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        filter: Filter<'_>,
+        detail: Detail,
+    ) -> Result<Vec<Json>, ApiError> {
+        let limit = filter.limit.unwrap_or(usize::MAX);
+        let [labels, fields] =
+            [filter.labels, filter.fields].map(|selector| utf8_percent_encode(selector, RESERVED));
+        let fields = if filter.fields.is_empty() {
+            String::new()
+        } else {
+            format!("&fieldSelector={fields}")
+        };
         let first_page = format!(
-            "{}?limit={PAGE_SIZE}&labelSelector={}",
+            "{}?limit={}&labelSelector={labels}{fields}",
             api.collection(namespace)?,
-            utf8_percent_encode(labels, RESERVED)
+            limit.min(PAGE_SIZE)
         );
         let mut request = Request::new(Method::GET, first_page.clone());
         if detail == Detail::Metadata {
@@ -115,12 +162,14 @@ impl Cluster {
             }
             match page["metadata"]["continue"].text() {
                 "" => break,
+                _ if objects.len() >= limit => break,
                 token => {
                     request.url =
                         format!("{first_page}&continue={}", utf8_percent_encode(token, RESERVED))
                 }
             }
         }
+        objects.truncate(limit);
         // The items of a list come without their type.
         for object in &mut objects {
             object["apiVersion"] = api.api_version.as_str().into();
@@ -145,6 +194,16 @@ impl Cluster {
         .await
     }
 
+    /// A dry-run of an apply that is not forced, so that it fails on the fields of other managers.
+    pub async fn propose(&self, api: &Api, body: &Json, manager: &str) -> Result<Json, ApiError> {
+        let url = format!("{}?fieldManager={manager}", api.url_of(body)?);
+        self.change(
+            Request::new(Method::PATCH, url).with_body("application/apply-patch+yaml", body),
+            Mode::DryRun,
+        )
+        .await
+    }
+
     /// A JSON merge patch of `object`.
     pub async fn patch(
         &self,
@@ -153,11 +212,36 @@ impl Cluster {
         patch: &Json,
         mode: Mode,
     ) -> Result<Json, ApiError> {
-        let url =
-            format!("{}?fieldValidation=Strict&fieldManager={FIELD_MANAGER}", api.url_of(object)?);
+        self.patch_as(FIELD_MANAGER, api, object, patch, mode).await
+    }
+
+    pub async fn patch_as(
+        &self,
+        manager: &str,
+        api: &Api,
+        object: &Json,
+        patch: &Json,
+        mode: Mode,
+    ) -> Result<Json, ApiError> {
+        let url = format!("{}?fieldValidation=Strict&fieldManager={manager}", api.url_of(object)?);
         self.change(
             Request::new(Method::PATCH, url).with_body("application/merge-patch+json", patch),
             mode,
+        )
+        .await
+    }
+
+    /// `request` is named as its ServiceAccount is.
+    pub async fn request_token(&self, request: &Json) -> Result<Json, ApiError> {
+        let url = format!("{}/token", Api::service_accounts().url_of(request)?);
+        self.send(&Request::new(Method::POST, url).with_body("application/json", request)).await
+    }
+
+    pub async fn approve(&self, api: &Api, signing_request: &Json) -> Result<Json, ApiError> {
+        let approval = json!({"status": {"conditions": [{"type": "Approved", "status": "True", "reason": "AutoApproved"}]}});
+        let url = format!("{}/approval", api.url_of(signing_request)?);
+        self.send(
+            &Request::new(Method::PATCH, url).with_body("application/merge-patch+json", &approval),
         )
         .await
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use futures::StreamExt;
 use kube::api::{ApiResource, DynamicObject};
@@ -10,6 +11,9 @@ use tokio::sync::watch;
 
 use super::{Api, Cluster};
 use crate::object::{Json, JsonExt};
+
+/// A survey only explains, so it is not worth a long wait.
+const FIRST_LIST: Duration = Duration::from_secs(2);
 
 /// The latest news of one name.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +57,7 @@ struct Scope {
     api: Api,
     namespace: Option<String>,
     labels: String,
+    fields: &'static str,
 }
 
 #[derive(Default)]
@@ -98,22 +103,45 @@ impl Cluster {
             api: api.clone(),
             namespace: namespace.map(str::to_owned),
             labels: labels.to_owned(),
+            fields: "",
         };
+        let mut receiver = locked(&self.store(scope)).channel(name).subscribe();
+        receiver.mark_changed();
+        Subscription(receiver)
+    }
+
+    /// All of a kind that a namespace holds, or has held since the first call. None if that may
+    /// not be watched.
+    pub async fn survey(&self, api: &Api, namespace: &str, fields: &'static str) -> Vec<Arc<Json>> {
+        let store = self.store(Scope {
+            api: api.clone(),
+            namespace: Some(namespace.to_owned()),
+            labels: String::new(),
+            fields,
+        });
+        let mut nobody = Subscription(locked(&store).channel("").subscribe());
+        drop(tokio::time::timeout(FIRST_LIST, nobody.established()).await);
+        let seen = |channel: &watch::Sender<Sighting>| match &*channel.borrow() {
+            Sighting::Present(object) | Sighting::Deleted(object) => Some(object.clone()),
+            _ => None,
+        };
+        locked(&store).names.values().filter_map(seen).collect()
+    }
+
+    fn store(&self, scope: Scope) -> Arc<Mutex<Store>> {
         let mut watches = locked(&self.watches.0);
         let store = watches.entry(scope).or_insert_with_key(|scope| {
             let store = Arc::default();
             tokio::spawn(follow(self.client.clone(), scope.clone(), Arc::clone(&store)));
             store
         });
-        let mut receiver = locked(store).channel(name).subscribe();
-        receiver.mark_changed();
-        Subscription(receiver)
+        store.clone()
     }
 }
 
 async fn follow(
     client: kube::Client,
-    Scope { api, namespace, labels }: Scope,
+    Scope { api, namespace, labels, fields }: Scope,
     store: Arc<Mutex<Store>>,
 ) {
     let resource = ApiResource {
@@ -137,8 +165,9 @@ async fn follow(
         locked(&store).channel(&name).send_replace(sighting(Arc::new(object)));
         name
     };
-    let mut events =
-        watcher(collection, watcher::Config::default().labels(&labels)).default_backoff().boxed();
+    let mut events = watcher(collection, watcher::Config::default().labels(&labels).fields(fields))
+        .default_backoff()
+        .boxed();
     let mut listed = HashSet::new();
     while let Some(event) = events.next().await {
         match event {

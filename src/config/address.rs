@@ -69,6 +69,16 @@ impl Address {
             })
     }
 
+    /// As its own module spells it.
+    pub fn local(&self) -> Self {
+        Self(self.0.last().cloned().into_iter().collect())
+    }
+
+    /// Without its keys.
+    pub fn block(&self) -> Self {
+        Self(self.0.iter().map(|(name, _)| (name.clone(), Key::None)).collect())
+    }
+
     pub fn is_placeholder(&self) -> bool {
         self.0.iter().any(|(_, key)| *key == Key::Unknown)
     }

@@ -159,31 +159,48 @@ impl Module {
         })
     }
 
-    pub fn link(&mut self, diagnostics: &mut Diagnostics) {
-        let mut addresses_read = vec![];
-        for id in 0..self.items.len() {
-            let mut linker = Linker {
-                module: self,
-                needs: vec![],
-                addresses_read: &mut addresses_read,
-                diagnostics,
-            };
+    /// Links the items from `first` on.
+    pub fn link(&mut self, first: ItemId, diagnostics: &mut Diagnostics) {
+        let mut uses = vec![];
+        for id in first..self.items.len() {
+            let mut linker = Linker { module: self, needs: vec![], uses: &mut uses, diagnostics };
             linker.item(id);
             let needs = linker.needs;
             self.items[id].needs.extend(needs.into_iter().sorted().dedup());
         }
-        for id in addresses_read {
-            if let Kind::Resource(resource) = &mut self.items[id].kind {
-                resource.address_is_read = true;
+        for (id, used) in uses {
+            match (&mut self.items[id].kind, used) {
+                (Kind::Resource(resource), Use::Address) => resource.uses.address = true,
+                (Kind::Resource(resource), Use::Token(span)) => {
+                    _ = resource.uses.token.get_or_insert(span)
+                }
+                (Kind::Resource(resource), Use::Trigger) => resource.uses.as_trigger = true,
+                _ => {}
             }
         }
     }
+
+    /// The resource that `reference` names, and the attribute that it reads there, if any.
+    pub fn resource_read<'r>(
+        &self,
+        reference: &'r Reference,
+    ) -> Option<(ItemId, Option<(&'r str, &'r Span)>)> {
+        let Ok((Target::Item(id), length)) = self.target(reference) else { return None };
+        let Kind::Instances { of, .. } = self.items[id].kind else { return None };
+        Some((of, attribute_read(&reference.steps[length..], self.items[of].kind.repetition())))
+    }
+}
+
+enum Use {
+    Address,
+    Token(Span),
+    Trigger,
 }
 
 struct Linker<'a> {
     module: &'a Module,
     needs: Vec<ItemId>,
-    addresses_read: &'a mut Vec<ItemId>,
+    uses: &'a mut Vec<(ItemId, Use)>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -217,6 +234,11 @@ impl Linker<'_> {
             Kind::Resource(resource) => {
                 self.read(body_references(&resource.body), &in_instance);
                 self.read(Condition::references(&resource.lifecycle.preconditions), &in_instance);
+                resource
+                    .lifecycle
+                    .replace_triggered_by
+                    .iter()
+                    .for_each(|trigger| self.trigger(trigger, &in_instance));
                 in_instance.push(Target::Itself);
                 self.read(Condition::references(&resource.lifecycle.postconditions), &in_instance);
                 self.wait_for(&resource.depends_on);
@@ -241,22 +263,23 @@ impl Linker<'_> {
         at_hand: &[Target],
     ) {
         for reference in references {
-            let Some((target, length)) = self.diagnostics.take(self.module.target(reference))
-            else {
+            let Some((target, _)) = self.diagnostics.take(self.module.target(reference)) else {
                 continue;
             };
             let only_in = match target {
                 Target::Item(id) => {
                     self.needs.push(id);
-                    if let Kind::Instances { of, .. } = self.module.items[id].kind
-                        && let Some((attribute, _)) = attribute_read(
-                            &reference.steps[length..],
-                            self.module.items[of].kind.repetition(),
-                        )
-                        && ADDRESS_ATTRIBUTES.contains(&attribute)
-                    {
-                        self.addresses_read.push(of);
-                    }
+                    self.uses.extend(match self.module.resource_read(reference) {
+                        Some((of, Some((attribute, _))))
+                            if ADDRESS_ATTRIBUTES.contains(&attribute) =>
+                        {
+                            Some((of, Use::Address))
+                        }
+                        Some((of, Some(("default_secret_name", span)))) => {
+                            Some((of, Use::Token(span.clone())))
+                        }
+                        _ => None,
+                    });
                     continue;
                 }
                 _ if at_hand.contains(&target) => continue,
@@ -269,6 +292,26 @@ impl Linker<'_> {
             self.diagnostics.push(
                 Diagnostic::error(format!("`{text}` can be used only inside {only_in}")).at(span),
             );
+        }
+    }
+
+    fn trigger(&mut self, expr: &Expr, at_hand: &[Target]) {
+        let known = self.diagnostics.len();
+        self.read(references(expr), at_hand);
+        let read = if let ExprKind::Reference(reference) = &expr.kind {
+            self.module.resource_read(reference)
+        } else {
+            None
+        };
+        match read {
+            Some((of, None)) => self.uses.push((of, Use::Trigger)),
+            None if self.diagnostics.len() == known && !self.module.is_partial => {
+                let error = Diagnostic::error(
+                    "`replace_triggered_by` takes only resources and their attributes",
+                );
+                self.diagnostics.push(error.at(&expr.span));
+            }
+            _ => {}
         }
     }
 

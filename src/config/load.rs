@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::blocks::{Call, Condition, Mode, Output, Reader, ResourceBlock, Variable, as_attribute};
 use super::module::{Kind, Module};
 use super::source::{Fetcher, ModuleSource};
-use super::{Findings, files};
+use super::{Findings, files, token};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{body_references, constant};
 use crate::syntax::{Block, Name, Step};
@@ -78,7 +78,8 @@ impl Loader<'_> {
             findings.diagnostics.take(declared);
         }
         self.callers.pop();
-        module.link(&mut findings.diagnostics);
+        module.link(0, &mut findings.diagnostics);
+        token::add_secrets(&mut module, findings);
         Ok(self.loaded.entry(directory.to_owned()).or_insert(Rc::new(module)).clone())
     }
 

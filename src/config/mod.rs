@@ -11,6 +11,7 @@ mod module;
 mod overrides;
 mod settings;
 mod source;
+mod token;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -18,16 +19,17 @@ use std::rc::Rc;
 
 pub use address::Address;
 pub use blocks::{Mode, Refactorings, ResourceBlock, Variable, dotted_path};
-pub use evaluation::{Evaluation, Node, Provider, Stage, Task, Work};
+pub use evaluation::{Done, Evaluation, Node, Provider, Stage, Task, Work, Write};
 pub use inputs::{Assignment, Inputs, Missing};
-use module::{Kind, Module};
+use itertools::Itertools;
+use module::{Item, Kind, Module};
 pub use settings::Settings;
 pub use source::Fetcher;
 
 use crate::diagnostic::{Diagnostics, Span};
 
 /// What reading a configuration turns up besides its content.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Findings {
     pub diagnostics: Diagnostics,
     /// The first place that only Terraform 0.11 would accept.
@@ -35,6 +37,11 @@ pub struct Findings {
 }
 
 impl Findings {
+    pub fn add(&mut self, warnings: &Diagnostics, old_syntax: Option<&Span>) {
+        self.diagnostics.extend(warnings.iter().cloned());
+        self.saw_old_syntax(old_syntax);
+    }
+
     pub fn saw_old_syntax(&mut self, span: Option<&Span>) {
         self.old_syntax = self.old_syntax.take().or(span.cloned());
     }
@@ -64,22 +71,32 @@ impl Config {
         self.root.backend.as_deref()
     }
 
+    /// Whether any file has `word` in it.
+    pub fn mentions(&self, word: &str) -> bool {
+        self.items()
+            .map(|item| item.span.source())
+            .unique_by(|source| &source.name)
+            .any(|source| source.text.contains(word))
+    }
+
     /// Every resource block once, however many instances it has.
     pub fn resources(&self) -> Vec<&ResourceBlock> {
+        let resources = self.items().filter_map(|item| {
+            if let Kind::Resource(it) = &item.kind { Some(&**it) } else { None }
+        });
+        resources.sorted_by_key(|resource| &resource.header).collect()
+    }
+
+    fn items(&self) -> impl Iterator<Item = &Item> {
         let (mut pending, mut seen) = (vec![&self.root], HashSet::new());
-        let mut resources = vec![];
-        while let Some(module) = pending.pop() {
-            for item in &module.items {
-                match &item.kind {
-                    Kind::Resource(resource) => resources.push(&**resource),
-                    Kind::Call(call) if seen.insert(Rc::as_ptr(&call.module)) => {
-                        pending.push(&call.module)
-                    }
-                    _ => {}
-                }
-            }
-        }
-        resources.sort_by_key(|resource| &resource.header);
-        resources
+        let modules = std::iter::from_fn(move || {
+            let module = pending.pop()?;
+            let calls = module.items.iter().filter_map(|item| {
+                if let Kind::Call(call) = &item.kind { Some(&call.module) } else { None }
+            });
+            pending.extend(calls.filter(|called| seen.insert(Rc::as_ptr(called))));
+            Some(module)
+        });
+        modules.flat_map(|module| &module.items)
     }
 }

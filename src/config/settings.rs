@@ -12,6 +12,7 @@ const FILE: &str = "hullform.hcl";
 pub struct Settings {
     pub stack: Option<String>,
     pub stack_namespace: Option<String>,
+    pub rerun_expired_jobs: bool,
 }
 
 impl Settings {
@@ -20,8 +21,13 @@ impl Settings {
         let body =
             path.symlink_metadata().ok().and_then(|_| files::read(path, Holds::Values, findings));
         let mut reader = Reader::of_body(body.unwrap_or_default(), FILE, findings);
+        let rerun_expired_jobs = reader.flag("rerun_expired_jobs").unwrap_or(false);
         let mut text = |name| reader.text(name).map(|text| text.text);
-        let settings = Self { stack: text("stack"), stack_namespace: text("stack_namespace") };
+        let settings = Self {
+            stack: text("stack"),
+            stack_namespace: text("stack_namespace"),
+            rerun_expired_jobs,
+        };
         reader.finish();
         settings
     }

@@ -5,12 +5,14 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::plan::Declared;
-use super::{Draft, Options, Plan};
+use super::{Draft, Goal, Options, Plan};
 use crate::config::Address;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::object::{GroupKind, Identity, JsonExt, Path};
-use crate::plan::{Prerequisite, Unchecked, replicas_path};
-use crate::schema::is_namespaced;
+use crate::object::{GroupKind, Identity, Json, JsonExt, Path};
+use crate::plan::{
+    Action, Change, Diff, Prerequisite, Role, Unchecked, environment_sources, replicas_path,
+};
+use crate::schema::is_built_in;
 
 pub fn give(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
     let named = plan
@@ -18,12 +20,13 @@ pub fn give(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
         .iter()
         .filter_map(|it| Some(((it.place(), it.change.identity.as_ref()?), it)));
     let survey = Survey { plan, draft, by_identity: named.collect() };
-    let of_instances = plan
-        .declared
-        .iter()
-        .flat_map(|it| [survey.unmet_prerequisite(it), survey.contested_replicas(it)]);
+    let of_instances = plan.declared.iter().flat_map(|it| {
+        [survey.unmet_prerequisite(it), survey.contested_replicas(it)]
+            .into_iter()
+            .flatten()
+            .chain(survey.stale_environment(it))
+    });
     of_instances
-        .flatten()
         .chain(unmatched_flags(plan, draft, options))
         .chain(unreached_clusters(plan))
         .collect()
@@ -40,6 +43,11 @@ impl Survey<'_> {
     fn unmet_prerequisite(&self, declared: &Declared) -> Option<Diagnostic> {
         let Some(Unchecked::Awaits(missing)) = &declared.change.unchecked else { return None };
         let (field, hint) = match missing {
+            Prerequisite::Object(_)
+                if declared.change.role == Role::Patch && self.follows_a_controller(declared) =>
+            {
+                return None;
+            }
             Prerequisite::Object(identity) if !self.may_create(declared.place(), identity) => {
                 let field =
                     if identity.kind.is(GroupKind::NAMESPACE) { "metadata.namespace" } else { "" };
@@ -61,7 +69,8 @@ impl Survey<'_> {
 
     fn may_create(&self, place: &str, wanted: &Identity) -> bool {
         let could_be = |it: &Declared| {
-            it.change.identity.is_none()
+            it.change.role == Role::Object
+                && it.change.identity.is_none()
                 && it.change.body["kind"].as_str().is_none_or(|kind| kind == wanted.kind.kind)
         };
         let comes_with_its_namespace = wanted.kind.is("ServiceAccount") && wanted.name == "default";
@@ -73,24 +82,67 @@ impl Survey<'_> {
     fn may_define(&self, declared: &Declared, wanted: &GroupKind) -> bool {
         let defines = |it: &Declared| {
             let body = &it.change.body;
-            body["kind"].is_null()
-                || body.is_kind(GroupKind::CRD)
-                    && GroupKind::defined_by(body).is_none_or(|kind| kind == *wanted)
+            let is_its_definition = body.is_kind(GroupKind::CRD)
+                && GroupKind::defined_by(body).is_none_or(|kind| kind == *wanted);
+            it.change.role == Role::Object && (body["kind"].is_null() || is_its_definition)
         };
+        self.plan.declared.iter().any(defines) || self.follows_a_controller(declared)
+    }
+
+    fn follows_a_controller(&self, declared: &Declared) -> bool {
         // A controller is a workload, or a custom resource that has one installed.
         let installs = |it: &&Declared| {
             let is_custom = GroupKind::of(&it.change.body)
-                .is_some_and(|kind| is_namespaced(&kind.group, &kind.kind).is_none());
+                .is_some_and(|kind| !is_built_in(&kind.group, &kind.kind));
             is_custom
                 || it.change.body.pod_template().is_some()
                 || it.change.body["kind"] == "APIService"
         };
-        self.plan.declared.iter().any(defines) || {
-            let graph = self.draft.evaluation.graph();
-            let upstream: HashSet<_> =
-                graph.sorted(graph.needs(declared.node)).into_iter().collect();
-            self.plan.declared.iter().filter(installs).any(|it| upstream.contains(&it.node))
+        let graph = self.draft.evaluation.graph();
+        let upstream: HashSet<_> = graph.sorted(graph.needs(declared.node)).into_iter().collect();
+        self.plan
+            .declared
+            .iter()
+            .filter(installs)
+            .any(|it| it.change.role == Role::Object && upstream.contains(&it.node))
+    }
+
+    /// A container reads its environment once, so it goes on with the old values.
+    fn stale_environment(&self, workload: &Declared) -> Vec<Diagnostic> {
+        let Change { body, diff, action, .. } = &workload.change;
+        let template =
+            |side: &Option<Json>| side.as_ref().map(|object| object["spec"]["template"].clone());
+        let is_running = ["Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"]
+            .iter()
+            .any(|kind| body.is_kind(kind));
+        if !is_running
+            || workload.change.role != Role::Object
+            || *action > Action::Update
+            || template(&diff.before) != template(&diff.after)
+        {
+            return vec![];
         }
+        let sources = environment_sources(body);
+        let changed = sources
+            .iter()
+            .filter_map(|source| self.by_identity.get(&(workload.place(), source)))
+            .filter(|source| {
+                let Diff { before, after } = &source.change.diff;
+                before
+                    .as_ref()
+                    .zip(after.as_ref())
+                    .is_some_and(|(before, after)| before["data"] != after["data"])
+            });
+        let warning = |source: &&Declared| {
+            let is_typed = source.block.type_name.text != "kubernetes_manifest";
+            let local = source.address.local();
+            let data = if is_typed { "data" } else { "manifest.data" };
+            Diagnostic::warning(format!("the pods of {} will keep the old values of {}", workload.address, source.address))
+.label(&workload.block.header, "its pod template does not change, so its pods do not restart")
+.label(&source.block.header, "they read this as their environment")
+.hint(format!("to roll them, add to the template's metadata:\nannotations = {{ \"checksum/{}\" = sha256(jsonencode({local}.{data})) }}", source.change.body.name().unwrap_or_default()))
+        };
+        changed.map(warning).collect()
     }
 
     fn contested_replicas(&self, autoscaler: &Declared) -> Option<Diagnostic> {
@@ -123,7 +175,10 @@ impl Survey<'_> {
 fn unmatched_flags(plan: &Plan, draft: &Draft, options: &Options) -> Vec<Diagnostic> {
     let flags = [
         ("--replace", &options.replace),
-        ("--target", &options.selection.targets),
+        (
+            if plan.goal == Goal::LetGo { "`state rm`" } else { "--target" },
+            &options.selection.targets,
+        ),
         ("--exclude", &options.selection.excludes),
     ];
     let named = flags
@@ -137,7 +192,9 @@ fn unmatched_flags(plan: &Plan, draft: &Draft, options: &Options) -> Vec<Diagnos
         .sites
         .iter()
         .flat_map(|site| site.stack.record().entries())
-        .filter_map(|entry| entry.address.parse().ok());
+        .map(|entry| &entry.address)
+        .chain(plan.sites.iter().flat_map(|site| site.stack.valued()))
+        .filter_map(|address| address.parse().ok());
     let known = draft
         .declared
         .iter()

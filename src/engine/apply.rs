@@ -4,22 +4,25 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use tokio::sync::Mutex;
+
 use super::claims::Claims;
 use super::drive::drive;
 use super::plan::{Declared, Removal};
-use super::planner::{known_home, report};
+use super::planner::report;
 use super::record::Records;
-use super::sites::{Site, Sites};
-use super::{Draft, Event, Goal, Plan, Summary, order, outputs};
-use crate::config::{Address, Findings, Provider, Stage, Task, Work};
+use super::site::Site;
+use super::sites::Sites;
+use super::{Draft, Event, Goal, Plan, Summary, order};
+use crate::config::{Address, Done, Findings, Stage, Task, Work, Write};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::eval::Phase;
 use crate::graph::NodeId;
-use crate::object::Identity;
+use crate::object::{Identity, digest};
 use crate::plan::Action;
-use crate::resource::{Context, Mandate, Outcome, Resource, build};
-use crate::stack::Memory;
-use crate::value::{Block, Value};
+use crate::resource::{Context, Mandate, Outcome, Resource};
+use crate::stack::Fact;
+use crate::value::Value;
 
 pub struct Applier<'a> {
     pub sites: &'a Sites,
@@ -32,14 +35,21 @@ pub struct Applier<'a> {
     /// By site. It grows as names become known.
     spared: RefCell<HashMap<String, Rc<HashSet<Identity>>>>,
     under_way: RefCell<HashMap<Address, UnderWay>>,
+    /// With `--rollback-on-failure`, those that have been written, in that order.
+    pub written: RefCell<Vec<UnderWay>>,
+    /// What the run's instances may have had remembered, with their sites.
+    pub subjects: RefCell<HashSet<(String, String)>>,
 }
 
 /// An instance between its stages.
-struct UnderWay {
-    resource: Box<dyn Resource>,
-    context: Context,
-    /// `None` once it has been reported as finished.
-    action: Option<Action>,
+#[derive(Clone)]
+pub struct UnderWay {
+    /// One stage at a time has it, and then perhaps the rollback.
+    pub resource: Rc<Mutex<Box<dyn Resource>>>,
+    pub context: Context,
+    pub site: Rc<Site>,
+    pub action: Action,
+    is_finished: bool,
 }
 
 pub async fn apply(draft: &mut Draft<'_>, sites: &Sites, plan: &Plan<'_>) -> Outcome {
@@ -57,6 +67,8 @@ pub async fn apply(draft: &mut Draft<'_>, sites: &Sites, plan: &Plan<'_>) -> Out
         renamed: plan.renamed(),
         spared: plan.spared.clone().into(),
         under_way: RefCell::default(),
+        written: RefCell::default(),
+        subjects: RefCell::default(),
     };
     let mut errors = Diagnostics::default();
     if plan.goal == Goal::Converge {
@@ -65,6 +77,10 @@ pub async fn apply(draft: &mut Draft<'_>, sites: &Sites, plan: &Plan<'_>) -> Out
     }
     if errors.has_errors() {
         applier.summary.borrow_mut().unpruned = applier.prunable().count();
+        if sites.options.rolls_back {
+            errors.iter().for_each(|error| sites.emit(Event::Diagnostic(error)));
+            errors.extend(applier.roll_back().await);
+        }
     } else {
         errors = applier.prune().await;
     }
@@ -76,9 +92,9 @@ pub async fn apply(draft: &mut Draft<'_>, sites: &Sites, plan: &Plan<'_>) -> Out
 }
 
 impl Applier<'_> {
-    async fn run(&self, task: Task<'_>) -> Option<(NodeId, Outcome<Value>)> {
+    async fn run(&self, task: Task<'_>) -> Option<(NodeId, Outcome<Done>)> {
         let outcome = match &task.work {
-            Work::Write { block, provider } => self.write(&task, block, provider).await,
+            Work::Write(write) => self.write(&task, write).await,
             Work::Wait(stage) => self.wait(&task.address, *stage).await,
             Work::Skip { cause } => {
                 let skipped = self
@@ -89,7 +105,10 @@ impl Applier<'_> {
                 return None;
             }
         };
-        Some((task.node, outcome.inspect_err(|_| self.failed(task.address.to_string()))))
+        Some((
+            task.node,
+            outcome.map(Done::from).inspect_err(|_| self.failed(task.address.to_string())),
+        ))
     }
 
     pub fn failed(&self, subject: String) {
@@ -101,12 +120,13 @@ impl Applier<'_> {
         self.spared.borrow().get(&site.key).cloned().unwrap_or_default()
     }
 
-    async fn write(&self, task: &Task<'_>, content: &Block, provider: &Provider) -> Outcome<Value> {
+    async fn write(&self, task: &Task<'_>, write: &Write) -> Outcome<Value> {
         let Task { address, resource: block, .. } = task;
         let mut findings = Findings::default();
-        let resource = build(block, content, &mut findings);
+        let resource = self.sites.catalog.build(block, &write.block, &mut findings);
         report(self.sites, findings.diagnostics)?;
-        let connection = self.sites.connect(provider).await?.filter(|_| !address.is_placeholder());
+        let connection =
+            self.sites.connect(&write.provider).await?.filter(|_| !address.is_placeholder());
         let Some((mut resource, connection)) = resource.zip(connection) else {
             return Err(Diagnostic::error(format!(
                 "{address} depends on a value that is still unknown"
@@ -117,7 +137,7 @@ impl Applier<'_> {
         let site = &connection.site;
         let context = Context {
             spared: self.spared_in(site),
-            ..self.sites.context(&connection, address, address.to_string())
+            ..self.sites.task_context(&connection, address, write)
         };
         let planned = self
             .planned
@@ -140,6 +160,7 @@ impl Applier<'_> {
                 Rc::make_mut(self.spared.borrow_mut().entry(site.key.clone()).or_default())
                     .insert(identity.clone());
             }
+            self.subjects.borrow_mut().insert((site.key.clone(), identity.key()));
             named.replace(Some(identity.clone()));
             Ok(())
         };
@@ -148,9 +169,10 @@ impl Applier<'_> {
                 .removals_in(site)
                 .any(|old| old.change.uncertain && old.address.as_ref() == Some(address))
         };
-        let options = &self.sites.options;
+        let (options, writer) = (&self.sites.options, self.records.writer(site).await?);
+        self.subjects.borrow_mut().insert((site.key.clone(), address.to_string()));
         let mandate = Mandate {
-            writer: &*self.records.writer(site).await?,
+            writer: &writer,
             planned,
             may_destroy: planned
                 .filter(|it| it.identity.is_some())
@@ -166,12 +188,24 @@ impl Applier<'_> {
             task.node,
             named.take().and_then(|identity| resource.entry(address, &identity)),
         );
-        let action =
-            applied.map(|action| if predecessor.is_some() { Action::Replace } else { action })?;
+        let action = applied.map(|action| predecessor.map_or(action, |old| old.change.action))?;
         let value = resource.read();
-        self.under_way
-            .borrow_mut()
-            .insert(address.clone(), UnderWay { resource, context, action: Some(action) });
+        let instance = UnderWay {
+            resource: Rc::new(resource.into()),
+            context,
+            site: site.clone(),
+            action,
+            is_finished: false,
+        };
+        if options.rolls_back && action != Action::Keep {
+            self.written.borrow_mut().push(instance.clone());
+        }
+        self.under_way.borrow_mut().insert(address.clone(), instance);
+        if let Some(triggers) = &write.triggers {
+            writer
+                .remember(&address.to_string(), Fact::Triggers, digest(&triggers.to_json()).into())
+                .await?;
+        }
         Ok(value)
     }
 
@@ -179,45 +213,22 @@ impl Applier<'_> {
         let Some(mut instance) = self.under_way.borrow_mut().remove(address) else {
             return Ok(Value::unknown());
         };
-        if instance.resource.wait(&instance.context, stage).await? == Stage::Settled
-            && let Some(action) = instance.action.take()
-        {
-            self.sites.emit(Event::Finished { subject: &address.to_string(), action });
-            *self.summary.borrow_mut().done.entry(action).or_default() += 1;
+        let (writer, mut resource) =
+            (self.records.writer(&instance.site).await?, instance.resource.lock().await);
+        let reached = resource.wait(&instance.context, &writer, stage).await?;
+        let value = resource.read();
+        drop(resource);
+        if reached == Stage::Settled && !std::mem::replace(&mut instance.is_finished, true) {
+            let (subject, action) = (address.to_string(), instance.action);
+            self.sites.shared.note_progress();
+            self.sites.emit(Event::Finished { subject: &subject, action });
+            let mut summary = self.summary.borrow_mut();
+            *summary.done.entry(action).or_default() += 1;
+            summary.ready.extend((action != Action::Keep).then_some(subject));
         }
-        let value = instance.resource.read();
         if stage != Stage::Settled {
             self.under_way.borrow_mut().insert(address.clone(), instance);
         }
         Ok(value)
-    }
-
-    /// Stores the outputs and the records, or erases those that have no more to say.
-    async fn store(&self, draft: &Draft<'_>, is_success: bool) -> Outcome {
-        let is_destroy = self.plan.goal == Goal::Destroy;
-        let home = match &self.plan.home {
-            None if is_success && !is_destroy => Some(known_home(draft, self.sites).await?),
-            home => home.clone(),
-        };
-        if let Some(home) = home.as_ref().filter(|_| !is_destroy) {
-            let outputs = outputs::after_apply(home, &draft.evaluation);
-            self.records.writer(home).await?.remember(&Memory { outputs: outputs.clone() }).await?;
-            self.summary.borrow_mut().outputs = outputs;
-        }
-        let is_whole = is_success && !self.sites.options.selection.is_partial();
-        let is_home = |site: &Site| home.as_ref().is_some_and(|home| home.key == site.key);
-        let mut sites = self.sites.opened();
-        // The home lists the others, so it goes last.
-        sites.sort_by_key(|site| is_home(site));
-        for site in sites.iter().filter(|site| !is_destroy || site.stack.exists()) {
-            if is_whole && (is_destroy || !is_home(site) && self.records.is_empty(site)) {
-                self.erase(site).await?;
-            } else {
-                self.records
-                    .finish(site, home.as_deref(), draft.evaluation.graph(), is_whole)
-                    .await?;
-            }
-        }
-        Ok(())
     }
 }

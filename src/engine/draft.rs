@@ -9,11 +9,13 @@ use super::claims::Claims;
 use super::order;
 use super::plan::Declared;
 use crate::cluster::Access;
-use crate::config::{Address, Config, Evaluation, Findings, Inputs, Provider, Task, Work};
+use crate::config::{
+    Address, Config, Evaluation, Findings, Inputs, Provider, ResourceBlock, Task, Work, Write,
+};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::graph::NodeId;
-use crate::plan::Change;
-use crate::resource::{build, unserved_types};
+use crate::plan::{Change, Role};
+use crate::resource::{Catalog, unserved_types};
 use crate::syntax::Expr;
 use crate::value::Value;
 
@@ -22,20 +24,31 @@ const DEFAULT_PROVIDER: &str = "provider.kubernetes";
 pub struct Draft<'c> {
     pub(super) evaluation: Evaluation<'c>,
     pub(super) declared: Vec<Declared<'c>>,
+    pub(super) catalog: Catalog,
+    /// The blocks that could not be read.
+    pub(super) faulty: Vec<(&'c ResourceBlock, Rc<Provider>)>,
 }
 
 impl<'c> Draft<'c> {
-    pub fn new(config: &'c Config, inputs: &'c Inputs, findings: &mut Findings) -> Self {
+    pub fn new(
+        config: &'c Config,
+        inputs: &'c Inputs,
+        catalog: Catalog,
+        findings: &mut Findings,
+    ) -> Self {
         let mut evaluation = Evaluation::new(config, inputs);
-        let (mut declared, mut built) = (vec![], HashSet::new());
+        let (mut declared, mut faulty, mut built) = (vec![], vec![], HashSet::new());
         let claims = Claims::default();
         while let Some(Task { node, address, resource: block, work }) = evaluation.next_task() {
-            let Work::Write { block: content, provider } = work else { continue };
+            let Work::Write(Write { block: content, provider, .. }) = work else { continue };
             built.insert(&block.header);
-            let resource = build(block, &content, findings);
+            let resource = catalog.build(block, &content, findings);
             evaluation.complete(
                 node,
-                Ok(resource.as_ref().map_or_else(Value::unknown, |resource| resource.read())),
+                Ok(resource
+                    .as_ref()
+                    .map_or_else(Value::unknown, |resource| resource.read())
+                    .into()),
             );
             if let Some(resource) = resource {
                 let change = resource.draft();
@@ -52,6 +65,8 @@ impl<'c> Draft<'c> {
                     resource,
                     change,
                 });
+            } else {
+                faulty.push((block, provider));
             }
         }
         findings.diagnostics.extend(evaluation.take_diagnostics());
@@ -64,7 +79,7 @@ impl<'c> Draft<'c> {
             .filter(|block| !built.contains(&block.header) || block.has_dynamic_blocks())
         {
             let mut found = Findings::default();
-            build(block, &block.outline(&mut found.diagnostics), &mut found);
+            catalog.build(block, &block.outline(&mut found.diagnostics), &mut found);
             let known: HashSet<_> = findings
                 .diagnostics
                 .iter()
@@ -77,7 +92,7 @@ impl<'c> Draft<'c> {
                 .diagnostics
                 .extend(found.diagnostics.into_iter().filter(|it| it.is_error() && is_new(it)));
         }
-        let draft = Self { evaluation, declared };
+        let draft = Self { evaluation, declared, catalog, faulty };
         for block in draft.providers().iter().filter_map(|provider| provider.block.as_ref()) {
             findings.diagnostics.take(Access::from_block(block));
         }
@@ -114,6 +129,7 @@ impl<'c> Draft<'c> {
         sorted
             .iter()
             .filter_map(|node| by_node.get(node))
+            .filter(|it| it.change.role == Role::Object)
             .map(|it| (&it.address, &it.change))
             .collect()
     }
@@ -133,6 +149,15 @@ impl<'c> Draft<'c> {
             found
         };
         self.declared.iter().map(|it| (&it.address, nearest(it.node))).sorted().collect()
+    }
+
+    /// They are no whole objects, so they cannot be rendered.
+    pub fn patches(&self) -> impl Iterator<Item = &Address> {
+        self.declared
+            .iter()
+            .filter(|it| it.change.role == Role::Patch)
+            .map(|it| &it.address)
+            .sorted()
     }
 
     pub fn answer(&self, expr: &Expr) -> Result<String, Diagnostics> {

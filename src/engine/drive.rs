@@ -3,10 +3,9 @@
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
-use crate::config::{Evaluation, Task};
+use crate::config::{Done, Evaluation, Task};
 use crate::graph::NodeId;
 use crate::resource::Outcome;
-use crate::value::Value;
 
 pub trait Schedule {
     type Task;
@@ -35,13 +34,13 @@ pub async fn drive<S: Schedule>(
 
 impl<'c> Schedule for Evaluation<'c> {
     type Task = Task<'c>;
-    type Result = Outcome<Value>;
+    type Result = Outcome<Done>;
 
     fn next_task(&mut self) -> Option<Task<'c>> {
         Evaluation::next_task(self)
     }
 
-    fn complete(&mut self, node: NodeId, result: Outcome<Value>) {
+    fn complete(&mut self, node: NodeId, result: Outcome<Done>) {
         Evaluation::complete(self, node, result);
     }
 }

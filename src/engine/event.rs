@@ -39,6 +39,9 @@ pub enum Event<'a> {
     Failed {
         subject: &'a str,
     },
+    RollingBack {
+        subject: &'a str,
+    },
     Ended(&'a Summary),
 }
 
@@ -47,11 +50,16 @@ pub struct Summary {
     pub goal: Goal,
     /// How many objects went through each action, and are ready or gone.
     pub done: BTreeMap<Action, usize>,
+    /// Those that changed, and are ready.
+    pub ready: Vec<String>,
     pub failed: Vec<String>,
     /// Each with the failure that stopped it.
     pub skipped: Vec<(String, String)>,
     /// Planned removals that were left, because pruning follows only a run that succeeded.
     pub unpruned: usize,
+    pub rolled_back: Vec<String>,
+    /// What a rollback does not undo.
+    pub left: Vec<(String, Action)>,
     pub is_success: bool,
     pub outputs: BTreeMap<String, Output>,
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::plan::Removal;
-use super::sites::Site;
+use super::site::Site;
 use super::{Goal, Options, Plan};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::plan::{Action, holds_data};
@@ -25,7 +25,8 @@ pub fn refusals(plan: &Plan, options: &Options) -> Diagnostics {
 }
 
 fn destroys_in(plan: &Plan, site: &Site) -> bool {
-    let deletes = plan.removals_in(site).any(|removal| removal.change.action != Action::Release);
+    let deletes = plan.removals_in(site).any(|removal| removal.change.action.is_destructive());
+    let deletes = deletes || plan.forgotten.iter().any(|it| it.site.key == site.key);
     deletes || plan.declared_in(site).any(|declared| declared.change.may_destroy())
 }
 
@@ -105,7 +106,9 @@ pub fn protection(subject: &str) -> Diagnostic {
 fn renamed_data(plan: &Plan, options: &Options) -> Vec<Diagnostic> {
     let renamed = plan.renamed().into_iter().sorted_by_key(|(address, _)| *address);
     let unasked = renamed.filter(|(address, old)| {
-        holds_data(&old.identity.kind) && !options.replace.iter().any(|it| it.covers(address))
+        old.identity.part.is_none()
+            && holds_data(&old.identity.kind)
+            && !options.replace.iter().any(|it| it.covers(address))
     });
     let refusal = |(address, old): (_, &Removal)| {
         Diagnostic::error(format!(
@@ -118,10 +121,9 @@ fn renamed_data(plan: &Plan, options: &Options) -> Vec<Diagnostic> {
 }
 
 fn unasked_adoptions(plan: &Plan, options: &Options) -> Option<Diagnostic> {
-    let adopted = plan
-        .declared
-        .iter()
-        .filter(|it| it.change.adopts && !plan.refactorings.imports(&it.address));
+    let adopted = plan.declared.iter().filter(|it| {
+        it.change.adopts && !plan.refactorings.imports(&it.address) && !it.is_offered()
+    });
     let adopted: HashSet<_> =
         adopted.filter_map(|declared| declared.change.identity.as_ref()).collect();
     let first = adopted.iter().min().filter(|_| options.is_unattended && !options.may_adopt)?;

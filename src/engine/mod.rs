@@ -9,7 +9,9 @@ mod draft;
 mod drive;
 mod event;
 mod guards;
+mod members;
 mod memo;
+mod memories;
 mod order;
 mod outputs;
 mod plan;
@@ -17,13 +19,17 @@ mod planner;
 mod prune;
 mod record;
 mod removals;
+mod rollback;
 mod selection;
+mod site;
 mod sites;
+mod store;
 
 use std::collections::BTreeMap;
 
 pub use draft::Draft;
 pub use event::{Event, Events, Summary};
+pub use members::{Member, healths};
 pub use outputs::OutputChange;
 pub use plan::{Goal, Plan, Step};
 pub use selection::Selection;
@@ -32,7 +38,7 @@ use sites::Sites;
 use crate::cluster::Redirect;
 use crate::config::Address;
 use crate::diagnostic::Diagnostic;
-use crate::resource::{Outcome, Policy};
+use crate::resource::{Catalog, Outcome, Policy};
 use crate::stack::{LockTimes, Origin, Output, StackName};
 
 pub struct Options {
@@ -47,6 +53,8 @@ pub struct Options {
     /// Nobody will read the plan before it is applied.
     pub is_unattended: bool,
     pub may_adopt: bool,
+    pub adopt_from: Option<StackName>,
+    pub rolls_back: bool,
     pub replace: Vec<Address>,
     pub selection: Selection,
 }
@@ -93,6 +101,25 @@ impl<'c> Run<'c> {
     pub async fn stored_outputs(&mut self) -> Outcome<Option<BTreeMap<String, Output>>> {
         let stack = planner::home_only(&mut self.draft, &self.sites).await?.stack.clone();
         Ok(stack.exists().then(|| stack.memory.outputs.clone()))
+    }
+
+    /// `None` if there is no such stack. Each call reads it anew.
+    pub async fn members(&mut self) -> Outcome<Option<Vec<Member>>> {
+        self.sites.forget_stacks();
+        let home = planner::home_only(&mut self.draft, &self.sites).await?;
+        planner::open_sites(&self.draft, &self.sites).await?;
+        Ok(home.stack.exists().then(|| members::of(&self.sites.opened())))
+    }
+
+    /// The types of the blocks that could not be read, as their clusters describe them.
+    pub async fn served_types(&self) -> Catalog {
+        let mut catalog = Catalog::default();
+        for (block, provider) in &self.draft.faulty {
+            if let Some(cluster) = self.sites.cluster_of(provider).await {
+                catalog.learn(block, &cluster).await;
+            }
+        }
+        catalog
     }
 
     /// To be called however the run ended.

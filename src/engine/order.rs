@@ -1,15 +1,19 @@
 //! The edges that the configuration does not spell out.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::plan::Declared;
 use crate::config::{Evaluation, Node, Stage};
 use crate::graph::{Graph, NodeId};
-use crate::plan::{Milestone, infer_order};
+use crate::object::{GroupKind, JsonExt};
+use crate::plan::{Milestone, Role, infer_order};
 
 /// Strongest first.
 pub fn inferred_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(NodeId, NodeId)> {
     let mut edges = evaluation.provider_edges();
+    edges.extend(reading_edges(evaluation, declared));
     let named =
         declared.iter().filter_map(|declared| Some((declared, declared.change.identity.as_ref()?)));
     let clusters = named
@@ -27,6 +31,41 @@ pub fn inferred_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(No
                 members[edge.from].0.node,
                 evaluation.instance_at(members[edge.to].0.node)?.node(stage),
             ))
+        }));
+    }
+    edges
+}
+
+/// The edges that a plan needs too: a data source comes after what it reads, and a custom resource
+/// after its definition.
+pub fn reading_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(NodeId, NodeId)> {
+    let named = declared
+        .iter()
+        .filter_map(|it| Some(((it.place(), it.change.identity.as_ref()?.whole()), it.node)));
+    let writers = named.into_group_map();
+    let crds = declared
+        .iter()
+        .filter(|it| it.change.role == Role::Object && it.change.body.is_kind(GroupKind::CRD));
+    let definitions: HashMap<_, _> = crds
+        .filter_map(|it| Some(((it.place(), GroupKind::defined_by(&it.change.body)?), it.node)))
+        .collect();
+    let mut edges = vec![];
+    for it in declared.iter().sorted_by_key(|it| &it.address) {
+        let read = it
+            .change
+            .target
+            .clone()
+            .filter(|_| it.change.role != Role::Patch)
+            .and_then(|target| writers.get(&(it.place(), target)));
+        let definition =
+            GroupKind::of(&it.change.body).and_then(|kind| definitions.get(&(it.place(), kind)));
+        let needs = read
+            .into_iter()
+            .flatten()
+            .map(|node| (node, Stage::Settled))
+            .chain(definition.map(|node| (node, Stage::Ready)));
+        edges.extend(needs.filter_map(|(need, stage)| {
+            Some((it.node, evaluation.instance_at(*need)?.node(stage)))
         }));
     }
     edges

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::Goal;
-use super::sites::Site;
+use super::site::Site;
 use crate::config::Evaluation;
 use crate::stack::Output;
 use crate::value::Value;
@@ -31,8 +31,8 @@ pub fn changes(
     let stored = home.map_or(&nothing, |home| &home.stack.memory.outputs);
     let wanted = match goal {
         Goal::Converge => present(evaluation),
-        Goal::Destroy if is_partial => return vec![],
-        Goal::Destroy => BTreeMap::new(),
+        _ if is_partial => return vec![],
+        Goal::Destroy | Goal::LetGo => BTreeMap::new(),
     };
     let change = |name: &String| {
         let (before, after) = (stored.get(name), wanted.get(name));

@@ -6,14 +6,14 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::OutputChange;
-use super::sites::Site;
+use super::site::Site;
 use crate::cluster::Cluster;
 use crate::config::{Address, Provider, Refactorings, ResourceBlock};
 use crate::graph::NodeId;
 use crate::object::Identity;
 use crate::plan::{Action, Change};
 use crate::resource::Resource;
-use crate::stack::{LiveMember, StackName};
+use crate::stack::{LiveMember, Membership, StackName};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Goal {
@@ -21,6 +21,8 @@ pub enum Goal {
     Converge,
     /// A plan with nothing desired.
     Destroy,
+    /// The same for the targets alone, which stay in the cluster.
+    LetGo,
 }
 
 pub struct Plan<'c> {
@@ -32,6 +34,7 @@ pub struct Plan<'c> {
     pub(super) sites: Vec<Rc<Site>>,
     pub(super) declared: Vec<Declared<'c>>,
     pub(super) removals: Vec<Removal>,
+    pub(super) forgotten: Vec<Forgotten>,
     /// By site: all that the run wants to keep there.
     pub(super) spared: HashMap<String, Rc<HashSet<Identity>>>,
     pub(super) refactorings: Refactorings,
@@ -57,10 +60,18 @@ pub(super) struct Removal {
     pub member: LiveMember,
     /// `prevent_destroy` holds for it.
     pub is_protected: bool,
-    /// If it is a `Replace`, the block at the same address now names another object.
     pub change: Change,
+    /// The block at the same address now names another member, and `change` covers both.
+    pub is_succeeded: bool,
     /// It goes before its successor comes, and not with the pruning.
     pub goes_first: bool,
+}
+
+/// A remembered value whose block is gone.
+pub(super) struct Forgotten {
+    pub address: Address,
+    pub site: Rc<Site>,
+    pub change: Change,
 }
 
 /// One entry of the plan as it is shown.
@@ -71,6 +82,14 @@ pub struct Step<'a> {
 }
 
 impl Declared<'_> {
+    /// It comes from the stack that `--adopt-from` names.
+    pub fn is_offered(&self) -> bool {
+        self.site
+            .iter()
+            .zip(&self.change.live)
+            .any(|(site, live)| site.stack.membership(live) == Membership::Offered)
+    }
+
     /// Tells clusters apart, as far as they are known.
     pub fn place(&self) -> &str {
         self.site.as_ref().map_or(&self.provider.address, |site| &site.key)
@@ -110,22 +129,29 @@ impl<'c> Plan<'c> {
             cluster: Some(&it.site.stack.cluster),
             change: &it.change,
         });
+        let forgotten = self.forgotten.iter().map(|it| Step {
+            address: Some(&it.address),
+            cluster: Some(&it.site.stack.cluster),
+            change: &it.change,
+        });
         declared
             .chain(removals)
+            .chain(forgotten)
             .sorted_by_key(|step| (step.change.may_destroy(), step.address, &step.change.identity))
             .collect()
     }
 
     pub fn has_changes(&self) -> bool {
+        let is_change = |it: &Declared| !matches!(it.change.action, Action::Keep | Action::Read);
         !self.outputs.is_empty()
             || !self.removals.is_empty()
-            || self.declared.iter().any(|it| it.change.action != Action::Keep)
+            || !self.forgotten.is_empty()
+            || self.declared.iter().any(is_change)
     }
 
     /// The objects that go because their block now names another, by that block's address.
     pub(super) fn renamed(&self) -> HashMap<&Address, &Removal> {
-        let replaced =
-            self.removals.iter().filter(|removal| removal.change.action == Action::Replace);
+        let replaced = self.removals.iter().filter(|removal| removal.is_succeeded);
         replaced.filter_map(|removal| Some((removal.address.as_ref()?, removal))).collect()
     }
 

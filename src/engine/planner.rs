@@ -9,15 +9,17 @@ use itertools::Itertools;
 use super::claims::Claims;
 use super::drive::drive;
 use super::plan::Declared;
-use super::sites::{Site, Sites};
-use super::{Draft, Event, Goal, Plan, advice, order, outputs, removals};
-use crate::config::{Findings, Provider, Task, Work};
+use super::site::Site;
+use super::sites::Sites;
+use super::{Draft, Event, Goal, Plan, advice, memories, order, outputs, removals};
+use crate::config::{Done, Findings, Task, Work, Write};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::eval::Phase;
 use crate::graph::NodeId;
-use crate::plan::{Change, Diff, Unchecked};
-use crate::resource::{Outcome, build};
-use crate::value::{Block, Value};
+use crate::object::{GroupKind, JsonExt};
+use crate::plan::{Action, Change, Diff, Role, Unchecked};
+use crate::resource::Outcome;
+use crate::value::Value;
 
 pub async fn plan<'c>(draft: &mut Draft<'c>, sites: &Sites, goal: Goal) -> Outcome<Plan<'c>> {
     let refactorings = draft.evaluation.refactorings();
@@ -29,11 +31,11 @@ pub async fn plan<'c>(draft: &mut Draft<'c>, sites: &Sites, goal: Goal) -> Outco
             sites.options.selection.left_out(&graph, &members)
         }
         Goal::Converge => HashSet::new(),
-        Goal::Destroy => all_but_providers(draft),
+        Goal::Destroy | Goal::LetGo => all_but_providers(draft),
     };
     sites.check_redirect(&draft.providers()).await?;
-    let mut declared = walk(draft, sites, left_out.clone()).await?;
-    if goal == Goal::Destroy {
+    let mut declared = walk(draft, sites, left_out.clone(), goal).await?;
+    if goal != Goal::Converge {
         declared.clear();
     }
     let home = open_sites(draft, sites).await?;
@@ -50,18 +52,20 @@ pub async fn plan<'c>(draft: &mut Draft<'c>, sites: &Sites, goal: Goal) -> Outco
         sites: sites.opened(),
         declared,
         removals: vec![],
+        forgotten: vec![],
         spared: Default::default(),
         refactorings,
     };
     let mut found = advice::give(&plan, draft, &sites.options);
     found.extend(removals::add_to(&mut plan, draft, &left_out, sites).await);
+    plan.forgotten = memories::forgotten(&plan, draft, &left_out, &sites.options);
     report(sites, found)?;
     Ok(plan)
 }
 
 /// Evaluates only what it takes to reach the stack's home.
 pub async fn home_only(draft: &mut Draft<'_>, sites: &Sites) -> Outcome<Rc<Site>> {
-    walk(draft, sites, all_but_providers(draft)).await?;
+    walk(draft, sites, all_but_providers(draft), Goal::LetGo).await?;
     known_home(draft, sites).await
 }
 
@@ -89,7 +93,7 @@ async fn home(draft: &Draft<'_>, sites: &Sites) -> Outcome<Option<Rc<Site>>> {
 }
 
 /// A cluster that no resource uses any more may still have members to prune. Gives the home.
-async fn open_sites(draft: &Draft<'_>, sites: &Sites) -> Outcome<Option<Rc<Site>>> {
+pub async fn open_sites(draft: &Draft<'_>, sites: &Sites) -> Outcome<Option<Rc<Site>>> {
     let home = home(draft, sites).await?;
     if home
         .as_ref()
@@ -119,14 +123,13 @@ async fn walk<'c>(
     draft: &mut Draft<'c>,
     sites: &Sites,
     left_out: HashSet<NodeId>,
+    goal: Goal,
 ) -> Outcome<Vec<Declared<'c>>> {
-    let planner = Planner { sites, claims: Claims::default(), declared: RefCell::default() };
+    let planner = Planner { sites, goal, claims: Claims::default(), declared: RefCell::default() };
     draft.evaluation.set_aside(left_out);
-    draft.evaluation.restart(Phase::Plan, []);
+    draft.evaluation.restart(Phase::Plan, order::reading_edges(&draft.evaluation, &draft.declared));
     drive(&mut draft.evaluation, async |task: Task<'c>| match &task.work {
-        Work::Write { block, provider } => {
-            Some((task.node, planner.plan(&task, block, provider).await))
-        }
+        Work::Write(write) => Some((task.node, planner.plan(&task, write).await)),
         _ => None,
     })
     .await;
@@ -144,27 +147,36 @@ pub fn report(sites: &Sites, found: Diagnostics) -> Outcome {
 
 struct Planner<'a, 'c> {
     sites: &'a Sites,
+    goal: Goal,
     claims: Claims,
     declared: RefCell<Vec<Declared<'c>>>,
 }
 
 impl<'c> Planner<'_, 'c> {
-    async fn plan(
-        &self,
-        task: &Task<'c>,
-        content: &Block,
-        provider: &Rc<Provider>,
-    ) -> Outcome<Value> {
+    async fn plan(&self, task: &Task<'c>, write: &Write) -> Outcome<Done> {
+        let provider = &write.provider;
         let mut findings = Findings::default();
-        let resource = build(task.resource, content, &mut findings);
+        let resource = self.sites.catalog.build(task.resource, &write.block, &mut findings);
         report(self.sites, findings.diagnostics)?;
-        let Some(mut resource) = resource else { return Ok(Value::unknown()) };
+        let Some(mut resource) = resource else { return Ok(Value::unknown().into()) };
         let connection = self.sites.connect(provider).await?;
         let change = match &connection {
             Some(connection) if !task.address.is_placeholder() => {
-                resource
-                    .plan(&self.sites.context(connection, &task.address, task.address.to_string()))
-                    .await?
+                let mut context = self.sites.task_context(connection, &task.address, write);
+                // Unless it is applied, what a provider block is made from stays as it is.
+                context.follows_change &= self.goal == Goal::Converge;
+                let change = resource.plan(&context).await?;
+                if change.action != Action::Create
+                    && change.alters_content()
+                    && change.body.is_kind(GroupKind::CRD)
+                {
+                    context
+                        .shared
+                        .redefined
+                        .borrow_mut()
+                        .extend(GroupKind::defined_by(&change.body));
+                }
+                change
             }
             _ => {
                 let unchecked = if connection.is_some() {
@@ -173,14 +185,15 @@ impl<'c> Planner<'_, 'c> {
                     Unchecked::UnknownCluster
                 };
                 let draft = resource.draft();
-                Change {
-                    diff: Diff::creation(draft.marks(&[])),
-                    unchecked: Some(unchecked),
-                    ..draft
-                }
+                let diff = if draft.role == Role::Query {
+                    Diff::default()
+                } else {
+                    Diff::creation(draft.marks(&[]))
+                };
+                Change { diff, unchecked: Some(unchecked), ..draft }
             }
         };
-        let value = resource.read();
+        let done = Done { value: resource.read(), is_changing: change.alters_content() };
         let (address, site) = (task.address.clone(), connection.map(|connection| connection.site));
         let declared = Declared {
             address,
@@ -200,6 +213,6 @@ impl<'c> Planner<'_, 'c> {
             )?;
         }
         self.declared.borrow_mut().push(declared);
-        Ok(value)
+        Ok(done)
     }
 }

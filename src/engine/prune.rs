@@ -1,7 +1,7 @@
 //! Removing members, against the order in which they were made.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use futures::future::join_all;
 use itertools::Itertools;
@@ -10,14 +10,15 @@ use super::apply::Applier;
 use super::drive::{Schedule, drive};
 use super::guards::protection;
 use super::plan::Removal;
-use super::sites::Site;
+use super::site::Site;
 use super::{Event, Goal};
 use crate::config::{Address, Stage};
 use crate::diagnostic::Diagnostics;
 use crate::graph::{Graph, NodeId, Turn, Walk};
 use crate::object::Identity;
 use crate::plan::{Action, infer_order};
-use crate::resource::{Context, Leftover, Mandate, Outcome, Resource};
+use crate::resource::{Context, Mandate, Outcome, leftover};
+use crate::schema::is_built_in;
 use crate::stack::Entry;
 
 /// A graph in which each member needs those that must go before it, and each removal's node.
@@ -38,6 +39,28 @@ pub fn order(site: &Site, removals: &[&Removal]) -> (Graph<Option<Entry>>, Vec<N
         .into_iter()
         .for_each(|edge| graph.try_require(nodes[edge.from], nodes[edge.to]));
     (graph.reversed(), nodes)
+}
+
+/// Which workload is a custom resource's operator is not known, so it goes before them all.
+fn put_custom_resources_first(
+    graph: &mut Graph<Option<Entry>>,
+    removals: &[&Removal],
+    nodes: &[NodeId],
+) {
+    let (custom, built_in): (Vec<_>, Vec<_>) = removals
+        .iter()
+        .zip(nodes)
+        .partition(|(it, _)| !is_built_in(&it.identity.kind.group, &it.identity.kind.kind));
+    if !custom.is_empty() {
+        let earlier: HashSet<_> =
+            graph.sorted(custom.iter().map(|(_, node)| **node)).into_iter().collect();
+        let all_gone = graph.add(None);
+        custom.into_iter().for_each(|(_, node)| graph.require(all_gone, *node));
+        built_in
+            .into_iter()
+            .filter(|(_, node)| !earlier.contains(node))
+            .for_each(|(_, node)| graph.require(*node, all_gone));
+    }
 }
 
 impl<N> Schedule for Walk<N> {
@@ -81,7 +104,8 @@ impl Applier<'_> {
         if removals.is_empty() {
             return Diagnostics::default();
         }
-        let (graph, nodes) = order(site, &removals);
+        let (mut graph, nodes) = order(site, &removals);
+        put_custom_resources_first(&mut graph, &removals, &nodes);
         let at: HashMap<_, _> = nodes.into_iter().zip(removals).collect();
         let errors = RefCell::new(Diagnostics::default());
         drive(&mut Walk::new(graph), async |turn| match turn {
@@ -107,6 +131,11 @@ impl Applier<'_> {
     /// Returns once the object is gone.
     pub async fn remove(&self, removal: &Removal) -> Outcome {
         let Removal { site, identity, member, change, .. } = removal;
+        if change.action == Action::Update {
+            // Its successor has taken its fields over.
+            self.records.leave(site, identity);
+            return Ok(());
+        }
         let (action, subject) = (
             if change.action == Action::Release { Action::Release } else { Action::Delete },
             removal.subject(),
@@ -125,13 +154,13 @@ impl Applier<'_> {
             may_adopt: false,
             claim: &|_| Ok(()),
         };
-        let mut leftover = Leftover::new(identity.clone(), member.clone(), action);
+        let mut leftover = leftover(identity, member, action);
         leftover.apply(&context, mandate).await?;
-        leftover.wait(&context, Stage::Settled).await?;
+        leftover.wait(&context, &writer, Stage::Settled).await?;
         self.records.leave(site, identity);
         self.sites.emit(Event::Finished { subject: &subject, action });
         // Its successor counts as the replacement.
-        if change.action != Action::Replace {
+        if !removal.is_succeeded {
             *self.summary.borrow_mut().done.entry(action).or_default() += 1;
         }
         Ok(())

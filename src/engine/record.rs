@@ -7,7 +7,8 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::memo::Memo;
-use super::sites::{Site, Sites};
+use super::site::Site;
+use super::sites::Sites;
 use super::{Goal, Plan};
 use crate::config::Node;
 use crate::graph::{Graph, NodeId};
@@ -61,7 +62,12 @@ impl<'a> Records<'a> {
 
     async fn open(&self, site: &Site, intended: impl FnOnce() -> Record) -> Outcome<Rc<Writer>> {
         let open = async {
-            Ok(Writer::new(site.stack.clone(), self.sites.lock(site).await?, intended()).into())
+            Ok(Writer::new(
+                site.stack.clone(),
+                self.sites.lock(site, &site.stack).await?,
+                intended(),
+            )
+            .into())
         };
         self.writers.get(&site.key, open).await
     }

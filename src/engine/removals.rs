@@ -7,14 +7,15 @@ use futures::future::join_all;
 use itertools::Itertools;
 
 use super::plan::{Declared, Removal};
-use super::sites::{Site, Sites};
+use super::site::Site;
+use super::sites::Sites;
 use super::{Draft, Goal, Options, Plan, prune};
 use crate::config::Address;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::graph::NodeId;
 use crate::object::{Identity, JsonExt};
-use crate::plan::{Action, Change, Diff};
-use crate::resource::{Leftover, Outcome, Resource};
+use crate::plan::{Action, Change, Diff, Role};
+use crate::resource::{Outcome, leftover};
 use crate::stack::is_system_namespace;
 
 pub async fn add_to(
@@ -62,11 +63,12 @@ fn leftovers(
     site: &Rc<Site>,
     options: &Options,
 ) -> Vec<Removal> {
-    let is_destroy = plan.goal == Goal::Destroy;
+    let is_destroy = plan.goal != Goal::Converge;
     let set_aside =
         draft.declared.iter().filter(|it| !is_destroy && left_out.contains(&it.node)).collect_vec();
     let here =
         plan.declared.iter().filter(|it| it.site.as_ref().is_none_or(|its| its.key == site.key));
+    let here = here.filter(|it| matches!(it.change.role, Role::Object | Role::Patch));
     let (named, open): (Vec<_>, Vec<_>) = here.partition(|it| {
         it.site.is_some() && it.change.identity.is_some() && !it.address.is_placeholder()
     });
@@ -76,6 +78,7 @@ fn leftovers(
     let wanted_anywhere: HashSet<_> = plan
         .declared
         .iter()
+        .filter(|it| it.change.role == Role::Object)
         .filter_map(|it| it.change.live.as_ref())
         .map(|live| live.uid())
         .collect();
@@ -88,7 +91,8 @@ fn leftovers(
         draft.declared.iter().map(|it| (&it.address, it.block)).collect();
 
     let unwanted = site.stack.members().iter().filter(|(identity, member)| {
-        !wanted.contains(identity) && !wanted_anywhere.contains(member.object.uid())
+        !wanted.contains(identity)
+            && (identity.part.is_some() || !wanted_anywhere.contains(member.object.uid()))
     });
     let removals = unwanted.map(|(identity, member)| {
         let entry = site.stack.recorded(identity);
@@ -98,25 +102,25 @@ fn leftovers(
         let destroys = address.as_ref().and_then(|address| plan.refactorings.destroys(address));
         let block =
             blocks_by_identity.get(identity).or_else(|| blocks_by_address.get(address.as_ref()?));
-        let action = if destroys == Some(false) || is_system_namespace(identity) {
-            Action::Release
-        } else {
-            Action::Delete
-        };
+        let action =
+            if plan.goal == Goal::LetGo || destroys == Some(false) || is_system_namespace(identity)
+            {
+                Action::Release
+            } else {
+                Action::Delete
+            };
         let uncertain = open.iter().any(|declared| could_be(declared, identity, address.as_ref()));
         Removal {
             is_protected: match block {
                 Some(block) => block.lifecycle.prevent_destroy,
                 None => destroys.is_none() && entry.is_some_and(|entry| entry.prevent_destroy),
             },
-            change: Change {
-                uncertain,
-                ..Leftover::new(identity.clone(), member.clone(), action).draft()
-            },
+            change: Change { uncertain, ..leftover(identity, member, action).draft() },
             address,
             site: site.clone(),
             identity: identity.clone(),
             member: member.clone(),
+            is_succeeded: false,
             goes_first: false,
         }
     });
@@ -125,12 +129,18 @@ fn leftovers(
             .iter()
             .any(|it| removal.address.as_ref().is_some_and(|own| it.address.covers(own)))
     };
-    selected(removals.filter(|removal| !is_set_aside(removal)).collect(), site, options)
+    selected(removals.filter(|removal| !is_set_aside(removal)).collect(), site, plan.goal, options)
 }
 
 /// Whether an instance that is not fully known may turn out to want the member.
 fn could_be(declared: &Declared, identity: &Identity, address: Option<&Address>) -> bool {
     let body = &declared.change.body;
+    let is_open = declared.site.is_none()
+        || declared.address.is_placeholder()
+        || !declared.change.gets_a_new_name();
+    if !is_open || identity.part.is_some() != (declared.change.role == Role::Patch) {
+        return false;
+    }
     let fits = |known: Option<&str>, actual: Option<&str>| known.is_none() || known == actual;
     address.is_some_and(|address| declared.address.covers(address))
         || fits(body["kind"].as_str(), Some(&identity.kind.kind))
@@ -139,8 +149,17 @@ fn could_be(declared: &Declared, identity: &Identity, address: Option<&Address>)
 }
 
 /// Deleting runs against the recorded order, so a target takes along what needed it.
-fn selected(mut removals: Vec<Removal>, site: &Site, options: &Options) -> Vec<Removal> {
-    if options.selection.is_partial() {
+fn selected(
+    mut removals: Vec<Removal>,
+    site: &Site,
+    goal: Goal,
+    options: &Options,
+) -> Vec<Removal> {
+    if goal == Goal::LetGo {
+        removals.retain(|removal| {
+            removal.address.as_ref().is_some_and(|address| options.selection.includes(address))
+        });
+    } else if options.selection.is_partial() {
         let (graph, nodes) = prune::order(site, &removals.iter().collect_vec());
         let members = nodes
             .iter()
@@ -179,17 +198,21 @@ async fn check(
         sites.context(&removal.site.connection(), &Address::default(), removal.subject());
     context.spared = spared.clone();
     removal.change =
-        Leftover::new(removal.identity.clone(), removal.member.clone(), removal.change.action)
-            .plan(&context)
-            .await?;
+        leftover(&removal.identity, &removal.member, removal.change.action).plan(&context).await?;
     Ok(())
 }
 
 /// A recorded address whose object has another name now is a replacement.
 fn pair_with_successors(removals: &mut [Removal], declared: &[&Declared]) {
-    let creations = declared
-        .iter()
-        .filter(|it| it.change.action == Action::Create && it.change.identity.is_some());
+    let is_new = |change: &Change| match change.role {
+        Role::Patch => change.action == Action::Update,
+        _ => {
+            change.action == Action::Create
+                && (change.identity.is_some() || change.gets_a_new_name())
+                && change.role == Role::Object
+        }
+    };
+    let creations = declared.iter().filter(|it| is_new(&it.change));
     let mut creations: HashMap<_, _> =
         creations.map(|declared| (&declared.address, declared)).collect();
     for removal in removals.iter_mut().filter(|it| it.change.action == Action::Delete) {
@@ -199,6 +222,13 @@ fn pair_with_successors(removals: &mut [Removal], declared: &[&Declared]) {
             continue;
         };
         let (old, new) = (&removal.identity, &successor.change);
+        if old.part.is_some() || new.role == Role::Patch {
+            // A patch takes over the fields of its predecessor as it writes its own.
+            if new.target == Some(old.whole()) && old.part.is_some() {
+                (removal.change, removal.is_succeeded) = (new.clone(), true);
+            }
+            continue;
+        }
         let differences = new.identity.iter().flat_map(|new| {
             [
                 ("kind", old.kind != new.kind),
@@ -211,14 +241,19 @@ fn pair_with_successors(removals: &mut [Removal], declared: &[&Declared]) {
         // Another block may yet turn out to want the old object.
         removal.goes_first =
             !successor.block.lifecycle.create_before_destroy && !removal.change.uncertain;
+        let renamed =
+            differences.filter(|(_, differs)| *differs).map(|(field, _)| field.to_owned());
+        let forced_by: Vec<_> = renamed.chain(new.forced_by.clone()).collect();
+        removal.is_succeeded = true;
         removal.change = Change {
             action: Action::Replace,
             live: Some(removal.member.object.clone()),
             diff: Diff::replacement(&removal.member.object, new.marks(was_sensitive)),
-            forced_by: differences
-                .filter(|(_, differs)| *differs)
-                .map(|(field, _)| field.to_owned())
-                .collect(),
+            forced_by: if forced_by.is_empty() {
+                vec!["metadata.generateName".to_owned()]
+            } else {
+                forced_by
+            },
             ..new.clone()
         };
     }

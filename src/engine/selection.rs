@@ -23,6 +23,12 @@ impl Selection {
         !self.targets.is_empty() || !self.excludes.is_empty()
     }
 
+    /// By its own address, whatever it needs.
+    pub(super) fn includes(&self, address: &Address) -> bool {
+        (self.targets.is_empty() || names(&self.targets, address))
+            && !names(&self.excludes, address)
+    }
+
     /// The nodes to leave out. A target takes along what it needs, and an exclusion what needs it.
     /// A member with no address is never selected.
     pub(super) fn left_out<N: Clone>(

@@ -1,5 +1,6 @@
 //! The clusters of a run. Provider blocks that reach the same one share its stack and lock.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,30 +8,23 @@ use futures::future::join_all;
 use itertools::Itertools;
 
 use super::memo::Memo;
+use super::site::{Connection, Site};
 use super::{Draft, Event, Events, Goal, Options, Plan};
 use crate::cluster::{Access, Api, Cluster, Redirect};
-use crate::config::{Address, Provider};
+use crate::config::{Address, Provider, Refactorings, Write};
 use crate::diagnostic::Diagnostic;
-use crate::object::{Identity, JsonExt};
+use crate::object::{Identity, JsonExt, digest};
 use crate::plan::Action;
-use crate::resource::{Context, News, Outcome};
-use crate::stack::{Expected, Lock, Stack};
-
-/// The stack as it is in one cluster.
-pub struct Site {
-    /// The same for every way of reaching that cluster.
-    pub key: String,
-    pub stack: Rc<Stack>,
-}
-
-#[derive(Clone)]
-pub struct Connection {
-    pub cluster: Arc<Cluster>,
-    pub site: Rc<Site>,
-}
+use crate::resource::{Catalog, Context, News, Outcome, Replacement, Shared};
+use crate::stack::{Expected, Fact, Lock, Stack};
 
 pub struct Sites {
     pub options: Options,
+    pub catalog: Catalog,
+    pub shared: Rc<Shared>,
+    refactorings: Refactorings,
+    /// Every address of the configuration, without its keys.
+    blocks: HashSet<Address>,
     events: Events,
     /// By provider address.
     expected: Vec<(String, Expected)>,
@@ -54,11 +48,18 @@ impl Sites {
             let api_version = declared.change.body["apiVersion"].as_str()?.to_owned();
             Some((
                 declared.provider.address.clone(),
-                Expected { identity: declared.change.identity.clone()?, api_version },
+                Expected {
+                    identity: declared.change.identity.clone().filter(|it| it.part.is_none())?,
+                    api_version,
+                },
             ))
         });
         Self {
             options,
+            catalog: draft.catalog.clone(),
+            shared: Rc::default(),
+            refactorings: draft.evaluation.refactorings(),
+            blocks: draft.declared.iter().map(|declared| declared.address.block()).collect(),
             events,
             expected: expected.collect(),
             has_several_providers: draft.providers().len() > 1,
@@ -83,10 +84,31 @@ impl Sites {
             let expected = self.expected.iter().filter(|(address, _)| *address == provider.address);
             let expected = expected.map(|(_, expected)| expected.clone()).collect_vec();
             let stack = Stack::open(cluster.clone(), self.options.stack.clone(), &expected).await?;
-            Ok(Rc::new(Site { key: key.clone(), stack: stack.into() }))
+            let donor = self.donor_in(&cluster).await?;
+            Ok(Rc::new(Site::new(key.clone(), stack, donor, &self.refactorings, &self.blocks)))
         };
         let site = self.sites.get(&key, open).await?;
-        Ok(Some(Connection { cluster, site }))
+        Ok(Some(Connection { cluster, ignored_keys: access.ignored_keys, site }))
+    }
+
+    /// Without reading the stack.
+    pub async fn cluster_of(&self, provider: &Provider) -> Option<Arc<Cluster>> {
+        let access = access(provider)
+            .ok()
+            .filter(|access| access.unknown.is_none() || self.options.redirect.is_given())?;
+        Some(self.clusters.get(&provider.address, self.reach(&access)).await.ok()?.0)
+    }
+
+    async fn donor_in(&self, cluster: &Arc<Cluster>) -> Outcome<Option<Stack>> {
+        let Some(name) = &self.options.adopt_from else { return Ok(None) };
+        let donor = Stack::open(cluster.clone(), name.clone(), &[]).await?;
+        if !donor.exists() {
+            self.emit(Event::Diagnostic(&Diagnostic::warning(format!(
+                "there is no stack `{}` at {} to adopt from",
+                name.name, cluster.server
+            ))));
+        }
+        Ok(donor.exists().then_some(donor))
     }
 
     async fn reach(&self, access: &Access) -> Outcome<(Arc<Cluster>, String)> {
@@ -157,10 +179,11 @@ impl Sites {
     }
 
     pub fn context(&self, connection: &Connection, address: &Address, subject: String) -> Context {
-        let events = self.events.clone();
+        let (events, shared) = (self.events.clone(), self.shared.clone());
         let tell = move |news| match news {
             News::Began(action, identity) => {
-                events(Event::Began { subject: &subject, action, identity: &identity })
+                shared.note_progress();
+                events(Event::Began { subject: &subject, action, identity: &identity });
             }
             News::Waiting(obstacle) => {
                 events(Event::Waiting { subject: &subject, obstacle: &obstacle })
@@ -172,10 +195,34 @@ impl Sites {
             stack: connection.site.stack.clone(),
             policy: self.options.policy,
             address: address.clone(),
-            predecessors: connection.site.stack.members_at(&address.to_string()).to_vec(),
-            must_replace: self.options.replace.iter().any(|named| named.covers(address)),
+            ignored_keys: connection.ignored_keys.clone(),
+            shared: self.shared.clone(),
+            strays: connection.site.strays.clone(),
+            replace: None,
+            follows_change: false,
             spared: Rc::default(),
             tell: Rc::new(tell),
+        }
+    }
+
+    pub fn task_context(
+        &self,
+        connection: &Connection,
+        address: &Address,
+        write: &Write,
+    ) -> Context {
+        let subject = address.to_string();
+        let before = connection.site.stack.memory.recall(&subject, Fact::Triggers);
+        let is_triggered = write.triggers.as_ref().zip(before).is_some_and(|(now, before)| {
+            now.contains_unknown() || *before != digest(&now.to_json())
+        });
+        let is_asked = self.options.replace.iter().any(|named| named.covers(address));
+        Context {
+            replace: is_asked
+                .then_some(Replacement::Asked)
+                .or(is_triggered.then_some(Replacement::Triggered)),
+            follows_change: write.follows_change,
+            ..self.context(connection, address, subject)
         }
     }
 
@@ -193,35 +240,26 @@ impl Sites {
             }) {
                 site.stack.create_home().await?;
             }
-            self.lock(&site).await?;
-            is_current &= site.stack.is_current().await?;
+            for stack in [&*site.stack].into_iter().chain(site.stack.donor.as_deref()) {
+                self.lock(&site, stack).await?;
+                is_current &= stack.is_current().await?;
+            }
         }
         Ok(is_current)
     }
 
-    pub async fn lock(&self, site: &Site) -> Outcome<Rc<Lock>> {
+    /// `stack` is the site's own, or its donor.
+    pub async fn lock(&self, site: &Site, stack: &Stack) -> Outcome<Rc<Lock>> {
         let acquire = async {
             let on_wait = |holder: &str| self.emit(Event::WaitingForLock { holder });
-            Ok(Lock::acquire(
-                site.stack.cluster.clone(),
-                self.options.stack.clone(),
-                self.options.lock,
-                on_wait,
-            )
-            .await?
-            .into())
+            Ok(Lock::acquire(stack.cluster.clone(), stack.name.clone(), self.options.lock, on_wait)
+                .await?
+                .into())
         };
-        self.locks.get(&site.key, acquire).await
+        self.locks.get(&format!("{} {}", site.key, stack.name.id()), acquire).await
     }
 
     pub async fn unlock(&self) {
         join_all(self.locks.opened().iter().map(|lock| lock.release())).await;
-    }
-}
-
-impl Site {
-    /// With the credentials that the stack was read with.
-    pub fn connection(self: &Rc<Self>) -> Connection {
-        Connection { cluster: self.stack.cluster.clone(), site: self.clone() }
     }
 }

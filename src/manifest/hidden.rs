@@ -1,9 +1,7 @@
 //! What the cluster adds to an object, and a reference does not see unless it was written.
 
-use crate::object::Json;
+use crate::object::{Json, PART_OF_LABEL};
 use crate::schema::{Family, Layout, Member};
-
-pub const OUR_LABEL: &str = "applyset.kubernetes.io/part-of";
 
 pub fn is_hidden_key(layout: &Layout, map: &Member, key: &str) -> bool {
     const OF_JOBS: [&str; 4] = [
@@ -13,7 +11,7 @@ pub fn is_hidden_key(layout: &Layout, map: &Member, key: &str) -> bool {
         "job-name",
     ];
     if layout.family == Family::Data {
-        return key == OUR_LABEL;
+        return key == PART_OF_LABEL;
     }
     let domain = key.split('/').next().unwrap_or(key);
     let is_internal = (domain.ends_with("kubernetes.io")

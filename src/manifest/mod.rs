@@ -26,8 +26,8 @@ use std::sync::Arc;
 
 use node::Node;
 pub use patch::{Patch, merge_taints};
-pub use paths::api_path;
-pub use query::{Answer, Fetch, Query, Selection};
+pub use paths::{api_path, is_unknown_name};
+pub use query::{Answer, Fetch, Query};
 pub use read_back::Observed;
 pub use request::{Credential, Request};
 pub use target::Target;
@@ -54,8 +54,6 @@ pub struct Manifest {
     pub computed_fields: Vec<Path>,
     /// The `name` in a `kubernetes_manifest`'s `field_manager` block.
     pub field_manager: Option<String>,
-    /// The `force_conflicts` in that block.
-    pub force_conflicts: bool,
     /// Input that the API has no place for, or whose meaning has shifted.
     pub warnings: Diagnostics,
     /// The first place that only Terraform 0.11 would accept.
@@ -88,12 +86,35 @@ impl Manifest {
             timeouts: Timeouts::new(arguments),
             computed_fields: wait::computed_fields(arguments, found),
             field_manager: written.text(&["field_manager", "name"]),
-            force_conflicts: written.switch(&["field_manager", "force_conflicts"]) == Some(true),
             warnings: findings.warnings()?,
             old_syntax: findings.old_syntax,
             written: Arc::new(written),
             untyped,
         })
+    }
+
+    /// The fields that are sent only when something else changes, and that something: a Secret's
+    /// write-only keys with their revisions, or `computed_fields` with their own values.
+    pub fn sent_once(&self) -> Option<(Vec<Path>, Json)> {
+        let arguments = &self.written.arguments;
+        let write_only = ["data_wo", "binary_data_wo"].into_iter().filter_map(|name| {
+            let revision = arguments.get(&format!("{name}_revision"))?.to_json();
+            let keys = arguments.get(name)?;
+            let each = keys.entries().iter().map(|(key, _)| Path::of(&["data", key]));
+            Some((
+                if keys.is_unknown() { vec![Path::of(&["data"])] } else { each.collect() },
+                revision,
+            ))
+        });
+        let computed = self.computed_fields.iter().filter_map(|field| {
+            let value = field.find(&self.body)?;
+            let leaves = Path::leaves(value)
+                .into_iter()
+                .map(|leaf| field.iter().chain(leaf.iter()).cloned().collect());
+            Some((leaves.collect(), value.clone()))
+        });
+        let (fields, tokens): (Vec<_>, Vec<_>) = write_only.chain(computed).unzip();
+        (!fields.is_empty()).then(|| (fields.concat(), tokens.into()))
     }
 }
 

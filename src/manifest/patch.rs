@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+use serde_json::json;
+
 use super::node::{Form, Node};
 use super::read_back::{self, Observed};
 use super::target::{self, Target};
 use super::written::{self, Written};
 use super::{Timeouts, live};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::object::{Json, Path};
+use crate::object::{Json, Path, Segment, digest};
 use crate::schema::{BlockType, Family};
 use crate::value::{Block, Type, Value};
 
@@ -83,6 +86,48 @@ impl Patch {
             Path::of(&["spec", "taints"]).set(&mut body, merge_taints(live, &[], &self.taints));
         }
         body
+    }
+
+    /// The fields of `body` under an `ignore_changes` entry.
+    pub fn fields_under(&self, hcl: &Path) -> Vec<Path> {
+        let place: &[&str] = match hcl.first() {
+            None => &[],
+            Some(Segment::Key(name)) if name == "template_annotations" => {
+                &["template", "metadata", "annotations"]
+            }
+            Some(Segment::Key(name)) => &[name],
+            Some(Segment::Index(_)) => return vec![],
+        };
+        let wanted = [&Path::of(place)[..], hcl.get(1..).unwrap_or_default()].concat();
+        let leaves = Path::leaves(&self.body).into_iter();
+        leaves
+            .filter(|leaf| (0..leaf.len()).any(|start| leaf[start..].starts_with(&wanted)))
+            .collect()
+    }
+
+    /// A digest of which fields it sets, whatever their values. `None` until that is known.
+    pub fn part(&self) -> Option<String> {
+        let is_value = |path: &Path| match &path[..] {
+            [.., Segment::Key(map), Segment::Key(_)] => {
+                ["labels", "annotations", "data"].contains(&map.as_str())
+            }
+            [.., Segment::Index(_), Segment::Key(field)] => field == "value",
+            _ => false,
+        };
+        self.unknown.iter().all(is_value).then_some(())?;
+        let name = |leaf: Path| {
+            let mut json = &self.body;
+            let steps = leaf.iter().map(|segment| {
+                json = segment.find(json).unwrap_or(&Json::Null);
+                if let Segment::Key(key) = segment {
+                    json!(key)
+                } else {
+                    json!([json["name"], json["key"], json["effect"]])
+                }
+            });
+            steps.collect::<Json>().to_string()
+        };
+        Some(digest(&Path::leaves(&self.body).into_iter().map(name).sorted().collect()))
     }
 
     /// What references to the resource see. Only the default service account shows its target.

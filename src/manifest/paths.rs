@@ -156,3 +156,8 @@ pub fn unknown_name(layout: &Layout, what: &str, name: &str) -> Diagnostic {
         None => error.suggest(name, layout.writable_names()),
     }
 }
+
+/// Whether a cluster that is newer than the embedded schema could take what is refused here.
+pub fn is_unknown_name(error: &Diagnostic) -> bool {
+    ["unknown attribute `", "unknown block `"].iter().any(|start| error.message.starts_with(start))
+}

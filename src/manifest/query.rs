@@ -28,7 +28,7 @@ pub struct Query {
     written: Arc<Written>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Fetch {
     /// An input is unknown.
     NotKnownYet,
@@ -38,7 +38,7 @@ pub enum Fetch {
     Version,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Selection {
     pub api_version: String,
     pub kind: String,

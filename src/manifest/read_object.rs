@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::hidden::OUR_LABEL;
 use super::node::Node;
 use super::read_back::Observed;
 use super::reader::Cursor;
 use super::untyped;
-use crate::object::{Json, Path, Segment};
+use crate::object::{Json, PART_OF_LABEL, Path, Segment};
 use crate::schema::{ApiType, Collection};
 use crate::value::Value;
 
@@ -63,7 +62,9 @@ fn fields<'a>(
         .chain(written.map(|(key, _)| &**key))
         .chain(api.into_iter().flat_map(|api| &api.fields).map(|field| field.name))
         .chain(status)
-        .filter(|&key| key != OUR_LABEL && (owner, key) != (Some("ObjectMeta"), "managedFields"));
+        .filter(|&key| {
+            key != PART_OF_LABEL && (owner, key) != (Some("ObjectMeta"), "managedFields")
+        });
 
     let mut fields = BTreeMap::new();
     for key in keys {

@@ -4,9 +4,10 @@ use super::complete;
 use super::node::Node;
 use super::written::Written;
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::object::{GroupKind, Identity};
 use crate::schema::{self, BlockType};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Target {
     pub api_version: String,
     pub kind: String,
@@ -17,6 +18,14 @@ pub struct Target {
 }
 
 impl Target {
+    /// `namespaced` is the cluster's word on the kind, once it has been asked.
+    pub fn identity(&self, namespaced: Option<bool>) -> Identity {
+        let namespace = namespaced
+            .unwrap_or(self.namespace.is_some())
+            .then(|| self.namespace.as_deref().unwrap_or("default"));
+        Identity::new(GroupKind::new(&self.api_version, &self.kind), namespace, &self.name)
+    }
+
     /// `None` until all of it is known.
     pub(super) fn new(
         ty: &BlockType,

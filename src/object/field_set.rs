@@ -100,6 +100,15 @@ impl FieldSet {
         }
     }
 
+    pub fn subtract(&mut self, other: &FieldSet) {
+        self.0.retain(|member, set| {
+            other.get(member).is_none_or(|taken| {
+                set.subtract(taken);
+                !set.0.is_empty()
+            })
+        });
+    }
+
     /// Removes what is at `route`, and the parents that held nothing else.
     pub fn remove(&mut self, route: &[Member]) {
         let Some((first, rest)) = route.split_first() else { return };

@@ -81,15 +81,36 @@ pub struct Identity {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
     pub name: String,
+    /// For a patch, which holds only some fields of the object: a digest of their names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
 }
 
 impl Identity {
     pub fn new(kind: impl Into<GroupKind>, namespace: Option<&str>, name: &str) -> Self {
-        Self { kind: kind.into(), namespace: namespace.map(str::to_owned), name: name.to_owned() }
+        Self {
+            kind: kind.into(),
+            namespace: namespace.map(str::to_owned),
+            name: name.to_owned(),
+            part: None,
+        }
     }
 
     pub fn of(object: &Json) -> Option<Self> {
         Some(Self::new(GroupKind::of(object)?, object.namespace(), object.name()?))
+    }
+
+    /// The object that a patch is a part of.
+    pub fn whole(&self) -> Self {
+        Self { part: None, ..self.clone() }
+    }
+
+    /// Text that differs for each identity, and that no address can equal.
+    pub fn key(&self) -> String {
+        let parts = [self.namespace.as_deref(), Some(&self.name), self.part.as_deref()];
+        parts
+            .into_iter()
+            .fold(self.kind.to_string(), |key, part| format!("{key}/{}", part.unwrap_or_default()))
     }
 
     pub fn of_namespace(name: &str) -> Self {
@@ -99,6 +120,7 @@ impl Identity {
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if self.part.is_some() { "fields of " } else { "" })?;
         match &self.namespace {
             Some(namespace) => write!(f, "{} {namespace}/{}", self.kind.kind, self.name),
             None => write!(f, "{} {}", self.kind.kind, self.name),

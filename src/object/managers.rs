@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FieldSet, Json, JsonExt};
+use super::{FieldSet, Json, JsonExt, Member, Path, Segment};
 
 pub const FIELD_MANAGER: &str = "hullform";
 
@@ -25,7 +25,11 @@ pub struct Manager {
 impl Manager {
     /// Our own Apply entry. Controllers copy labels to other objects, but never this.
     pub fn is_ours(&self) -> bool {
-        self.name == FIELD_MANAGER && self.operation == "Apply" && self.subresource.is_empty()
+        self.applies_as(FIELD_MANAGER)
+    }
+
+    pub fn applies_as(&self, name: &str) -> bool {
+        self.name == name && self.operation == "Apply" && self.subresource.is_empty()
     }
 }
 
@@ -49,10 +53,14 @@ impl Managers {
 
     /// Adds `fields` to our entry, which is made if there is none.
     pub fn claim(&mut self, api_version: &str, fields: &FieldSet) {
-        match self.0.iter_mut().find(|manager| manager.is_ours()) {
+        self.claim_as(FIELD_MANAGER, api_version, fields);
+    }
+
+    pub fn claim_as(&mut self, name: &str, api_version: &str, fields: &FieldSet) {
+        match self.0.iter_mut().find(|manager| manager.applies_as(name)) {
             Some(ours) => ours.fields.absorb(fields),
             None => self.0.push(Manager {
-                name: FIELD_MANAGER.to_owned(),
+                name: name.to_owned(),
                 operation: "Apply".to_owned(),
                 api_version: api_version.to_owned(),
                 fields: fields.clone(),
@@ -60,5 +68,26 @@ impl Managers {
                 ..Manager::default()
             }),
         }
+    }
+
+    /// Takes a field that is in no list out of our entry.
+    pub fn disown(&mut self, field: &Path) {
+        let keys = field.iter().map_while(|step| {
+            if let Segment::Key(key) = step { Some(Member::field(key)) } else { None }
+        });
+        let route: Vec<_> = keys.collect();
+        self.0
+            .iter_mut()
+            .filter(|manager| manager.is_ours())
+            .for_each(|ours| ours.fields.remove(&route));
+    }
+
+    /// The same ownership, but with the fields of `names` counting as ours, and ours as another's.
+    pub fn seen_by(&self, names: &[String]) -> Self {
+        let renamed = |manager: &Manager| {
+            let name = if names.contains(&manager.name) { FIELD_MANAGER } else { "" };
+            Manager { name: name.to_owned(), ..manager.clone() }
+        };
+        Self(self.0.iter().map(renamed).collect())
     }
 }

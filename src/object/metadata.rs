@@ -1,9 +1,17 @@
 //! Reading the fields that all objects share.
 
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
 use super::{GroupKind, Json};
 
 /// The only mark that membership of a stack leaves on an object.
 pub const PART_OF_LABEL: &str = "applyset.kubernetes.io/part-of";
+
+/// Sixteen characters that change when the value does.
+pub fn digest(json: &Json) -> String {
+    format!("{:02x}", Sha256::digest(json.to_string()).iter().take(8).format(""))
+}
 
 pub trait JsonExt {
     fn json(&self) -> &Json;
@@ -58,6 +66,10 @@ pub trait JsonExt {
     fn controller(&self) -> Option<&Json> {
         let owners = self.json()["metadata"]["ownerReferences"].items();
         owners.iter().find(|owner| owner["controller"] == true)
+    }
+
+    fn is_controlled_by(&self, owner: &Json) -> bool {
+        self.controller().is_some_and(|controller| controller["uid"] == owner.uid())
     }
 
     fn condition(&self, kind: &str) -> Option<&Json> {

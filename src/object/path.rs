@@ -35,6 +35,25 @@ impl Path {
         path
     }
 
+    /// Of every scalar, empty map and empty list in `json`.
+    pub fn leaves(json: &Json) -> Vec<Self> {
+        let keys = json
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, inner)| (Segment::from(key.as_str()), inner));
+        let children =
+            keys.chain(json.items().iter().enumerate().map(|(index, item)| (index.into(), item)));
+        let below = children.flat_map(|(segment, inner)| {
+            Self::leaves(inner)
+                .into_iter()
+                .map(move |rest| Self([vec![segment.clone()], rest.0].concat()))
+        });
+        Some(below.collect::<Vec<_>>())
+            .filter(|leaves| !leaves.is_empty())
+            .unwrap_or_else(|| vec![Self::default()])
+    }
+
     pub fn join(&self, segment: impl Into<Segment>) -> Self {
         self.iter().cloned().chain([segment.into()]).collect()
     }

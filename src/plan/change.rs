@@ -10,6 +10,8 @@ use crate::object::{GroupKind, Identity, Json, Managers, Path};
 pub enum Action {
     #[default]
     Keep,
+    /// Fetch a data source, which has to wait for the apply.
+    Read,
     Create,
     /// Take an existing object into the stack, and update it.
     Adopt,
@@ -26,11 +28,27 @@ impl Action {
     }
 }
 
+/// What a block stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Object,
+    /// Some fields of an object.
+    Patch,
+    /// A look at the cluster, which leaves nothing behind.
+    Query,
+    /// Something that is made once, and then remembered.
+    Value,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Change {
+    pub role: Role,
     pub action: Action,
-    /// `None` while the name is unknown.
+    /// The member of the stack that it is. `None` while the name is unknown, and for what is none.
     pub identity: Option<Identity>,
+    /// The object that it reads or builds on.
+    pub target: Option<Identity>,
     /// The object that this change was planned against. Its identity differs after a renaming.
     pub live: Option<Arc<Json>>,
     /// `live` is not a member of the stack yet.
@@ -51,11 +69,32 @@ pub struct Change {
     pub forced_by: Vec<String>,
     /// Other writers whose edits this change takes back.
     pub reverts: Vec<String>,
+    /// A replacement that leaves the old object's pods running, for the new one to take in.
+    pub keeps_pods: bool,
 }
 
 impl Change {
     pub fn may_destroy(&self) -> bool {
         self.action.is_destructive() || self.uncertain
+    }
+
+    /// Whether anything that is read from it may differ after the apply.
+    pub fn alters_content(&self) -> bool {
+        match self.action {
+            Action::Keep => false,
+            Action::Adopt => self.diff.before != self.diff.after,
+            _ => true,
+        }
+    }
+
+    /// It will be a new object, under a name that is made up then.
+    pub fn gets_a_new_name(&self) -> bool {
+        let metadata = &self.body["metadata"];
+        let is_placed = metadata.get("namespace").is_none_or(Json::is_string);
+        self.role == Role::Object
+            && is_placed
+            && metadata.get("name").is_none()
+            && metadata["generateName"].is_string()
     }
 
     pub fn marks<'a>(&'a self, was_sensitive: &'a [Path]) -> Marks<'a> {
@@ -85,6 +124,8 @@ pub enum Prerequisite {
         kind: GroupKind,
         api_version: String,
     },
+    /// Its CustomResourceDefinition changes in this run, and the present one refuses it.
+    Definition,
     /// An earlier object of the same name is still being deleted.
     Vacancy,
     /// The server's words on an admission webhook that it cannot reach.
@@ -98,6 +139,7 @@ impl fmt::Display for Prerequisite {
             Self::Kind { kind, api_version } => {
                 write!(f, "the cluster does not serve {} in {api_version}", kind.kind)
             }
+            Self::Definition => f.write_str("its definition does not allow it"),
             Self::Vacancy => f.write_str("an object of that name is still being deleted"),
             Self::Webhook(message) => f.write_str(message),
         }

@@ -7,7 +7,8 @@ use crate::object::{Json, JsonExt, Manager, Managers, PART_OF_LABEL, Path, Segme
 const UNKNOWN: &str = "(known after apply)";
 pub const SENSITIVE: &str = "(sensitive value)";
 const SENSITIVE_CHANGED: &str = "(new sensitive value)";
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// kubectl's copy of the whole object, secrets and all.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 const NOISE: &[&[&str]] = &[
     &["apiVersion"],
@@ -20,6 +21,7 @@ const NOISE: &[&[&str]] = &[
     &["metadata", "selfLink"],
     &["metadata", "uid"],
     &["metadata", "labels", PART_OF_LABEL],
+    &["metadata", "annotations", LAST_APPLIED],
     &["metadata", "annotations", "deployment.kubernetes.io/revision"],
     &["metadata", "annotations", "deprecated.daemonset.template.generation"],
 ];
@@ -83,6 +85,18 @@ impl Diff {
         Self::new(live, live.clone(), after, marks)
     }
 
+    /// A live object as it may be shown.
+    pub fn view(live: &Json, was_sensitive: &[Path]) -> Option<Json> {
+        let marks = Marks { body: &Json::Null, unknown: &[], sensitive: &[], was_sensitive };
+        let mut shown = Self::new(live, live.clone(), Json::Null, marks).before?;
+        for path in
+            [&["apiVersion"][..], &["kind"], &["status"], &["metadata", "uid"]].map(Path::of)
+        {
+            path.find(live).into_iter().for_each(|value| path.set(&mut shown, value.clone()));
+        }
+        Some(shown)
+    }
+
     /// A replacement, or with a null body a deletion. Only what we wrote is shown going away.
     pub fn replacement(live: &Json, marks: Marks) -> Self {
         let ours = Managers::of(live).fields(Manager::is_ours);
@@ -138,15 +152,10 @@ fn without_noise(mut object: Json) -> Option<Json> {
     (!object.is_null()).then_some(object)
 }
 
-/// The fields that are secret whatever they were made from. kubectl's last-applied annotation is
-/// a copy of the whole object.
+/// The fields that are secret whatever they were made from.
 pub fn secret_fields(object: &Json) -> Vec<Path> {
     let data = object["data"].as_object().filter(|_| object.is_kind("Secret"));
-    let data = data.into_iter().flatten().map(|(key, _)| Path::of(&["data", key]));
-    let copy = object
-        .annotation(LAST_APPLIED)
-        .map(|_| Path::of(&["metadata", "annotations", LAST_APPLIED]));
-    data.chain(copy).collect()
+    data.into_iter().flatten().map(|(key, _)| Path::of(&["data", key])).collect()
 }
 
 /// What a dry-run only pretends to allocate for a Service.

@@ -1,6 +1,6 @@
 //! Telling an immutable field from a plain bad value. The server answers both with a 422.
 
-use crate::object::{GroupKind, Path};
+use crate::object::{GroupKind, Json, JsonExt, Path};
 
 /// What the server says, in a cause's message, when only a new object can have the value.
 const WORDINGS: &[&str] = &[
@@ -48,6 +48,35 @@ const IMMUTABLE_FIELDS: &[(&str, &[&str])] = &[
 
 pub fn says_immutable(message: &str) -> bool {
     WORDINGS.iter().any(|wording| message.contains(wording))
+}
+
+/// The server names a StatefulSet's whole `spec`. This gives the fields in it that differ.
+pub fn narrowed(field: String, body: &Json, live: &Json) -> Vec<String> {
+    let listed = IMMUTABLE_FIELDS
+        .iter()
+        .filter(|(kind, _)| body.is_kind(kind))
+        .flat_map(|(_, fields)| *fields);
+    let inner = listed.filter(|inner| {
+        inner.starts_with(&format!("{field}.")) && !is_unchanged(inner, body, live)
+    });
+    Some(inner.map(|inner| (*inner).to_owned()).collect::<Vec<_>>())
+        .filter(|inner| !inner.is_empty())
+        .unwrap_or_else(|| vec![field])
+}
+
+/// As far as it is written.
+fn is_unchanged(field: &str, body: &Json, live: &Json) -> bool {
+    let [body, live] =
+        [body, live].map(|object| Path::parse(field).find(object).unwrap_or(&Json::Null));
+    body.items().len() == live.items().len()
+        && (body.is_null()
+            || Path::leaves(body).iter().all(|leaf| leaf.find(body) == leaf.find(live)))
+}
+
+/// Whether a new StatefulSet would take in the pods of the old one as they are.
+pub fn can_keep_pods(body: &Json, live: &Json) -> bool {
+    body.is_kind("StatefulSet.apps")
+        && ["spec.selector", "spec.serviceName"].iter().all(|field| is_unchanged(field, body, live))
 }
 
 /// `frozen` is the `immutable` switch of a ConfigMap or Secret.

@@ -10,13 +10,15 @@ mod ownership;
 mod settled;
 mod stand_in;
 
-pub use change::{Action, Change, Prerequisite, Unchecked};
-pub use diff::{Diff, Marks, SENSITIVE, secret_fields};
+pub use change::{Action, Change, Prerequisite, Role, Unchecked};
+pub use diff::{Diff, LAST_APPLIED, Marks, SENSITIVE, secret_fields};
 pub use ignore::{keep_ignored, keep_replicas, replicas_path};
-pub use immutable::{could_force_replacement, holds_data, says_immutable};
+pub use immutable::{can_keep_pods, could_force_replacement, holds_data, narrowed, says_immutable};
 pub use merge::{merge, merge_patch};
-pub use order::{Milestone, infer_order};
-pub use ownership::{claim_stale_fields, differs, outside_editors, take_over};
+pub use order::{Milestone, environment_sources, infer_order};
+pub use ownership::{
+    TERRAFORM_APPLY, as_body, claim_stale_fields, differs, outside_editors, take_over,
+};
 pub use settled::is_settled;
 pub use stand_in::{is_inert, with_stand_ins};
 

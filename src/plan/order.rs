@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use crate::object::{GroupKind, Identity, Json, JsonExt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,14 +49,20 @@ const OBJECT_NAMES: &[(&str, &str)] = &[
 /// The edges come strongest first: a later one is dropped if it would close a cycle.
 pub fn infer_order(objects: &[(&Identity, &Json)]) -> Vec<Edge> {
     let index = Index::new(objects);
-    let rules: [(Rule, Milestone); 5] = [
+    let rules: [(Rule, Milestone); 6] = [
         (namespace, Milestone::Exists),
         (definition, Milestone::Ready),
         (named_objects, Milestone::Exists),
         (role, Milestone::Exists),
         (webhook_backends, Milestone::Ready),
+        (webhooks, Milestone::Exists),
     ];
-    let mut edges = vec![];
+    let patched = objects.iter().enumerate().filter(|(_, (identity, _))| identity.part.is_some());
+    let patched = patched.filter_map(|(from, (identity, _))| {
+        Some((from, *index.by_identity.get(&identity.whole())?))
+    });
+    let mut edges: Vec<_> =
+        patched.map(|(from, to)| Edge { from, to, milestone: Milestone::Exists }).collect();
     for (rule, milestone) in rules {
         for (from, (_, body)) in objects.iter().enumerate() {
             edges.extend(rule(body, &index).into_iter().map(|to| Edge { from, to, milestone }));
@@ -69,6 +77,7 @@ struct Index<'a> {
     objects: &'a [(&'a Identity, &'a Json)],
     by_identity: HashMap<&'a Identity, usize>,
     definitions: HashMap<GroupKind, usize>,
+    webhooks: Vec<usize>,
 }
 
 impl<'a> Index<'a> {
@@ -77,6 +86,10 @@ impl<'a> Index<'a> {
         let crds = numbered().filter(|(_, (identity, _))| identity.kind.is(GroupKind::CRD));
         Self {
             objects,
+            webhooks: numbered()
+                .filter(|(_, (_, body))| body["webhooks"].is_array())
+                .map(|(number, _)| number)
+                .collect(),
             by_identity: numbered().map(|(number, (identity, _))| (*identity, number)).collect(),
             definitions: crds
                 .filter_map(|(number, (_, crd))| Some((GroupKind::defined_by(crd)?, number)))
@@ -126,6 +139,18 @@ fn named_objects(body: &Json, index: &Index) -> Vec<usize> {
     names.into_iter().filter_map(|(kind, name)| index.find(kind, body.namespace(), name)).collect()
 }
 
+/// The ConfigMaps and Secrets that a workload's containers read once, when they start.
+pub fn environment_sources(body: &Json) -> Vec<Identity> {
+    let pod = body.pod_template().map_or(&Json::Null, |template| &template["spec"]);
+    let containers = pod["containers"].items().iter().chain(pod["initContainers"].items());
+    let named = containers.flat_map(|container| {
+        CONTAINER_NAMES.iter().flat_map(|(kind, pattern)| {
+            select(container, pattern).into_iter().map(|name| (*kind, name))
+        })
+    });
+    named.map(|(kind, name)| Identity::new(kind, body.namespace(), name.text())).unique().collect()
+}
+
 fn role(body: &Json, index: &Index) -> Vec<usize> {
     let Some(role) = body.get("roleRef") else { return vec![] };
     let kind = format!("{}.rbac.authorization.k8s.io", role["kind"].text());
@@ -157,4 +182,17 @@ fn webhook_backends(body: &Json, index: &Index) -> Vec<usize> {
         backends.extend(workloads.map(|(number, _)| number));
     }
     backends
+}
+
+/// An operator's own kinds must not slip past its webhook.
+fn webhooks(body: &Json, index: &Index) -> Vec<usize> {
+    let Some(kind) = GroupKind::of(body).filter(|kind| index.definitions.contains_key(kind)) else {
+        return vec![];
+    };
+    let watches = |number: &usize| {
+        select(index.objects[*number].1, "webhooks.*.rules.*.apiGroups.*")
+            .iter()
+            .any(|group| **group == kind.group)
+    };
+    index.webhooks.iter().copied().filter(watches).collect()
 }

@@ -14,10 +14,11 @@ const PREDECESSORS: &[&str] =
     &["HashiCorp", "kubectl-client-side-apply", "kubectl", "before-first-apply"];
 
 /// `kubernetes_manifest` writes under this name, but so do Terraform's patching resources.
-const TERRAFORM_APPLY: &str = "Terraform";
+pub const TERRAFORM_APPLY: &str = "Terraform";
 
 /// Folds the sets of an adopted object's earlier writers into ours. Controllers keep theirs.
-pub fn take_over(managers: &mut Managers, body: &Json) {
+/// `named` is the `field_manager` that Terraform was told to use.
+pub fn take_over(managers: &mut Managers, body: &Json, named: Option<&str>) {
     let api_version = body["apiVersion"].text();
     let wrote_content = |manager: &Manager| {
         manager.fields.members().any(|(member, _)| *member != Member::field("metadata"))
@@ -26,7 +27,9 @@ pub fn take_over(managers: &mut Managers, body: &Json) {
     let is_predecessor = |manager: &Manager| {
         let is_manifest =
             manager.name == TERRAFORM_APPLY && !has_typed_creator && wrote_content(manager);
-        (is_manifest || PREDECESSORS.contains(&manager.name.as_str()))
+        (is_manifest
+            || named == Some(&manager.name)
+            || PREDECESSORS.contains(&manager.name.as_str()))
             && manager.subresource.is_empty()
             && manager.api_version == api_version
     };
@@ -105,4 +108,15 @@ pub fn outside_editors(live: &Json, planned: &Json, managers: &Managers) -> Vec<
         .map(|manager| manager.name.clone())
         .unique()
         .collect()
+}
+
+/// The body that sets `fields` to what they are in `live`.
+pub fn as_body(fields: &FieldSet, live: &Json) -> Json {
+    let mut body = if fields.is_leaf() { Json::Null } else { fields.project(live) };
+    for path in [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]]
+        .map(Path::of)
+    {
+        path.find(live).into_iter().for_each(|value| path.set(&mut body, value.clone()));
+    }
+    body
 }

@@ -1,9 +1,11 @@
 //! An object to a verdict. Nothing here talks to a cluster or reads a clock.
 
+mod cause;
 mod conditions;
 mod simple;
 mod workload;
 
+pub use cause::{Cause, Log, Outlook, Surroundings, diagnose};
 pub use conditions::{by_conditions, has_condition};
 pub use simple::{has_address, in_phase};
 

@@ -9,6 +9,7 @@ mod objects;
 mod outputs;
 mod plan;
 mod progress;
+mod status;
 mod summary;
 mod words;
 
@@ -22,6 +23,7 @@ pub use graph::{GraphFormat, graph};
 pub use objects::{ObjectFormat, objects};
 pub use outputs::outputs;
 use progress::Progress;
+pub use status::status;
 
 use crate::cluster::Notice;
 use crate::diagnostic::Diagnostic;
@@ -124,6 +126,9 @@ impl Reporter {
             Event::Waiting { subject, obstacle } => self.progress.waiting(subject, obstacle),
             Event::Finished { subject, action } => self.progress.ended(subject, Some(action)),
             Event::Failed { subject } => self.progress.ended(subject, None),
+            Event::RollingBack { subject } => {
+                self.remark(&format!("{}: rolling back\n", words::plain(subject)))
+            }
             Event::Ended(summary) => *locked(&self.closing_words) = summary::render(summary),
         }
     }

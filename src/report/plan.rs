@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::words::{self, BOLD, DIM, TALLY, Wording, plain};
 use super::{diff, outputs};
 use crate::engine::{Goal, Plan, Step};
-use crate::object::Identity;
-use crate::plan::{Action, Change, Unchecked};
+use crate::object::{Identity, JsonExt};
+use crate::plan::{Action, Change, LAST_APPLIED, Role, Unchecked};
 
 pub fn render(plan: &Plan) -> String {
     let mut text = String::new();
@@ -34,7 +34,8 @@ pub fn render(plan: &Plan) -> String {
         Goal::Converge => {
             format!("{BOLD}No changes.{BOLD:#} The cluster matches the configuration.\n")
         }
-        Goal::Destroy => format!("{BOLD}No changes.{BOLD:#} There is nothing to destroy.\n"),
+        Goal::LetGo => format!("{BOLD}No changes.{BOLD:#} The stack holds nothing at that address.\n"),
+Goal::Destroy => format!("{BOLD}No changes.{BOLD:#} There is nothing to destroy.\n"),
     }
 }
 
@@ -65,8 +66,14 @@ fn entry(Step { address, cluster, change }: &Step, names_clusters: bool) -> Stri
 
 fn subject(change: &Change) -> String {
     match (change.live.as_deref().and_then(Identity::of), &change.identity) {
-        (Some(old), Some(new)) if old != *new => format!("{old} -> {new}"),
+        (Some(old), Some(new)) if old != new.whole() => format!("{old} -> {new}"),
         (_, Some(identity)) => identity.to_string(),
+        _ if change.role == Role::Query => change
+            .target
+            .as_ref()
+            .map_or_else(|| "not a single object".to_owned(), Identity::to_string),
+        _ if change.role == Role::Value => "a remembered value".to_owned(),
+        (Some(old), None) => format!("{old} -> a new name"),
         (_, None) => {
             format!("{}, named after apply", change.body["kind"].as_str().unwrap_or("an object"))
         }
@@ -97,6 +104,14 @@ fn notes(change: &Change) -> Vec<String> {
             .then(|| format!("drift: takes back what {} changed", change.reverts.join(" and "))),
         (change.action == Action::Adopt && change.diff.before == change.diff.after)
             .then(|| "its content stays as it is".to_owned()),
+        (change.action == Action::Read)
+            .then(|| "read during the apply, after what it depends on".to_owned()),
+        change
+            .keeps_pods
+            .then(|| "its pods and their claims stay, and the new one takes them in".to_owned()),
+        (change.adopts
+            && change.live.as_ref().is_some_and(|live| live.annotation(LAST_APPLIED).is_some()))
+        .then(|| format!("drops the annotation {LAST_APPLIED}")),
         (change.action == Action::Release).then(|| "it stays in the cluster".to_owned()),
         (is_removal && change.uncertain).then(|| {
             "it stays if a block that is not fully known yet turns out to name it".to_owned()

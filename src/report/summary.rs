@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::outputs;
-use super::words::{BOLD, GREEN, RED, TALLY, plain};
+use super::words::{BOLD, GREEN, RED, TALLY, of, plain};
 use crate::engine::{Goal, Summary};
 
 /// More than this many of a list are only counted.
@@ -13,14 +13,21 @@ pub fn render(summary: &Summary) -> String {
     let is_destroy = summary.goal == Goal::Destroy;
     let counts = TALLY.into_iter().filter_map(|(action, _, words, is_always_shown)| {
         let count = summary.done.get(&action).copied().unwrap_or(0);
-        (count > 0 || is_always_shown && (!is_destroy || action.is_destructive()))
-            .then(|| format!("{count} {words}"))
+        (count > 0
+            || is_always_shown
+                && (summary.goal == Goal::Converge || is_destroy && action.is_destructive()))
+        .then(|| format!("{count} {words}"))
     });
     let (style, verdict) =
         if summary.is_success { (GREEN.bold(), "complete!") } else { (RED.bold(), "failed.") };
     let command = if is_destroy { "Destroy" } else { "Apply" };
-    let mut text =
-        format!("\n{style}{command} {verdict}{style:#} Resources: {}.\n", counts.format(", "));
+    let counts = Some(counts.format(", ").to_string())
+        .filter(|counts| !counts.is_empty())
+        .unwrap_or_else(|| "none".to_owned());
+    let mut text = format!("\n{style}{command} {verdict}{style:#} Resources: {}.\n", counts);
+    if !summary.is_success {
+        text += &list("Ready", summary.ready.iter().sorted().cloned().collect());
+    }
     text += &list("Failed", summary.failed.iter().sorted().cloned().collect());
     text += &list(
         "Skipped",
@@ -29,6 +36,16 @@ pub fn render(summary: &Summary) -> String {
             .iter()
             .sorted()
             .map(|(it, cause)| format!("{it}, because of {cause}"))
+            .collect(),
+    );
+    text += &list("Rolled back", summary.rolled_back.iter().sorted().cloned().collect());
+    text += &list(
+        "Not rolled back",
+        summary
+            .left
+            .iter()
+            .sorted()
+            .map(|(it, action)| format!("{it}, which was {}", of(*action).done))
             .collect(),
     );
     if summary.unpruned > 0 {

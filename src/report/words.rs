@@ -25,6 +25,7 @@ pub struct Wording {
 pub fn of(action: Action) -> Wording {
     let (sign, style, verb, doing, done) = match action {
         Action::Keep => (" ", DIM, "keep", "waiting", "ready"),
+        Action::Read => ("<=", CYAN, "read", "reading", "read"),
         Action::Create => ("+", GREEN, "create", "creating", "created"),
         Action::Adopt => (">", CYAN, "adopt", "adopting", "adopted"),
         Action::Update => ("~", YELLOW, "update", "updating", "updated"),

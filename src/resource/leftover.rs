@@ -34,9 +34,17 @@ impl Leftover {
         Self { identity, member, action, is_going: false }
     }
 
-    pub(super) async fn delete(&mut self, writer: &Writer, spared: &HashSet<Identity>) -> Outcome {
-        let is_last = self.identity.kind.is_any(DELETED_AFTER_THEIR_PODS);
-        let propagation = if is_last { Propagation::Foreground } else { Propagation::Background };
+    pub async fn delete(
+        &mut self,
+        writer: &Writer,
+        spared: &HashSet<Identity>,
+        keeps_pods: bool,
+    ) -> Outcome {
+        let propagation = match keeps_pods {
+            true => Propagation::Orphan,
+            false if self.identity.kind.is_any(DELETED_AFTER_THEIR_PODS) => Propagation::Foreground,
+            false => Propagation::Background,
+        };
         self.is_going =
             !writer.delete(&self.member.api, &self.member.object, propagation, spared).await?;
         Ok(())
@@ -99,9 +107,10 @@ impl Resource for Leftover {
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {
         let mut change = self.draft();
         if self.action == Action::Delete {
-            let was_sensitive =
-                context.stack.recorded(&self.identity).map_or(&[][..], |entry| &entry.sensitive);
-            change.diff = Diff::replacement(&self.member.object, change.marks(was_sensitive));
+            change.diff = Diff::replacement(
+                &self.member.object,
+                change.marks(context.was_sensitive(&self.identity)),
+            );
             let strangers =
                 context.stack.check_contents(&self.member.object, &context.spared).await?;
             if !strangers.is_empty() {
@@ -129,13 +138,13 @@ impl Resource for Leftover {
     async fn apply(&mut self, context: &Context, mandate: Mandate<'_>) -> Outcome<Action> {
         (context.tell)(News::Began(self.action, self.identity.clone()));
         match self.action {
-            Action::Delete => self.delete(mandate.writer, &context.spared).await?,
+            Action::Delete => self.delete(mandate.writer, &context.spared, false).await?,
             _ => mandate.writer.release(&self.member.api, &self.member.object).await?,
         }
         Ok(self.action)
     }
 
-    async fn wait(&mut self, context: &Context, _: Stage) -> Outcome<Stage> {
+    async fn wait(&mut self, context: &Context, _: &Writer, _: Stage) -> Outcome<Stage> {
         if self.is_going {
             self.until_gone(context).await?;
         }

@@ -79,6 +79,10 @@ pub fn is_namespaced(api_version: &str, kind: &str) -> Option<bool> {
     found.map(|kind| kind.namespaced)
 }
 
+pub fn is_built_in(group: &str, kind: &str) -> bool {
+    API.kinds.iter().any(|other| other.name == kind && group_of(other.api_version) == group)
+}
+
 fn group_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or("", |(group, _)| group)
 }

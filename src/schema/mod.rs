@@ -15,7 +15,7 @@ mod quirks;
 mod resource_type;
 mod text;
 
-pub use api::{ApiType, Element, Field, Scalar, is_namespaced};
+pub use api::{ApiType, Element, Field, Scalar, is_built_in, is_namespaced};
 pub use block_type::{BlockType, Family};
 pub use defaults::ServerDefault;
 pub use layout::Layout;

@@ -19,7 +19,7 @@ const DERIVED_OBJECTS: &[(&str, &str)] =
     &[("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")];
 
 pub fn is_system_namespace(identity: &Identity) -> bool {
-    identity.kind.is(GroupKind::NAMESPACE) && SYSTEM_NAMESPACES.contains(&identity.name.as_str())
+    SYSTEM_NAMESPACES.iter().any(|name| *identity == Identity::of_namespace(name))
 }
 
 impl Stack {

@@ -7,7 +7,7 @@ use futures::future::{join_all, try_join_all};
 use itertools::Itertools;
 
 use super::parent::Scope;
-use super::{Membership, Stack, StackName};
+use super::{Membership, Record, Stack, StackName};
 use crate::cluster::{Api, ApiError, Cluster, Detail};
 use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, Identity, Json, JsonExt};
@@ -141,6 +141,34 @@ impl Inventory {
                 listed => self.add(api, listed.map_err(failed)?, name),
             }
         }
+        Ok(())
+    }
+
+    /// A patch leaves no label, so only the record knows where to look.
+    pub async fn add_patches(
+        &mut self,
+        cluster: &Cluster,
+        record: &Record,
+    ) -> Result<(), Diagnostic> {
+        let patches = record
+            .entries()
+            .map(|entry| &entry.identity)
+            .filter(|identity| identity.part.is_some());
+        let find = async |identity: &Identity| {
+            let failed =
+                |error: ApiError| error.while_trying_to(format!("read {}", identity.whole()));
+            let Some(api) = cluster.preferred_api(&identity.kind).await.map_err(failed)? else {
+                return Ok(None);
+            };
+            let object = cluster
+                .get(&api, identity.namespace.as_deref(), &identity.name)
+                .await
+                .map_err(failed)?;
+            Ok::<_, Diagnostic>(
+                object.map(|object| (identity.clone(), LiveMember { api, object: object.into() })),
+            )
+        };
+        self.members.extend(try_join_all(patches.map(find)).await?.into_iter().flatten());
         Ok(())
     }
 

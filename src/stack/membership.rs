@@ -1,13 +1,15 @@
 //! Whose object this is.
 
-use super::StackName;
 use super::parent::STORE_LABEL;
+use super::{Stack, StackName};
 use crate::object::{Json, JsonExt, Managers, PART_OF_LABEL};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Membership {
     /// It has our label and our Apply entry. Controllers copy labels, so one alone proves nothing.
     Ours,
+    /// It is a member of the stack that `--adopt-from` names.
+    Offered,
     /// It can be adopted.
     Unclaimed,
     /// It belongs to the owner that is named here.
@@ -37,6 +39,17 @@ impl Membership {
             ))
         } else {
             Self::Unclaimed
+        }
+    }
+}
+
+impl Stack {
+    pub fn membership(&self, object: &Json) -> Membership {
+        match &self.donor {
+            Some(donor) if Membership::of(object, &donor.name) == Membership::Ours => {
+                Membership::Offered
+            }
+            _ => Membership::of(object, &self.name),
         }
     }
 }

@@ -17,6 +17,24 @@ use crate::value::{Type, Value};
 #[serde(default)]
 pub struct Memory {
     pub outputs: BTreeMap<String, Output>,
+    /// By an address, or by the key of an identity.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub facts: BTreeMap<String, BTreeMap<Fact, Json>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fact {
+    /// What a block made, such as a token, and a digest of what it was made from.
+    Value,
+    /// A digest of what `replace_triggered_by` named.
+    Triggers,
+    /// A Job that deletes itself has succeeded: its uid, and a digest of its body.
+    Success,
+    /// The resource version that an object had before it was adopted, and a digest of its content.
+    Version,
+    /// A digest of what was last sent for the fields that are sent only when that changes.
+    Sent,
 }
 
 /// In the shape that `terraform output -json` prints.
@@ -49,6 +67,10 @@ pub(super) fn secrets() -> Api {
 }
 
 impl Memory {
+    pub fn recall(&self, subject: &str, fact: Fact) -> Option<&Json> {
+        self.facts.get(subject)?.get(&fact)
+    }
+
     pub async fn read(cluster: &Cluster, name: &StackName) -> Result<Option<Self>, Diagnostic> {
         let Some(secret) = read_store(cluster, &secrets(), name).await? else { return Ok(None) };
         let json = BASE64_STANDARD.decode(secret["data"]["memory"].text()).unwrap_or_default();

@@ -14,14 +14,14 @@ mod parent;
 mod record;
 mod writer;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub use contents::is_system_namespace;
 pub use inventory::{Expected, LiveMember};
 pub use lock::{Lock, LockTimes};
 pub use membership::Membership;
-pub use memory::{Memory, Output};
+pub use memory::{Fact, Memory, Output};
 pub use name::StackName;
 pub use origin::Origin;
 pub use record::{Entry, Record};
@@ -38,7 +38,11 @@ use parent::Parent;
 pub struct Stack {
     pub cluster: Arc<Cluster>,
     pub name: StackName,
+    /// With the `moved` blocks applied, and with what the donor remembers.
     pub memory: Memory,
+    /// The stack that `--adopt-from` names.
+    pub donor: Option<Box<Stack>>,
+    stored_memory: Memory,
     /// The stack has members but no readable record, so they were found by their label.
     pub was_lost: bool,
     recorded: HashMap<Identity, Entry>,
@@ -69,17 +73,63 @@ impl Stack {
         if was_lost && !parent.exists() {
             inventory.search_everywhere(&cluster, &name, expected).await?;
         }
+        inventory.add_patches(&cluster, &parent.record).await?;
         let recorded =
             parent.record.entries().map(|entry| (entry.identity.clone(), entry.clone())).collect();
-        let living =
-            parent.record.entries().filter(|entry| inventory.members.contains_key(&entry.identity));
-        let by_address =
-            living.map(|entry| (entry.address.clone(), entry.identity.clone())).into_group_map();
-        Ok(Self { cluster, name, memory, was_lost, recorded, by_address, parent, inventory })
+        let (stored_memory, by_address) = (memory.clone(), HashMap::new());
+        Ok(Self {
+            cluster,
+            name,
+            memory,
+            donor: None,
+            stored_memory,
+            was_lost,
+            recorded,
+            by_address,
+            parent,
+            inventory,
+        })
     }
 
+    /// Settles what stands at each address. `moved` gives an address's present spelling.
+    pub fn arrange(&mut self, donor: Option<Self>, moved: impl Fn(&str) -> String) {
+        let mut facts = BTreeMap::new();
+        let mut by_address = vec![];
+        for stack in donor.iter().chain([&*self]) {
+            facts.extend(
+                stack
+                    .stored_memory
+                    .facts
+                    .iter()
+                    .map(|(subject, facts)| (moved(subject), facts.clone())),
+            );
+            let living = stack
+                .record()
+                .entries()
+                .filter(|entry| stack.members().contains_key(&entry.identity));
+            by_address.extend(living.map(|entry| (moved(&entry.address), entry.identity.clone())));
+        }
+        self.by_address = by_address.into_iter().into_group_map();
+        (self.memory.facts, self.donor) = (facts, donor.map(Box::new));
+    }
+
+    /// Ours, or else the donor's.
+    pub fn member(&self, identity: &Identity) -> Option<&LiveMember> {
+        self.members().get(identity).or_else(|| self.donor.as_ref()?.members().get(identity))
+    }
+
+    /// The addresses at which this stack itself has stored a value.
+    pub fn valued(&self) -> impl Iterator<Item = &String> {
+        self.stored_memory
+            .facts
+            .iter()
+            .filter(|(_, facts)| facts.contains_key(&Fact::Value))
+            .map(|(address, _)| address)
+    }
+
+    /// Ours, or else the donor's.
     pub fn recorded(&self, identity: &Identity) -> Option<&Entry> {
-        self.recorded.get(identity)
+        self.recorded.get(identity).or_else(|| self.donor.as_ref()?.recorded(identity))
     }
 
     pub fn members_at(&self, address: &str) -> &[Identity] {

@@ -4,7 +4,7 @@ use base64::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::diagnostic::Diagnostic;
-use crate::object::PART_OF_LABEL;
+use crate::object::{FIELD_MANAGER, Identity, PART_OF_LABEL, digest};
 
 const LONGEST_LABEL: usize = 63;
 
@@ -63,14 +63,19 @@ impl StackName {
         &self.id
     }
 
+    /// The field manager of a patch. It does not depend on the block's address, so renaming is free.
+    pub fn manager_of(&self, patch: &Identity) -> String {
+        format!("{FIELD_MANAGER}-{}", digest(&serde_json::json!([self.id, patch.part])))
+    }
+
     pub fn selector(&self) -> String {
         format!("{PART_OF_LABEL}={}", self.id)
     }
 }
 
 fn applyset_id(parent: &str, namespace: &str, kind: &str) -> String {
-    let digest = Sha256::digest(format!("{parent}.{namespace}.{kind}."));
-    format!("applyset-{}-v1", BASE64_URL_SAFE_NO_PAD.encode(digest))
+    let hash = Sha256::digest(format!("{parent}.{namespace}.{kind}."));
+    format!("applyset-{}-v1", BASE64_URL_SAFE_NO_PAD.encode(hash))
 }
 
 fn is_label(text: &str) -> bool {

@@ -51,7 +51,13 @@ impl Parent {
 
     /// Makes the scope cover the record's entries and `others`.
     pub fn widen<'a>(&'a mut self, others: impl IntoIterator<Item = &'a Identity>, home: &str) {
-        for identity in self.record.entries().map(|entry| &entry.identity).chain(others) {
+        for identity in self
+            .record
+            .entries()
+            .map(|entry| &entry.identity)
+            .chain(others)
+            .filter(|identity| identity.part.is_none())
+        {
             self.scope.kinds.insert(identity.kind.clone());
             self.scope
                 .namespaces

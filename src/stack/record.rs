@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Origin;
 use crate::graph::{Graph, NodeId};
-use crate::object::{Identity, Path};
+use crate::object::{Identity, Json, Path};
 
 /// Beyond this many needs, a shared set of them is stored once, as a step with no member. That
 /// keeps `depends_on` between two large modules linear.
@@ -48,6 +48,22 @@ pub struct Entry {
     pub sensitive: Vec<Path>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delete_timeout_seconds: Option<u64>,
+    /// Those that a patch gave a Node. The list is atomic, so no field manager can tell.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub taints: Vec<Json>,
+}
+
+impl Entry {
+    pub fn new(address: String, identity: Identity) -> Self {
+        Self {
+            address,
+            identity,
+            prevent_destroy: false,
+            sensitive: vec![],
+            delete_timeout_seconds: None,
+            taints: vec![],
+        }
+    }
 }
 
 impl Record {
@@ -137,14 +153,7 @@ mod tests {
     use super::*;
 
     fn entry(name: &str) -> Entry {
-        let identity = Identity::new("ConfigMap", Some("default"), name);
-        Entry {
-            address: name.to_owned(),
-            identity,
-            prevent_destroy: false,
-            sensitive: vec![],
-            delete_timeout_seconds: None,
-        }
+        Entry::new(name.to_owned(), Identity::new("ConfigMap", Some("default"), name))
     }
 
     /// Every member of a layer needs every member of the one before, through one shared node.

@@ -9,21 +9,23 @@ use tokio::sync::Mutex;
 
 use super::memory::secrets;
 use super::parent::{Parent, Scope, config_maps, read_store, store_error};
-use super::{Entry, Lock, Memory, Record, Stack};
+use super::{Entry, Fact, Lock, Memory, Record, Stack};
 use crate::cluster::{Api, Mode, Propagation};
 use crate::diagnostic::Diagnostic;
-use crate::object::{FIELD_MANAGER, Identity, PART_OF_LABEL};
+use crate::object::{FIELD_MANAGER, Identity, Json, PART_OF_LABEL};
 
 pub struct Writer {
     pub stack: Rc<Stack>,
     pub(super) lock: Rc<Lock>,
     /// Entries that wait to be stored. Whoever stores next takes them all.
     arrivals: RefCell<Vec<Entry>>,
+    memory: RefCell<Memory>,
     state: Mutex<State>,
 }
 
 struct State {
     stored: Parent,
+    stored_memory: Memory,
     /// The record to store before the first write to a member.
     intended: Option<Record>,
     admitted: HashSet<Identity>,
@@ -36,11 +38,18 @@ impl Writer {
         let admitted = intended.entries().map(|entry| entry.identity.clone()).collect();
         let state = State {
             stored: stack.parent.clone(),
+            stored_memory: stack.stored_memory.clone(),
             intended: Some(intended),
             admitted,
             has_written: false,
         };
-        Self { stack, lock, arrivals: RefCell::default(), state: Mutex::new(state) }
+        Self {
+            memory: stack.memory.clone().into(),
+            stack,
+            lock,
+            arrivals: RefCell::default(),
+            state: Mutex::new(state),
+        }
     }
 
     /// Returns once the stack would find `entry` again after a crash.
@@ -51,8 +60,11 @@ impl Writer {
 
     /// Stores the intended record, unless that is done.
     pub async fn begin(&self) -> Result<(), Diagnostic> {
-        let mut state = self.state.lock().await;
-        let State { stored, intended, admitted, .. } = &mut *state;
+        self.store_arrivals(&mut *self.state.lock().await).await
+    }
+
+    async fn store_arrivals(&self, state: &mut State) -> Result<(), Diagnostic> {
+        let State { stored, intended, admitted, .. } = state;
         for entry in
             self.arrivals.take().into_iter().filter(|entry| admitted.insert(entry.identity.clone()))
         {
@@ -61,7 +73,7 @@ impl Writer {
         if let Some(record) = intended.clone() {
             let mut next = Parent { record, ..stored.clone() };
             next.widen(self.stack.members().keys(), &self.stack.name.home);
-            self.store(&mut state, next).await?;
+            self.store(state, next).await?;
         }
         self.lock.held().await
     }
@@ -87,22 +99,51 @@ impl Writer {
         Ok(())
     }
 
-    pub async fn remember(&self, memory: &Memory) -> Result<(), Diagnostic> {
-        if *memory == self.stack.memory {
+    /// To be asked right before a write that `admit` did not precede.
+    pub async fn holds_the_lock(&self) -> Result<(), Diagnostic> {
+        self.lock.held().await
+    }
+
+    /// Returns once the fact is stored.
+    pub async fn remember(&self, subject: &str, fact: Fact, value: Json) -> Result<(), Diagnostic> {
+        let before = self
+            .memory
+            .borrow_mut()
+            .facts
+            .entry(subject.to_owned())
+            .or_default()
+            .insert(fact, value.clone());
+        if before == Some(value) { Ok(()) } else { self.revise(|_| {}).await }
+    }
+
+    /// Changes the memory, and stores it. Whoever stores next takes every change so far.
+    pub async fn revise(&self, change: impl FnOnce(&mut Memory)) -> Result<(), Diagnostic> {
+        change(&mut self.memory.borrow_mut());
+        let mut state = self.state.lock().await;
+        if *self.memory.borrow() == state.stored_memory {
             return Ok(());
         }
-        self.lock.held().await?;
+        // A Secret with no parent means a lost record, so the parent comes first.
+        self.store_arrivals(&mut state).await?;
+        let memory = self.memory.borrow().clone();
         memory.write(&self.stack.cluster, &self.stack.name).await?;
-        let mut state = self.state.lock().await;
-        // The run ends with `finish`, which stores this.
-        (state.stored.has_secret, state.has_written) = (true, true);
+        (state.stored_memory, state.has_written) = (memory, true);
+        if !state.stored.has_secret {
+            let next = Parent { has_secret: true, ..state.stored.clone() };
+            self.store(&mut state, next).await?;
+        }
         Ok(())
+    }
+
+    pub fn remembers_facts(&self) -> bool {
+        !self.memory.borrow().facts.is_empty()
     }
 
     /// Removes the Secret and then the parent, once there are no members left.
     pub async fn erase(&self) -> Result<(), Diagnostic> {
-        let Stack { cluster, name, parent, memory, .. } = &*self.stack;
-        let has_secret = parent.has_secret || *memory != Memory::default();
+        let Stack { cluster, name, stored_memory, .. } = &*self.stack;
+        let has_secret =
+            self.state.lock().await.stored.has_secret || *stored_memory != Memory::default();
         for api in has_secret.then(secrets).into_iter().chain([config_maps()]) {
             if let Some(object) = read_store(cluster, &api, name).await? {
                 let deleted = cluster.delete(&api, &object, Propagation::Background).await;

@@ -13,6 +13,7 @@ pub struct Lifecycle {
     pub ignore_changes: Vec<(Path, Span)>,
     pub prevent_destroy: bool,
     pub create_before_destroy: bool,
+    pub(in crate::config) replace_triggered_by: Vec<Expr>,
     pub(in crate::config) preconditions: Vec<Condition>,
     pub(in crate::config) postconditions: Vec<Condition>,
 }
@@ -26,6 +27,10 @@ impl Lifecycle {
                 .unwrap_or_default(),
             prevent_destroy: reader.flag("prevent_destroy").unwrap_or(false),
             create_before_destroy: reader.flag("create_before_destroy").unwrap_or(false),
+            replace_triggered_by: reader
+                .optional("replace_triggered_by")
+                .map(|list| reader.items("replace_triggered_by", list))
+                .unwrap_or_default(),
             preconditions: Condition::read_all(reader, "precondition"),
             postconditions: Condition::read_all(reader, "postcondition"),
         }

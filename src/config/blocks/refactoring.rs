@@ -58,6 +58,13 @@ impl Refactorings {
         address
     }
 
+    /// The same for a stored address. Any other text stays as it is.
+    pub fn respell(&self, text: &str) -> String {
+        let address =
+            Some(text).filter(|_| !self.moves.is_empty()).and_then(|text| text.parse().ok());
+        address.map_or_else(|| text.to_owned(), |address| self.after_moves(address).to_string())
+    }
+
     /// The `destroy` setting of the `removed` block that names the address, if one does.
     pub fn destroys(&self, address: &Address) -> Option<bool> {
         self.removals

@@ -13,13 +13,23 @@ pub enum Mode {
     Ephemeral,
 }
 
+/// What the rest of its module takes from a resource.
+#[derive(Default)]
+pub struct Uses {
+    /// Its load balancer's address.
+    pub address: bool,
+    /// Its `default_secret_name`, here.
+    pub token: Option<Span>,
+    /// `replace_triggered_by` names it as a whole.
+    pub(in crate::config) as_trigger: bool,
+}
+
 pub struct ResourceBlock {
     pub mode: Mode,
     pub type_name: Name,
     pub header: Span,
     pub lifecycle: Lifecycle,
-    /// An expression reads its load balancer's address.
-    pub address_is_read: bool,
+    pub uses: Uses,
     /// Without the meta-arguments.
     pub(in crate::config) body: Body,
     pub(in crate::config) repetition: Repetition,
@@ -54,7 +64,7 @@ impl ResourceBlock {
             type_name,
             header,
             lifecycle: reader.nested("lifecycle", Lifecycle::read),
-            address_is_read: false,
+            uses: Uses::default(),
             repetition: Repetition::read(&mut reader),
             depends_on: reader.references("depends_on"),
             body: reader.into_body(),

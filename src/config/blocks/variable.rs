@@ -80,11 +80,11 @@ impl Variable {
         let given = given.clone().sensitive_if(self.is_sensitive);
         let Some(constraint) = &self.constraint else { return Ok(given) };
         // Terraform 0.11 flattens `["${a_list}"]`.
-let flat = || given.elements().and_then(|_| constraint.apply(&given.flattened()).ok());
-constraint.apply(&given).or_else(|why| flat().ok_or_else(|| refusal(&why.to_string())))
-}
+        let flat = || given.elements().and_then(|_| constraint.apply(&given.flattened()).ok());
+        constraint.apply(&given).or_else(|why| flat().ok_or_else(|| refusal(&why.to_string())))
+    }
 
-pub(in crate::config) fn unknown(&self) -> Value {
+    pub(in crate::config) fn unknown(&self) -> Value {
         self.accept(&Value::unknown(), &self.header).unwrap_or_else(|_| Value::unknown())
     }
 }

@@ -78,6 +78,7 @@ impl<'c> Evaluation<'c> {
             frame,
             each,
             value,
+            content: Value::null(),
             nodes,
             is_active: true,
         });

@@ -9,10 +9,10 @@ use crate::config::address::{Address, Key};
 use crate::config::blocks::{Call, Each};
 use crate::config::link::Target;
 use crate::config::module::{ItemId, Module};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::eval::{Evaluator, Phase, Scope};
 use crate::graph::NodeId;
-use crate::syntax::Reference;
+use crate::syntax::{Expr, ExprKind, Reference};
 use crate::value::{Type, Value};
 
 pub struct Frame<'c> {
@@ -49,11 +49,19 @@ pub struct Place<'a> {
     frame: &'a Frame<'a>,
     each: Option<&'a Each>,
     itself: Option<&'a Value>,
+    /// What one reference sees in place of its resource.
+    instead: Option<(&'a Reference, &'a Value)>,
 }
 
 impl Evaluation<'_> {
     pub(super) fn place(&self, frame: FrameId) -> Place<'_> {
-        Place { evaluation: self, frame: &self.frames[frame], each: None, itself: None }
+        Place {
+            evaluation: self,
+            frame: &self.frames[frame],
+            each: None,
+            itself: None,
+            instead: None,
+        }
     }
 }
 
@@ -66,9 +74,45 @@ impl<'a> Place<'a> {
         Self { itself: Some(itself), ..self }
     }
 
+    /// A value that changes when an entry of `replace_triggered_by` does. For a whole resource
+    /// that is its block and its uid, since its status changes by itself.
+    pub fn trigger(&self, expr: &Expr) -> Result<Value, Diagnostics> {
+        let ExprKind::Reference(reference) = &expr.kind else { return Ok(Value::null()) };
+        let Some((of, None)) = self.frame.module.resource_read(reference) else {
+            return self.evaluator().expr(expr);
+        };
+        let members = self
+            .frame
+            .members
+            .get(&of)
+            .into_iter()
+            .flatten()
+            .map(|&id| &self.evaluation.instances[id]);
+        let traces =
+            members.map(|it| (&it.each.key, Value::tuple([it.content.clone(), uid_of(&it.value)])));
+        let traces = self.frame.module.items[of].kind.repetition().gather(traces);
+        Place { instead: Some((reference, &traces)), ..*self }.evaluator().expr(expr)
+    }
+
     pub fn evaluator(&self) -> Evaluator<'_> {
         Evaluator { scope: self, phase: self.evaluation.phase }
     }
+}
+
+fn uid_of(resource: &Value) -> Value {
+    let step = |value: Value, name: &str| {
+        let block = value.elements().and_then(<[_]>::first).unwrap_or(&value);
+        if block.is_unknown() {
+            Some(Value::unknown())
+        } else {
+            block.attributes()?.get(name).cloned()
+        }
+    };
+    let paths: [&[&str]; 2] = [&["object", "metadata", "uid"], &["metadata", "uid"]];
+    paths
+        .iter()
+        .find_map(|path| path.iter().try_fold(resource.clone(), |value, name| step(value, name)))
+        .unwrap_or_else(Value::null)
 }
 
 impl Scope for Place<'_> {
@@ -80,6 +124,11 @@ impl Scope for Place<'_> {
             Value::from(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
         };
         let value = match (target, self.each) {
+            _ if let Some((_, value)) =
+                self.instead.filter(|(named, _)| std::ptr::eq(*named, reference)) =>
+            {
+                value.clone()
+            }
             (Target::Item(item), _) => self.frame.values[item].clone(),
             (Target::CountIndex | Target::EachValue, Some(each)) => each.value.clone(),
             (Target::EachKey, Some(Each { key: Key::Name(name), .. })) => name.as_str().into(),

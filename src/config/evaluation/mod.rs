@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use frame::Frame;
 use tasks::Instance;
-pub use tasks::{Stage, Task, Work};
+pub use tasks::{Done, Stage, Task, Work, Write};
 
 use super::module::ItemId;
 use super::{Config, Inputs};
@@ -65,6 +65,8 @@ pub struct Evaluation<'c> {
     instances: Vec<Instance<'c>>,
     /// Nodes that finish at once, with an unknown value.
     set_aside: HashSet<NodeId>,
+    /// The instances that the plan changes, and the values that are made from those.
+    changing: HashSet<NodeId>,
     diagnostics: Diagnostics,
 }
 
@@ -79,6 +81,7 @@ impl<'c> Evaluation<'c> {
             frames: vec![],
             instances: vec![],
             set_aside: HashSet::new(),
+            changing: HashSet::new(),
             diagnostics: Diagnostics::default(),
         };
         evaluation.add_frame(&config.root, None, Default::default(), start);
@@ -96,6 +99,7 @@ impl<'c> Evaluation<'c> {
         let mut graph = std::mem::replace(&mut self.walk, Walk::new(Graph::default())).into_graph();
         edges.into_iter().for_each(|(node, need)| graph.try_require(node, need));
         (self.walk, self.phase) = (Walk::new(graph), phase);
+        self.changing.clear();
         self.instances.iter_mut().for_each(|instance| instance.is_active = false);
         for (id, frame) in self.frames.iter_mut().enumerate() {
             frame.reset(id == ROOT);
@@ -126,6 +130,9 @@ impl<'c> Evaluation<'c> {
                     }
                 }
                 (Node::Item(frame, item), _) if is_wanted && self.frames[frame].is_active => {
+                    if self.follows_change(node) {
+                        self.changing.insert(node);
+                    }
                     let outcome = self.run_item(frame, item);
                     self.frames[frame].values[item] =
                         self.conclude(node, outcome).unwrap_or_else(Value::unknown);
@@ -133,6 +140,11 @@ impl<'c> Evaluation<'c> {
                 _ => self.walk.finish(node),
             }
         }
+    }
+
+    fn follows_change(&self, node: NodeId) -> bool {
+        !self.changing.is_empty()
+            && self.graph().needs(node).any(|need| self.changing.contains(&need))
     }
 
     /// A plan goes on past an error, to find them all. An apply stops what depends on it.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Evaluation, FrameId, Node, Provider};
 use crate::config::Address;
 use crate::config::blocks::{Condition, Each, ResourceBlock};
+use crate::config::token::with_secret_name;
 use crate::diagnostic::Diagnostics;
 use crate::eval::Phase;
 use crate::graph::NodeId;
@@ -27,6 +28,8 @@ pub struct Instance<'c> {
     pub(super) frame: FrameId,
     pub(super) each: Each,
     pub(super) value: Value,
+    /// Its evaluated block, if `replace_triggered_by` names it.
+    pub(super) content: Value,
     pub(super) nodes: [NodeId; 3],
     pub(super) is_active: bool,
 }
@@ -45,11 +48,29 @@ pub struct Task<'c> {
     pub work: Work,
 }
 
+pub struct Write {
+    pub block: Block,
+    pub provider: Rc<Provider>,
+    /// Something that it refers to or depends on is about to change.
+    pub follows_change: bool,
+    /// What `replace_triggered_by` names.
+    pub triggers: Option<Value>,
+}
+
+pub struct Done {
+    /// What references to the instance see from now on.
+    pub value: Value,
+    pub is_changing: bool,
+}
+
+impl From<Value> for Done {
+    fn from(value: Value) -> Self {
+        Self { value, is_changing: false }
+    }
+}
+
 pub enum Work {
-    Write {
-        block: Block,
-        provider: Rc<Provider>,
-    },
+    Write(Write),
     Wait(Stage),
     /// Something that it needs has failed. This task is not to be completed.
     Skip {
@@ -73,16 +94,38 @@ impl<'c> Evaluation<'c> {
                 );
                 let mut errors = checked.err().unwrap_or_default();
                 let block = place.evaluator().block(&resource.header, &resource.body, &mut errors);
+                let triggers = resource
+                    .lifecycle
+                    .replace_triggered_by
+                    .iter()
+                    .map(|trigger| place.trigger(trigger));
+                let triggers: Vec<_> = triggers
+                    .map(|value| errors.take(value).unwrap_or_else(Value::unknown))
+                    .collect();
                 let found = self.find_provider(instance.frame, &resource.provider).ok().flatten();
                 if errors.has_errors() && self.phase == Phase::Apply {
                     return self.conclude(node, Err(errors));
                 }
                 self.diagnostics.extend(errors);
-                Work::Write { block, provider: self.provider_at(found, &resource.provider.text) }
+                if resource.uses.as_trigger {
+                    self.instances[id].content = block.to_value();
+                }
+                Work::Write(Write {
+                    block,
+                    provider: self.provider_at(found, &resource.provider.text),
+                    follows_change: self.follows_change(node),
+                    triggers: (!triggers.is_empty()).then(|| Value::tuple(triggers)),
+                })
             }
             (_, Phase::Apply) => Work::Wait(stage),
             (_, Phase::Plan) => {
-                self.complete(node, Ok(instance.value.clone()));
+                self.complete(
+                    node,
+                    Ok(Done {
+                        value: instance.value.clone(),
+                        is_changing: self.follows_change(node),
+                    }),
+                );
                 return None;
             }
         };
@@ -99,11 +142,18 @@ impl<'c> Evaluation<'c> {
         }
     }
 
-    /// `outcome` is what references to the instance see from now on.
-    pub fn complete(&mut self, node: NodeId, outcome: Result<Value, Diagnostics>) {
+    pub fn complete(&mut self, node: NodeId, outcome: Result<Done, Diagnostics>) {
         let Node::Instance(id, stage) = self.graph()[node] else { return };
+        if outcome.as_ref().is_ok_and(|done| done.is_changing) {
+            self.changing.insert(node);
+        }
         let instance = &self.instances[id];
-        let outcome = outcome.and_then(|value| {
+        let outcome = outcome.and_then(|Done { value, .. }| {
+            let value = if instance.resource.uses.token.is_some() {
+                with_secret_name(value)
+            } else {
+                value
+            };
             // A postcondition that reads the address is judged once that is there.
             if stage == Stage::Settled
                 || stage == Stage::Ready && !instance.resource.has_status_conditions()

@@ -132,22 +132,7 @@ fn texts(paths: &[Path]) -> Vec<String> {
 
 /// Every scalar and empty collection, by its path.
 pub fn leaves(json: &Json) -> Vec<(Path, &Json)> {
-    let children: Vec<(Segment, &Json)> = match json {
-        Json::Array(items) => items.iter().enumerate().map(|(i, item)| (i.into(), item)).collect(),
-        Json::Object(fields) => {
-            fields.iter().map(|(key, json)| (key.as_str().into(), json)).collect()
-        }
-        _ => Vec::new(),
-    };
-    if children.is_empty() {
-        return vec![(Path::default(), json)];
-    }
-    let below = children.into_iter().flat_map(|(segment, child)| {
-        let prefixed =
-            move |path: Path| [segment.clone()].into_iter().chain(path.to_vec()).collect();
-        leaves(child).into_iter().map(move |(path, leaf)| (prefixed(path), leaf))
-    });
-    below.collect()
+    Path::leaves(json).into_iter().map(|path| (path.clone(), path.find(json).unwrap())).collect()
 }
 
 /// Each place is its line, with `«»` around the span.

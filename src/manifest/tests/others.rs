@@ -3,6 +3,7 @@
 use insta::assert_snapshot;
 
 use super::*;
+use crate::manifest::query::Selection;
 
 fn built<T>(
     new: fn(&str, &Block) -> Result<T, Diagnostics>,

@@ -203,7 +203,7 @@ fn a_manifest_of_a_custom_kind_is_sent_as_written() {
     assert_eq!(custom.body["metadata"], json!({ "name": "x", "labels": { "n": "1" } }));
     assert_eq!(custom.body["spec"], json!({ "size": "7", "ratio": 0.5, "empty": [], "text": "" }));
     assert_eq!(texts(&custom.computed_fields), ["spec.size", "metadata.labels[a.b]"]);
-    assert_eq!((custom.field_manager.as_deref(), custom.force_conflicts), (Some("mine"), true));
+    assert_eq!(custom.field_manager.as_deref(), Some("mine"));
     assert_eq!(custom.wait.conditions, [("Ready".into(), "True".into())]);
     let (path, pattern) = &custom.wait.fields[0];
     assert_eq!((&*path.to_string(), pattern.as_str()), ("status.ready[0]", "^yes$"));

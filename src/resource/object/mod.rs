@@ -1,8 +1,12 @@
 //! A block that stands for one whole Kubernetes object.
 
+mod job;
+mod naming;
 mod plan;
 mod preview;
 mod refusal;
+mod replace;
+mod vigil;
 mod wait;
 mod write;
 
@@ -10,18 +14,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+pub use refusal::{hide_secrets, prerequisite};
 use tokio::time::Instant;
 
 use super::observe::Observer;
+use super::view::View;
 use super::{Context, Mandate, Outcome, Resource};
 use crate::cluster::Api;
 use crate::config::{Address, Findings, ResourceBlock, Stage};
 use crate::diagnostic::Span;
 use crate::manifest::{Manifest, Observed, api_path};
-use crate::object::{GroupKind, Identity, Json, JsonExt, Path};
+use crate::object::{GroupKind, Identity, Json, JsonExt, Path, digest};
 use crate::plan::{Action, Change, Unchecked};
 use crate::schema::{ResourceType, is_namespaced};
-use crate::stack::Entry;
+use crate::stack::{Entry, Writer};
 use crate::value::{Block, Value};
 
 pub struct Object {
@@ -31,7 +37,14 @@ pub struct Object {
     ignored: Vec<Path>,
     prevent_destroy: bool,
     waits_for_address: bool,
+    /// For a Job that deletes itself: a digest of its body, before any name was made up.
+    definition: Option<String>,
     state: State,
+    view: View,
+    /// The body that would undo the last update.
+    previous: Option<Json>,
+    /// Applied in place of the block's own body.
+    restored: Option<Json>,
 }
 
 enum State {
@@ -49,7 +62,8 @@ struct Applied {
     was_written: bool,
     observer: Option<Observer>,
     began: Instant,
-    timeout: Duration,
+    /// The block's own, if it has one.
+    timeout: Option<Duration>,
 }
 
 impl Object {
@@ -63,17 +77,20 @@ impl Object {
             findings.diagnostics.take(api_path(ty, path).map_err(|error| error.or_at(span)))?
         };
         let ignored = block.lifecycle.ignore_changes.iter().filter_map(translate).collect();
-        let mut manifest = findings.diagnostics.take(Manifest::new(ty, content))?;
-        findings.diagnostics.extend(std::mem::take(&mut manifest.warnings));
-        findings.saw_old_syntax(manifest.old_syntax.as_ref());
+        let manifest = findings.diagnostics.take(Manifest::new(ty, content))?;
+        findings.add(&manifest.warnings, manifest.old_syntax.as_ref());
         let has_switch = content.entries.iter().any(|entry| entry.name == "wait_for_load_balancer");
         Some(Self {
-            waits_for_address: manifest.wait.load_balancer || block.address_is_read && !has_switch,
+            waits_for_address: manifest.wait.load_balancer || block.uses.address && !has_switch,
+            definition: job::expires(&manifest.body).then(|| digest(&manifest.body)),
             manifest,
             header: block.header.clone(),
             ignored,
             prevent_destroy: block.lifecycle.prevent_destroy,
             state: State::Absent,
+            view: View::default(),
+            previous: None,
+            restored: None,
         })
     }
 
@@ -99,20 +116,25 @@ impl Object {
     }
 
     fn draft_identity(&self) -> Option<Identity> {
-        let GroupKind { group, kind } = GroupKind::of(&self.manifest.body)?;
-        self.identity(is_namespaced(&group, &kind))
+        let body = &self.manifest.body;
+        self.identity(is_namespaced(body["apiVersion"].as_str()?, body["kind"].as_str()?))
     }
 }
 
 #[async_trait(?Send)]
 impl Resource for Object {
     fn read(&self) -> Value {
-        self.manifest.read_back(match &self.state {
-            State::Absent => Observed::Absent,
-            State::Changing { live, planned } => Observed::Changing { live, planned },
-            State::Unchanged(live) => Observed::Live(live),
-            State::Applied(applied) => Observed::Live(&applied.object),
-        })
+        let shown = |object| self.view.of(object, &self.manifest.body);
+        match &self.state {
+            State::Absent => self.manifest.read_back(Observed::Absent),
+            State::Changing { live, planned } => self
+                .manifest
+                .read_back(Observed::Changing { live: &shown(live), planned: &shown(planned) }),
+            State::Unchanged(live) => self.manifest.read_back(Observed::Live(&shown(live))),
+            State::Applied(applied) => {
+                self.manifest.read_back(Observed::Live(&shown(&applied.object)))
+            }
+        }
     }
 
     fn draft(&self) -> Change {
@@ -129,24 +151,35 @@ impl Resource for Object {
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {
-        self.plan_against(context, plan::Reading::Recalled).await
+        let change = self.plan_with_name(context).await?;
+        if change.action == Action::Keep {
+            self.warn_if_unhealthy(context).await?;
+        }
+        Ok(change)
     }
 
     async fn apply(&mut self, context: &Context, mandate: Mandate<'_>) -> Outcome<Action> {
+        self.choose_name(context, mandate.planned);
         self.converge(context, mandate).await
     }
 
-    async fn wait(&mut self, context: &Context, until: Stage) -> Outcome<Stage> {
-        self.reach(context, until).await
+    async fn wait(&mut self, context: &Context, writer: &Writer, until: Stage) -> Outcome<Stage> {
+        let stage = self.reach(context, until).await?;
+        self.remember_success(context, writer).await?;
+        Ok(stage)
+    }
+
+    fn turn_back(&mut self) -> bool {
+        self.restored = self.previous.take();
+        self.restored.is_some()
     }
 
     fn entry(&self, address: &Address, identity: &Identity) -> Option<Entry> {
         Some(Entry {
-            address: address.to_string(),
-            identity: identity.clone(),
             prevent_destroy: self.prevent_destroy,
             sensitive: self.manifest.sensitive.clone(),
             delete_timeout_seconds: self.manifest.timeouts.delete.map(|timeout| timeout.as_secs()),
+            ..Entry::new(address.to_string(), identity.clone())
         })
     }
 

@@ -6,13 +6,15 @@ use itertools::Itertools;
 
 use super::preview::{Preview, check_creation, preview_update};
 use super::refusal::prerequisite;
-use super::{Object, State};
-use crate::cluster::{Api, ApiError, Mode};
+use super::replace::{Reason, clashes_with, immutable_fields};
+use super::{Object, State, job};
+use crate::cluster::{Api, ApiError};
 use crate::diagnostic::Diagnostic;
-use crate::object::{GroupKind, Identity, Json, JsonExt, Managers, PART_OF_LABEL, Path};
+use crate::object::{GroupKind, Identity, Json, JsonExt, Managers, PART_OF_LABEL, Path, digest};
 use crate::plan::{self, Action, Change, Diff, Prerequisite, Unchecked};
+use crate::resource::view::View;
 use crate::resource::{Context, Outcome, Resource};
-use crate::stack::Membership;
+use crate::stack::{Fact, Membership};
 
 /// Where the live object comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,8 +62,15 @@ impl Object {
                     live.map_err(|error| self.refusal(&error, &Json::Null))?.map(Arc::new)
                 }
             };
+        self.view = View::new(context, &identity);
         let mut change = self.creation(context, &identity);
         match live {
+            live if live.as_ref().is_none_or(|live| live.is_terminating())
+                && let Some(job) = self.past_success(context) =>
+            {
+                let job = Arc::new(job);
+                return Ok(self.unchanged(Change { live: Some(job.clone()), ..change }, job));
+            }
             Some(live) if !live.is_terminating() => {
                 return self.plan_existing(context, &api, change, live).await;
             }
@@ -105,11 +114,14 @@ impl Object {
     async fn check_new(&self, context: &Context, api: &Api, change: &mut Change) -> Outcome {
         let body = plan::with_stand_ins(&change.body, &change.unknown, &Json::Null);
         let mut predecessors =
-            context.predecessors.iter().filter_map(|old| context.stack.members().get(old));
+            context.predecessors().iter().filter_map(|old| context.stack.members().get(old));
         match check_creation(context, api, &body).await {
             Ok(None) => {}
             Ok(Some(missing)) => change.unchecked = Some(Unchecked::Awaits(missing)),
             Err(error) if may_pass_once_known(&error, &change.unknown) => {}
+            Err(error) if awaits_definition(context, api, &error) => {
+                change.unchecked = Some(Unchecked::Awaits(Prerequisite::Definition))
+            }
             Err(error) if predecessors.any(|old| clashes_with(&error, &body, &old.object)) => {}
             Err(error) => return Err(self.refusal(&error, &Json::Null).into()),
         }
@@ -124,23 +136,37 @@ impl Object {
         live: &Arc<Json>,
     ) -> Outcome<(Change, Managers)> {
         let identity = Identity::of(live).unwrap_or_else(|| Identity::new("", None, ""));
-        let adopts = match Membership::of(live, &context.stack.name) {
+        let adopts = match context.stack.membership(live) {
             Membership::Ours => false,
-            Membership::Unclaimed => true,
+            Membership::Unclaimed | Membership::Offered => true,
             Membership::Taken(owner) => {
                 let error = Diagnostic::error(format!("{identity} exists, and belongs to {owner}"))
                     .at(&self.header);
                 return Err(error
-                    .hint("give this object another name, or have its owner let go of it first")
+                    .hint("give this object another name, or have its owner let go of it; --adopt-from takes it from a stack")
                     .into());
             }
         };
-        let mut body = self.manifest.body_for(Some(live));
+        let mut body = self.restored.clone().unwrap_or_else(|| self.manifest.body_for(Some(live)));
         let mut managers = Managers::of(live);
         if adopts {
-            plan::take_over(&mut managers, &body);
+            plan::take_over(&mut managers, &body, self.manifest.field_manager.as_deref());
         }
-        plan::keep_ignored(&mut body, live, &self.ignored);
+        // What Terraform was told to ignore is among the fields that are taken over from it.
+        let foreign_keys = if adopts { context.ignored_keys.find(live, &body) } else { vec![] };
+        let sent = self.manifest.sent_once().filter(|(_, token)| {
+            context
+                .stack
+                .memory
+                .recall(&identity.key(), Fact::Sent)
+                .map_or(adopts, |sent| *sent == digest(token))
+        });
+        foreign_keys.iter().for_each(|key| managers.disown(key));
+        plan::keep_ignored(
+            &mut body,
+            live,
+            &[&self.ignored[..], &sent.unwrap_or_default().0].concat(),
+        );
         plan::keep_replicas(&mut body, live, &managers);
         stamp(&mut body, context, &identity);
         let unknown = creation
@@ -174,8 +200,12 @@ impl Object {
         live: Arc<Json>,
     ) -> Outcome<Change> {
         let (mut change, managers) = self.update(context, &creation, &live)?;
-        if context.must_replace {
-            return self.plan_replacement(context, api, creation, change, None).await;
+        let has_failed =
+            !change.adopts && self.restored.is_none() && job::has_ended(&live, "Failed");
+        if let Some(reason) =
+            context.replace.map(Reason::Wanted).or(has_failed.then_some(Reason::Failure))
+        {
+            return self.plan_replacement(context, api, creation, change, reason).await;
         }
         let may_be_unchanged = !change.adopts && change.unknown.is_empty();
         if may_be_unchanged
@@ -209,66 +239,31 @@ impl Object {
                 }
                 Err(error) if !immutable_fields(&error).is_empty() => {
                     return self
-                        .plan_replacement(context, api, creation, change, Some(error))
+                        .plan_replacement(context, api, creation, change, Reason::Immutable(error))
                         .await;
+                }
+                Err(error) if awaits_definition(context, api, &error) => {
+                    change.unchecked = Some(Unchecked::Awaits(Prerequisite::Definition));
+                    guess(managers)
                 }
                 Err(error) => return Err(self.refusal(&error, &live).into()),
             };
-        change.diff = Diff::update(&live, &planned, change.marks(was_sensitive(context, &change)));
+        let was_sensitive =
+            change.identity.as_ref().map_or(&[][..], |identity| context.was_sensitive(identity));
+        change.diff = Diff::update(&live, &planned, change.marks(was_sensitive));
         change.reverts = plan::outside_editors(&live, &planned, &managers);
         change.ownership = Some(managers).filter(|managers| *managers != Managers::of(&live));
-        self.state = State::Changing { live, planned };
+        self.state = if change.alters_content() {
+            State::Changing { live, planned }
+        } else {
+            State::Unchanged(live)
+        };
         Ok(change)
     }
 
     fn unchanged(&mut self, change: Change, live: Arc<Json>) -> Change {
         self.state = State::Unchanged(live);
         Change { action: Action::Keep, ..change }
-    }
-
-    /// `cause` is the server's refusal of the update, unless the user asked for this.
-    async fn plan_replacement(
-        &self,
-        context: &Context,
-        api: &Api,
-        creation: Change,
-        update: Change,
-        cause: Option<ApiError>,
-    ) -> Outcome<Change> {
-        let live = update.live.clone().unwrap_or_default();
-        if let Some(cause) = cause.as_ref().filter(|_| plan::holds_data(&api.kind)) {
-            let hint = format!(
-                "replacing it deletes what it holds; if that is meant, pass --replace '{}'",
-                context.address
-            );
-            return Err(self.refusal(cause, &live).hint(hint).into());
-        }
-        let forced_by =
-            cause.as_ref().map_or_else(|| vec!["--replace".to_owned()], immutable_fields);
-        let mut change = Change {
-            action: Action::Replace,
-            live: update.live,
-            adopts: update.adopts,
-            forced_by,
-            ..creation
-        };
-        // The server validates before it looks for a clash, so "already exists" means valid.
-        let body = plan::with_stand_ins(&change.body, &change.unknown, &Json::Null);
-        match context.cluster.create(api, &body, Mode::DryRun).await {
-            Err(error) if let Some(missing) = prerequisite(&error, &body) => {
-                change.unchecked = Some(Unchecked::Awaits(missing))
-            }
-            Err(error)
-                if !error.is_conflict()
-                    && !clashes_with(&error, &body, &live)
-                    && !may_pass_once_known(&error, &change.unknown) =>
-            {
-                return Err(self.refusal(&error, &live).into());
-            }
-            _ => {}
-        }
-        change.diff = Diff::replacement(&live, change.marks(was_sensitive(context, &change)));
-        Ok(change)
     }
 }
 
@@ -283,24 +278,8 @@ fn stamp(body: &mut Json, context: &Context, identity: &Identity) {
     Path::of(&["metadata", "labels", PART_OF_LABEL]).set(body, context.stack.name.id().into());
 }
 
-fn was_sensitive<'a>(context: &'a Context, change: &Change) -> &'a [Path] {
-    change
-        .identity
-        .as_ref()
-        .and_then(|identity| context.stack.recorded(identity))
-        .map_or(&[], |entry| &entry.sensitive)
-}
-
-fn immutable_fields(error: &ApiError) -> Vec<String> {
-    let causes = error
-        .causes()
-        .iter()
-        .filter(|cause| !cause.field.is_empty() && plan::says_immutable(&cause.message));
-    causes.map(|cause| cause.field.clone()).unique().collect()
-}
-
 /// Whether the server may have objected only to the stand-ins for unknown values.
-fn may_pass_once_known(error: &ApiError, unknown: &[Path]) -> bool {
+pub fn may_pass_once_known(error: &ApiError, unknown: &[Path]) -> bool {
     let is_about_known = |field: &str| {
         !field.is_empty() && !unknown.iter().any(|path| path.overlaps(&Path::parse(field)))
     };
@@ -309,16 +288,6 @@ fn may_pass_once_known(error: &ApiError, unknown: &[Path]) -> bool {
     !unknown.is_empty() && error.status().is_some() && !is_sure
 }
 
-/// A Service's node ports are taken until the Service that is being replaced is gone.
-fn clashes_with(error: &ApiError, body: &Json, live: &Json) -> bool {
-    let held =
-        |port: &Json| live["spec"]["ports"].items().iter().any(|own| own["nodePort"] == *port);
-    let is_own = |field: &str| {
-        field.ends_with(".nodePort") && Path::parse(field).find(body).is_some_and(held)
-    };
-    !error.causes().is_empty()
-        && error
-            .causes()
-            .iter()
-            .all(|cause| is_own(&cause.field) && cause.message.contains("already allocated"))
+fn awaits_definition(context: &Context, api: &Api, error: &ApiError) -> bool {
+    error.is_invalid() && context.shared.redefined.borrow().contains(&api.kind)
 }

@@ -64,10 +64,7 @@ impl Object {
         let Some(status) = error.status() else {
             return error.clone().while_trying_to("reach the cluster");
         };
-        let secrets = self.secrets(live);
-        let hide = |text: &str| {
-            secrets.iter().fold(without_dump(text), |text, secret| text.replace(secret, SENSITIVE))
-        };
+        let hide = |text: &str| self.hide(text, live);
         let mut refusal = Diagnostic::error(format!("the server refuses {}", self.described()));
         for (field, reason) in faults(error) {
             refusal = match self.manifest.locate(&field) {
@@ -84,32 +81,35 @@ impl Object {
         refusal.or_at(&self.header)
     }
 
-    /// Every spelling in which the server could repeat a secret, the longest first.
-    fn secrets(&self, live: &Json) -> Vec<String> {
-        fn texts(json: &Json) -> Vec<String> {
-            match json {
-                Json::Object(fields) => fields.values().flat_map(texts).collect(),
-                Json::Array(items) => items.iter().flat_map(texts).collect(),
-                Json::String(text) => vec![text.clone()],
-                other => vec![other.to_string()],
-            }
-        }
-        let values = [&self.manifest.body, live].into_iter().flat_map(|object| {
-            let paths = plan::secret_fields(object)
-                .into_iter()
-                .chain(self.manifest.sensitive.iter().cloned());
-            paths.filter_map(move |path: Path| path.find(object)).flat_map(texts)
-        });
-        let spellings = values.filter(|text| !text.is_empty()).flat_map(|text| {
-            let decoded =
-                BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-            decoded.into_iter().chain([text]).flat_map(|text| {
-                let quoted = Json::from(text.as_str()).to_string();
-                (text.len() >= SHORTEST_HIDDEN_ANYWHERE).then_some(text).into_iter().chain([quoted])
-            })
-        });
-        spellings.sorted_by_key(|text| std::cmp::Reverse(text.len())).collect()
+    pub(super) fn hide(&self, text: &str, live: &Json) -> String {
+        hide_secrets(text, &[&self.manifest.body, live], &self.manifest.sensitive)
     }
+}
+
+/// Masks every spelling in which the server or a container could repeat a secret of `objects`.
+pub fn hide_secrets(text: &str, objects: &[&Json], sensitive: &[Path]) -> String {
+    fn texts(json: &Json) -> Vec<String> {
+        match json {
+            Json::Object(fields) => fields.values().flat_map(texts).collect(),
+            Json::Array(items) => items.iter().flat_map(texts).collect(),
+            Json::String(text) => vec![text.clone()],
+            other => vec![other.to_string()],
+        }
+    }
+    let values = objects.iter().flat_map(|object| {
+        let paths = plan::secret_fields(object).into_iter().chain(sensitive.iter().cloned());
+        paths.filter_map(move |path: Path| path.find(object)).flat_map(texts)
+    });
+    let spellings = values.filter(|text| !text.is_empty()).flat_map(|text| {
+        let decoded =
+            BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        decoded.into_iter().chain([text]).flat_map(|text| {
+            let quoted = Json::from(text.as_str()).to_string();
+            (text.len() >= SHORTEST_HIDDEN_ANYWHERE).then_some(text).into_iter().chain([quoted])
+        })
+    });
+    let longest_first = spellings.sorted_by_key(|text| std::cmp::Reverse(text.len()));
+    longest_first.fold(without_dump(text), |text, secret| text.replace(&secret, SENSITIVE))
 }
 
 /// Each field that the server names, with its reason. An unknown field is named only in the text.

@@ -2,18 +2,19 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, sleep_until};
 
+use super::vigil::{LOOK_INTERVAL, Vigil, explain};
 use super::{Applied, Object, State};
 use crate::cluster::Api;
 use crate::config::Stage;
 use crate::diagnostic::Diagnostic;
 use crate::manifest::Wait;
-use crate::object::{Json, JsonExt};
+use crate::object::Json;
 use crate::readiness::{self, Verdict};
+use crate::resource::health::{cause_of, is_custom, waits_for_a_consumer};
 use crate::resource::observe::{Observer, Seen};
 use crate::resource::{Context, News, Outcome};
-use crate::schema::is_namespaced;
 
 impl Object {
     pub(super) async fn reach(&mut self, context: &Context, until: Stage) -> Outcome<Stage> {
@@ -23,9 +24,8 @@ impl Object {
             Stage::Settled if self.waits_for_address => {
                 applied.follow(context, |object, _| readiness::has_address(object)).await
             }
-            Stage::Ready if !applied.waits_for_a_consumer(context).await => {
-                let is_custom = applied.api.has_status
-                    && is_namespaced(&applied.api.kind.group, &applied.api.kind.kind).is_none();
+            Stage::Ready if !waits_for_a_consumer(&context.cluster, &applied.object).await => {
+                let is_custom = is_custom(&applied.api);
                 let outcome = applied
                     .follow(context, |object, is_past_grace| {
                         judge(object, wait, is_custom, is_past_grace)
@@ -39,12 +39,44 @@ impl Object {
             }
             _ => Ok(None),
         };
-        if let Some(caveat) = outcome.map_err(|error| error.or_at(&self.header))? {
-            (context.tell)(News::Diagnostic(
-                Diagnostic::warning(format!("{}: {caveat}", applied.identity)).at(&self.header),
-            ));
+        let (identity, object) = (applied.identity.clone(), applied.object.clone());
+        match outcome {
+            Ok(Some(caveat)) => (context.tell)(News::Diagnostic(
+                Diagnostic::warning(format!("{identity}: {caveat}")).at(&self.header),
+            )),
+            Ok(None) => {}
+            Err(error) => {
+                let mut error = explain(error, context, &object).await.or_at(&self.header);
+                error.notes = error.notes.iter().map(|note| self.hide(note, &object)).collect();
+                return Err(error.into());
+            }
         }
         Ok(if self.waits_for_address { until } else { Stage::Settled })
+    }
+
+    /// "No changes" must not be taken for "all is well".
+    pub(super) async fn warn_if_unhealthy(&self, context: &Context) -> Outcome {
+        let (State::Unchanged(live), Some(api)) = (&self.state, self.api(context).await?) else {
+            return Ok(());
+        };
+        if let Verdict::Waiting(state) | Verdict::Failed(state) =
+            judge(live, &self.manifest.wait, is_custom(&api), true)
+            && !waits_for_a_consumer(&context.cluster, live).await
+        {
+            let warning = Diagnostic::warning(format!(
+                "{} is unchanged, but not ready: {state}",
+                self.described()
+            ))
+            .at(&self.header);
+            let warning = cause_of(&context.cluster, live)
+                .await
+                .iter()
+                .fold(warning, |warning, cause| warning.note(self.hide(&cause.text, live)));
+            (context.tell)(News::Diagnostic(
+                warning.note("an apply waits for it, and fails unless it recovers"),
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -86,7 +118,10 @@ impl Applied {
         context: &Context,
         judge: impl Fn(&Json, bool) -> Verdict,
     ) -> Result<Option<String>, Diagnostic> {
-        let deadline = self.began + self.timeout;
+        let timeout = context.policy.timeout_or_default(self.timeout);
+        let (deadline, has_timeout) =
+            (self.began + timeout, self.timeout.or(context.policy.timeout).is_some());
+        let (mut vigil, mut next_look) = (Vigil::default(), Instant::now() + LOOK_INTERVAL);
         let grace_ends = Instant::now()
             + if self.was_written { context.policy.status_grace } else { Duration::ZERO };
         let (mut is_fresh, mut is_gone) = (self.was_written, false);
@@ -106,20 +141,35 @@ impl Applied {
                 Verdict::Waiting(obstacle) | Verdict::Failed(obstacle) => obstacle,
             };
             if Instant::now() >= deadline {
-                let waited = jiff::SignedDuration::try_from(self.timeout).unwrap_or_default();
+                let waited = jiff::SignedDuration::try_from(timeout).unwrap_or_default();
                 return Err(Diagnostic::error(format!(
                     "{} is not ready after {waited:#}: {obstacle}",
                     self.identity
                 ))
                 .hint("if it only needs more time, raise --timeout or the block's `timeouts`"));
             }
-            (context.tell)(News::Waiting(obstacle));
+            vigil.note(context, obstacle.clone());
             let wake =
                 if Instant::now() < grace_ends { grace_ends.min(deadline) } else { deadline };
             let observer = self
                 .observer
                 .get_or_insert_with(|| Observer::new(context, &self.api, &self.identity));
-            match timeout_at(wake, observer.next(context, &self.object)).await.ok().transpose()? {
+            let seen = {
+                let mut next = std::pin::pin!(observer.next(context, &self.object));
+                loop {
+                    tokio::select! {
+                    seen = &mut next => break Some(seen?),
+                    () = sleep_until(wake) => break None,
+                    () = sleep_until(next_look) => {
+                    if vigil.look(context, &self.object, has_timeout).await {
+                    return Err(Diagnostic::error(format!("{} is stuck: {obstacle}", self.identity)));
+                    }
+                    next_look = Instant::now() + LOOK_INTERVAL;
+                    }
+                    }
+                }
+            };
+            match seen {
                 Some(Seen::Present(object)) => (self.object, is_fresh) = (object, true),
                 Some(Seen::Gone(last)) => {
                     (self.object, is_gone) = (last.unwrap_or_else(|| self.object.clone()), true)
@@ -129,31 +179,10 @@ impl Applied {
         }
     }
 
-    /// Such a claim is bound only once a pod uses it, so waiting for that first would never end.
-    /// Someone who may not read the class cannot rule it out.
-    async fn waits_for_a_consumer(&self, context: &Context) -> bool {
-        let is_unbound = self.identity.kind.is("PersistentVolumeClaim")
-            && self.object["status"]["phase"] != "Bound";
-        let class = self.object["spec"]["storageClassName"].text();
-        if !is_unbound || class.is_empty() {
-            return false;
-        }
-        let api = Api {
-            namespaced: false,
-            ..Api::built_in("storage.k8s.io/v1", "StorageClass", "storageclasses")
-        };
-        match context.cluster.get(&api, None, class).await {
-            Ok(class) => {
-                class.is_some_and(|class| class["volumeBindingMode"] == "WaitForFirstConsumer")
-            }
-            Err(error) => error.is_forbidden(),
-        }
-    }
-
     /// It is not a member, so no watch of ours sees it.
     async fn default_account(&self, context: &Context) -> Result<Option<String>, Diagnostic> {
-        let api = Api::built_in("v1", "ServiceAccount", "serviceaccounts");
-        while self.began.elapsed() < self.timeout {
+        let api = Api::service_accounts();
+        while self.began.elapsed() < context.policy.timeout_or_default(self.timeout) {
             let account = context.cluster.get(&api, Some(&self.identity.name), "default").await;
             if account
                 .map_err(|error| error.while_trying_to("read the default ServiceAccount"))?

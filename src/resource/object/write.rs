@@ -8,20 +8,27 @@ use tokio::time::{Instant, sleep};
 
 use super::plan::Reading;
 use super::refusal::prerequisite;
-use super::{Applied, Object, State};
+use super::{Applied, Object, State, job};
 use crate::cluster::{Api, ApiError, Mode};
 use crate::config::Stage;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::object::{FIELD_MANAGER, Identity, Json, JsonExt, PART_OF_LABEL};
-use crate::plan::{Action, Change, Prerequisite, Unchecked};
+use crate::object::{
+    FIELD_MANAGER, Identity, Json, JsonExt, Manager, Managers, PART_OF_LABEL, digest,
+};
+use crate::plan::{self, Action, Change, Prerequisite, Unchecked};
+use crate::resource::health::surroundings;
+use crate::resource::leftover::Leftover;
 use crate::resource::observe::Observer;
-use crate::resource::{Context, Leftover, Mandate, News, Outcome, Resource};
-use crate::stack::LiveMember;
+use crate::resource::view::View;
+use crate::resource::{Context, Mandate, News, Outcome, Resource};
+use crate::stack::{Fact, LiveMember, Writer};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// For something missing that nothing in the plan provides. Controllers make a few such things.
 const BRIEF_WAIT: Duration = Duration::from_secs(10);
+
+const DEFINITION_LAG: Duration = Duration::from_secs(3);
 
 /// Why an attempt must be made again.
 enum Setback {
@@ -43,24 +50,33 @@ impl Object {
         mandate: Mandate<'_>,
     ) -> Outcome<Action> {
         let timeouts = self.manifest.timeouts;
-        let existed = mandate
-            .planned
-            .is_some_and(|change| !matches!(change.action, Action::Create | Action::Replace));
-        let timeout = context.policy.timeout_or_default(if existed {
-            timeouts.update
-        } else {
-            timeouts.create
+        let existed = mandate.planned.map_or(self.restored.is_some(), |change| {
+            !matches!(change.action, Action::Create | Action::Replace)
         });
+        let own_timeout = if existed { timeouts.update } else { timeouts.create };
+        let timeout = context.policy.timeout_or_default(own_timeout);
         let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
         // An attempt that was cut short has still done something.
         let (mut done, mut is_first) = (None, true);
+        let is_redefined = mandate
+            .planned
+            .is_some_and(|it| it.unchecked == Some(Unchecked::Awaits(Prerequisite::Definition)));
         loop {
             let (obstacle, patience) =
                 match self.attempt(context, mandate, is_first, &mut done).await {
                     Ok(mut applied) => {
-                        (applied.began, applied.timeout) = (began, timeout);
+                        (applied.began, applied.timeout) = (began, own_timeout);
+                        self.remember_sent(mandate.writer, &applied.identity).await?;
                         self.state = State::Applied(applied.into());
                         return Ok(done.unwrap_or_default());
+                    }
+                    // The server takes a moment to go by a changed definition.
+                    Err(Setback::Fatal(_))
+                        if is_redefined
+                            && done != Some(Action::Replace)
+                            && began.elapsed() < DEFINITION_LAG =>
+                    {
+                        (String::new(), Duration::MAX)
                     }
                     Err(Setback::Fatal(errors)) => return Err(errors),
                     Err(Setback::Outdated) => ("it keeps changing".to_owned(), timeout),
@@ -110,9 +126,8 @@ impl Object {
         let change = match reused.transpose()?.flatten() {
             Some(change) => change,
             None => {
-                let must_replace = context.must_replace && done.is_none();
-                self.plan_against(&Context { must_replace, ..context.clone() }, Reading::Fresh)
-                    .await?
+                let replace = context.replace.filter(|_| done.is_none());
+                self.plan_against(&Context { replace, ..context.clone() }, Reading::Fresh).await?
             }
         };
         let (api, identity) = match (api.zip(identity), &change.unchecked) {
@@ -128,6 +143,7 @@ impl Object {
                 .into());
             }
         };
+        self.view = View::new(context, &identity);
         (mandate.claim)(&identity)?;
         self.stay_under(mandate, &change, &identity)?;
 
@@ -147,11 +163,23 @@ impl Object {
                 if let Some(entry) = self.entry(&context.address, &identity) {
                     mandate.writer.admit(entry).await?;
                 }
-                self.make_room(context, mandate, &api, &change).await?;
-                if !change.body["spec"]["ttlSecondsAfterFinished"].is_null() {
-                    observer.insert(Observer::new(context, &api, &identity)).establish().await;
+                if let Some(live) =
+                    change.live.as_ref().filter(|_| change.adopts && context.policy.reads_versions)
+                    && let Some(version) = self.view.keep_version(live)
+                {
+                    mandate.writer.remember(&identity.key(), Fact::Version, version).await?;
                 }
-                Arc::new(self.write(context, &api, &change).await?)
+                self.make_room(context, mandate, &api, &change).await?;
+                if job::expires(&change.body) {
+                    // It may be gone, and its pods with it, before anyone could look.
+                    tokio::join!(
+                        observer.insert(Observer::new(context, &api, &identity)).establish(),
+                        surroundings(&context.cluster, &change.body)
+                    );
+                }
+                let written = self.write(context, &api, &change).await?;
+                self.previous = undoing(&change, &written);
+                Arc::new(written)
             }
         };
         Ok(Applied {
@@ -161,7 +189,7 @@ impl Object {
             was_written: done.is_some(),
             observer,
             began: Instant::now(),
-            timeout: Duration::ZERO,
+            timeout: None,
         })
     }
 
@@ -177,6 +205,9 @@ impl Object {
         else {
             return Ok(None);
         };
+        if self.past_success(context).is_some() {
+            return Ok(None);
+        }
         let creation = self.creation(context, identity);
         Ok(match (planned.action, &planned.live) {
             (Action::Create, _) => Some(creation),
@@ -184,15 +215,24 @@ impl Object {
                 if planned.unchecked.is_none() =>
             {
                 let (update, _) = self.update(context, &creation, live)?;
-                let ownership = planned.ownership.clone();
+                let (ownership, diff) = (planned.ownership.clone(), planned.diff.clone());
                 (update.body == planned.body).then(|| Change {
                     action: planned.action,
                     ownership,
+                    diff,
                     ..update
                 })
             }
             _ => None,
         })
+    }
+
+    async fn remember_sent(&self, writer: &Writer, identity: &Identity) -> Outcome {
+        if let Some((_, token)) = self.manifest.sent_once() {
+            let sent = if self.restored.is_some() { Json::Null } else { digest(&token).into() };
+            writer.remember(&identity.key(), Fact::Sent, sent).await?;
+        }
+        Ok(())
     }
 
     fn stay_under(
@@ -252,8 +292,8 @@ impl Object {
             LiveMember { api: api.clone(), object },
             Action::Delete,
         );
-        old.delete(mandate.writer, &spared).await?;
-        old.wait(context, Stage::Settled).await?;
+        old.delete(mandate.writer, &spared, change.keeps_pods).await?;
+        old.wait(context, mandate.writer, Stage::Settled).await?;
         Ok(())
     }
 
@@ -293,6 +333,20 @@ fn is_coming(missing: &Prerequisite, context: &Context, mandate: Mandate) -> boo
         Prerequisite::Kind { .. } => {
             mandate.planned.is_some_and(|planned| planned.unchecked.is_some())
         }
-        Prerequisite::Vacancy | Prerequisite::Webhook(_) => true,
+        Prerequisite::Vacancy | Prerequisite::Definition | Prerequisite::Webhook(_) => true,
     }
+}
+
+/// The body that puts back every field that an update set or removed.
+fn undoing(change: &Change, written: &Json) -> Option<Json> {
+    let live = change
+        .live
+        .as_ref()
+        .filter(|_| change.action != Action::Replace && change.alters_content())?;
+    let managers =
+        [change.ownership.clone().unwrap_or_else(|| Managers::of(live)), Managers::of(written)];
+    Some(plan::as_body(
+        &managers.map(|managers| managers.fields(Manager::is_ours)).iter().collect(),
+        live,
+    ))
 }

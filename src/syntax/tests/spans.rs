@@ -37,7 +37,7 @@ fn in_expressions() {
 fn in_old_forms_after_a_byte_order_mark() {
     let text = "\u{feff}a \"b\" {\n  c = 1\n  d.e = 2, \"f\" = 3\n}";
     let braces = &text[text.find('{').unwrap()..];
-let expected = ["a", "\"b\"", "c", "1", "d.e", "2", "\"f\"", "3", braces, "d.e"];
+    let expected = ["a", "\"b\"", "c", "1", "d.e", "2", "\"f\"", "3", braces, "d.e"];
     assert_eq!(places(&parsed(text), text), expected);
 }
 

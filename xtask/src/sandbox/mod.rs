@@ -10,6 +10,7 @@ mod kubelet;
 mod processes;
 mod proxy;
 mod server;
+mod webhook;
 mod website;
 
 use std::path::{Path, PathBuf};
@@ -23,6 +24,7 @@ use credentials::Credentials;
 pub use credentials::User;
 use processes::Processes;
 pub use proxy::{Fault, Proxy, Request};
+pub use webhook::{Admission, Webhook};
 pub use website::{Page, Visit, Website};
 
 /// A running cluster. It stops, and its folder goes, when it is dropped or this process ends.

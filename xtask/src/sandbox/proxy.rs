@@ -31,6 +31,8 @@ pub enum Fault {
     DropRequest,
     /// Let the server act on it, then close the connection without answering.
     DropReply,
+    /// Let the client know a word of the server's by another name, as if the server were newer.
+    Rename { server: &'static str, client: &'static str },
 }
 
 /// A request as it reached the proxy.
@@ -131,11 +133,17 @@ impl Relay {
             time: Instant::now(),
         };
         self.requests.lock().unwrap_or_else(PoisonError::into_inner).push(record.clone());
-        let relay = Arc::clone(&self);
-        let fault = tokio::task::spawn_blocking(move || relay.fault_for(&record)).await??;
+        let (relay, asked) = (Arc::clone(&self), record.clone());
+        let fault = tokio::task::spawn_blocking(move || relay.fault_for(&asked)).await??;
 
         head.headers.remove(header::HOST);
-        let forward = self.upstream.send(http::Request::from_parts(head, body.into()));
+        let mut body = body.to_vec();
+if let Fault::Rename { server, client } = fault {
+body = record.body.replace(client, server).into_bytes();
+head.headers.remove(header::CONTENT_LENGTH);
+head.headers.remove(header::ACCEPT_ENCODING);
+}
+let forward = self.upstream.send(http::Request::from_parts(head, body.into()));
         match fault {
             Fault::Pass => Ok(forward.await?),
             Fault::Status(status) => refusal(status, None),
@@ -144,7 +152,13 @@ impl Relay {
                 tokio::time::sleep(delay).await;
                 Ok(forward.await?)
             }
-            Fault::DropRequest => bail!("request dropped"),
+            Fault::Rename { server, client } => {
+let (mut head, body) = forward.await?.into_parts();
+head.headers.remove(header::CONTENT_LENGTH);
+let text = String::from_utf8_lossy(&body.collect().await?.to_bytes()).replace(server, client);
+Ok(Response::from_parts(head, text.into_bytes().into()))
+}
+Fault::DropRequest => bail!("request dropped"),
             Fault::DropReply => {
                 forward.await?;
                 bail!("reply dropped")

@@ -1,0 +1,124 @@
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use itertools::Itertools;
+
+use super::apply::carry_out;
+use super::flags::{Variables, address, duration};
+use super::{Exit, Session};
+use crate::config::Address;
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Goal, Member, Options, Run, Selection};
+use crate::report::{self, ObjectFormat};
+use crate::resource::Outcome;
+use crate::stack::LockTimes;
+
+/// Read the stack from the cluster, or let go of its members
+#[derive(Args)]
+pub struct State {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the address of each member
+    List {
+        /// Only those at or under these addresses
+        #[arg(value_parser = address)]
+        addresses: Vec<Address>,
+        #[command(flatten)]
+        variables: Variables,
+    },
+    /// Print a member's live object, with its secrets masked
+    Show {
+        #[arg(value_parser = address)]
+        address: Address,
+        #[command(flatten)]
+        variables: Variables,
+    },
+    /// Take members out of the stack, and leave them in the cluster
+    Rm {
+        #[arg(required = true, value_parser = address)]
+        addresses: Vec<Address>,
+        /// Only show what would be let go
+        #[arg(long)]
+        dry_run: bool,
+        /// How long to wait for another run of the same stack
+        #[arg(long, value_name = "DURATION", value_parser = duration, default_value = "0s")]
+        lock_timeout: Duration,
+        #[command(flatten)]
+        variables: Variables,
+    },
+}
+
+impl State {
+    pub(super) async fn run(self, session: &Session) -> Outcome<Exit> {
+        let (Command::List { variables, .. }
+        | Command::Show { variables, .. }
+        | Command::Rm { variables, .. }) = &self.command;
+        let project = session.read_leniently(variables)?;
+        let options = session.options(&project)?;
+        let stack = options.stack.name.clone();
+        let text = match self.command {
+            Command::List { addresses, .. } => {
+                let members = members(&mut session.lenient_run(&project, options), &stack).await?;
+                let listed = if addresses.is_empty() {
+                    members.iter().collect()
+                } else {
+                    at(&members, &addresses)?
+                };
+                listed.iter().map(|member| member.subject() + "\n").collect()
+            }
+            Command::Show { address, .. } => {
+                let members = members(&mut session.lenient_run(&project, options), &stack).await?;
+                let no_object = |member: &Member| {
+                    Diagnostic::error(format!("{} has no object in the cluster", member.subject()))
+                };
+                let objects: Vec<_> = at(&members, &[address])?
+                    .into_iter()
+                    .map(|it| it.object().ok_or_else(|| no_object(it)))
+                    .try_collect()?;
+                report::objects(&objects, ObjectFormat::Yaml)
+            }
+            Command::Rm { addresses, dry_run, lock_timeout, .. } => {
+                let selection = Selection { targets: addresses.clone(), excludes: vec![] };
+                let lock = LockTimes { patience: lock_timeout, ..options.lock };
+                let mut run = session.lenient_run(&project, Options { selection, lock, ..options });
+                at(&members(&mut run, &stack).await?, &addresses)?;
+                return if dry_run {
+                    run.plan(Goal::LetGo).await.map(|_| Exit::Success)
+                } else {
+                    carry_out(run, Goal::LetGo, async |_| Ok(())).await
+                };
+            }
+        };
+        session.reporter.verbatim(&text);
+        Ok(Exit::Success)
+    }
+}
+
+pub(super) async fn members(run: &mut Run<'_>, stack: &str) -> Outcome<Vec<Member>> {
+    let missing = || {
+        Diagnostic::error(format!("stack `{stack}` is not in this cluster"))
+            .hint("apply it first, or name another with --stack")
+    };
+    Ok(run.members().await?.ok_or_else(missing)?)
+}
+
+/// Each of `addresses` must cover a member.
+fn at<'a>(members: &'a [Member], addresses: &[Address]) -> Result<Vec<&'a Member>, Diagnostic> {
+    let covers = |address: &Address, member: &Member| {
+        member.address.as_ref().is_some_and(|own| address.covers(own))
+    };
+    if let Some(address) =
+        addresses.iter().find(|address| !members.iter().any(|member| covers(address, member)))
+    {
+        let error = Diagnostic::error(format!("the stack has no member at {address}"));
+        return Err(error.suggest(&address.to_string(), members.iter().map(Member::subject)));
+    }
+    Ok(members
+        .iter()
+        .filter(|member| addresses.iter().any(|address| covers(address, member)))
+        .collect())
+}

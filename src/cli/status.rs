@@ -1,0 +1,59 @@
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use super::flags::{Variables, duration};
+use super::state::members;
+use super::{Exit, Session};
+use crate::diagnostic::Diagnostic;
+use crate::engine::healths;
+use crate::report;
+use crate::resource::Outcome;
+
+const INTERVAL: Duration = Duration::from_secs(1);
+
+/// Print each member's health from the cluster alone; exit with 1 if any is not ready
+#[derive(Args)]
+pub struct Status {
+    /// Go on printing what changes, until all is ready
+    #[arg(long)]
+    watch: bool,
+    /// How long to watch
+    #[arg(long, value_name = "DURATION", value_parser = duration, default_value = "10m")]
+    timeout: Duration,
+    #[command(flatten)]
+    variables: Variables,
+}
+
+impl Status {
+    pub(super) async fn run(self, session: &Session) -> Outcome<Exit> {
+        let project = session.read_leniently(&self.variables)?;
+        let options = session.options(&project)?;
+        let stack = options.stack.name.clone();
+        let (mut run, began, mut shown) =
+            (session.lenient_run(&project, options), Instant::now(), HashSet::new());
+        loop {
+            let members = members(&mut run, &stack).await?;
+            let healths = healths(&members).await;
+            let lines = report::status(&members, &healths);
+            session.reporter.result(
+                &lines.iter().filter(|line| !shown.contains(*line)).cloned().collect::<String>(),
+            );
+            shown = lines.into_iter().collect();
+            match healths.iter().filter(|health| !health.verdict.is_ready()).count() {
+                0 => return Ok(Exit::Success),
+                _ if self.watch && began.elapsed() < self.timeout => {
+                    tokio::time::sleep(INTERVAL).await
+                }
+                unready => {
+                    return Err(Diagnostic::error(format!(
+                        "not ready: {unready} of {} members",
+                        members.len()
+                    ))
+                    .into());
+                }
+            }
+        }
+    }
+}

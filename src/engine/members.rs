@@ -1,0 +1,89 @@
+//! The stack as the cluster alone tells it.
+
+use std::rc::Rc;
+
+use futures::future::join_all;
+use itertools::Itertools;
+
+use super::site::Site;
+use crate::config::Address;
+use crate::object::{Identity, Json};
+use crate::plan::Diff;
+use crate::readiness::Verdict;
+use crate::resource::{Health, health};
+use crate::stack::Fact;
+
+pub struct Member {
+    /// `None` if the record was lost.
+    pub address: Option<Address>,
+    /// `None` for a remembered value.
+    pub identity: Option<Identity>,
+    site: Rc<Site>,
+}
+
+/// By address. Those that the record lists count too, even if they are gone.
+pub fn of(sites: &[Rc<Site>]) -> Vec<Member> {
+    let mut members = vec![];
+    for site in sites {
+        let stack = &site.stack;
+        let identities = stack
+            .members()
+            .keys()
+            .chain(stack.record().entries().map(|entry| &entry.identity))
+            .unique();
+        let objects = identities.map(|identity| {
+            (stack.recorded(identity).map(|entry| &entry.address), Some(identity.clone()))
+        });
+        let all = objects.chain(stack.valued().map(|address| (Some(address), None)));
+        members.extend(all.map(|(address, identity)| Member {
+            address: address.and_then(|it| it.parse().ok()),
+            identity,
+            site: site.clone(),
+        }));
+    }
+    members.sort_by(|one, other| {
+        (&one.address, &one.identity).cmp(&(&other.address, &other.identity))
+    });
+    members
+}
+
+pub async fn healths(members: &[Member]) -> Vec<Health> {
+    join_all(members.iter().map(Member::health)).await
+}
+
+impl Member {
+    pub fn subject(&self) -> String {
+        self.address
+            .as_ref()
+            .map(Address::to_string)
+            .or_else(|| self.identity.as_ref().map(Identity::to_string))
+            .unwrap_or_default()
+    }
+
+    /// With its secrets masked. For a patch it is the target.
+    pub fn object(&self) -> Option<Json> {
+        let (stack, identity) = (&self.site.stack, self.identity.as_ref()?);
+        let entries =
+            stack.record().entries().filter(|entry| entry.identity.whole() == identity.whole());
+        Diff::view(
+            &stack.members().get(identity)?.object,
+            &entries.flat_map(|entry| entry.sensitive.clone()).collect_vec(),
+        )
+    }
+
+    async fn health(&self) -> Health {
+        let (stack, plain) = (&self.site.stack, |verdict| Health { verdict, cause: None });
+        let Some(identity) = &self.identity else { return plain(Verdict::Ready) };
+        let has_succeeded = [identity.key(), self.subject()]
+            .iter()
+            .any(|subject| stack.memory.recall(subject, Fact::Success).is_some());
+        match stack.members().get(identity) {
+            None if has_succeeded => {
+                plain(Verdict::ReadyBut("it succeeded, and has deleted itself".to_owned()))
+            }
+            None => plain(Verdict::Failed("it is not in the cluster".to_owned())),
+            Some(_) if identity.part.is_some() => plain(Verdict::Ready),
+            Some(member) => health(&stack.cluster, &member.api, &member.object).await,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The stack as it is in one cluster.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::cluster::{Cluster, IgnoredKeys};
+use crate::config::{Address, Refactorings};
+use crate::object::Identity;
+use crate::stack::{LiveMember, Stack};
+
+pub struct Site {
+    /// The same for every way of reaching that cluster.
+    pub key: String,
+    pub stack: Rc<Stack>,
+    /// Members with a generated name whose block is gone, or is not known.
+    pub strays: Rc<RefCell<Vec<Identity>>>,
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    pub cluster: Arc<Cluster>,
+    pub ignored_keys: IgnoredKeys,
+    pub site: Rc<Site>,
+}
+
+impl Site {
+    /// `blocks` are the addresses of the configuration, without their keys.
+    pub fn new(
+        key: String,
+        mut stack: Stack,
+        donor: Option<Stack>,
+        refactorings: &Refactorings,
+        blocks: &HashSet<Address>,
+    ) -> Self {
+        stack.arrange(donor, |address| refactorings.respell(address));
+        let is_stray = |(identity, member): &(&Identity, &LiveMember)| {
+            let address =
+                || refactorings.respell(&stack.recorded(identity)?.address).parse::<Address>().ok();
+            member.object["metadata"]["generateName"].is_string()
+                && address().is_none_or(|address| !blocks.contains(&address.block()))
+        };
+        let strays =
+            stack.members().iter().filter(is_stray).map(|(identity, _)| identity.clone()).collect();
+        Self { key, strays: Rc::new(RefCell::new(strays)), stack: stack.into() }
+    }
+
+    /// With the credentials that the stack was read with.
+    pub fn connection(self: &Rc<Self>) -> Connection {
+        Connection {
+            cluster: self.stack.cluster.clone(),
+            ignored_keys: IgnoredKeys::default(),
+            site: self.clone(),
+        }
+    }
+}

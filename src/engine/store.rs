@@ -1,0 +1,122 @@
+//! The end of a run: storing the outputs and the records, or erasing those with no more to say.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::apply::Applier;
+use super::planner::known_home;
+use super::site::Site;
+use super::{Draft, Event, Goal, outputs};
+use crate::diagnostic::Diagnostic;
+use crate::object::{Identity, Managers};
+use crate::plan::Action;
+use crate::resource::Outcome;
+use crate::stack::{LiveMember, Memory, Record, Stack, Writer};
+
+impl Applier<'_> {
+    pub async fn store(&self, draft: &Draft<'_>, is_success: bool) -> Outcome {
+        let converges = self.plan.goal == Goal::Converge;
+        let home = match &self.plan.home {
+            None if is_success && converges => Some(known_home(draft, self.sites).await?),
+            home => home.clone(),
+        };
+        let is_whole = is_success && !self.sites.options.selection.is_partial();
+        let is_home = |site: &Site| home.as_ref().is_some_and(|home| home.key == site.key);
+        let mut sites = self.sites.opened();
+        // The home lists the others, so it goes last.
+        sites.sort_by_key(|site| is_home(site));
+        for site in sites.iter().filter(|site| converges || site.stack.exists()) {
+            let writer = self.records.writer(site).await?;
+            if converges || !is_whole {
+                let outputs = (converges && is_home(site))
+                    .then(|| outputs::after_apply(site, &draft.evaluation));
+                self.summary.borrow_mut().outputs.extend(outputs.clone().into_iter().flatten());
+                let revise = |memory: &mut Memory| {
+                    memory.outputs = outputs.unwrap_or_else(|| memory.outputs.clone());
+                    memory.facts.retain(|subject, _| {
+                        !is_success || self.still_needs(site, subject, is_whole)
+                    });
+                };
+                writer.revise(revise).await?;
+            }
+            if is_whole
+                && (!converges
+                    || !is_home(site) && self.records.is_empty(site) && !writer.remembers_facts())
+            {
+                self.erase(site).await?;
+            } else {
+                self.records
+                    .finish(site, home.as_deref(), draft.evaluation.graph(), is_whole)
+                    .await?;
+            }
+            if is_success && converges {
+                self.close_donor(site).await?;
+            }
+        }
+        if is_success {
+            *self.summary.borrow_mut().done.entry(Action::Delete).or_default() +=
+                self.plan.forgotten.len();
+        }
+        Ok(())
+    }
+
+    /// A value goes only if the plan said so. What is remembered of an object goes with its block.
+    fn still_needs(&self, site: &Site, subject: &str, is_whole: bool) -> bool {
+        let is_value =
+            site.stack.valued().any(|address| self.plan.refactorings.respell(address) == subject);
+        match is_value {
+            true => !self
+                .plan
+                .forgotten
+                .iter()
+                .any(|it| it.site.key == site.key && it.address.to_string() == subject),
+            false => !is_whole || self.has_subject(site, subject),
+        }
+    }
+
+    fn has_subject(&self, site: &Site, subject: &str) -> bool {
+        self.subjects.borrow().contains(&(site.key.clone(), subject.to_owned()))
+    }
+
+    /// The stack that `--adopt-from` names forgets what has moved. With nothing left, it goes.
+    async fn close_donor(&self, site: &Site) -> Outcome {
+        let Some(before) = &site.stack.donor else { return Ok(()) };
+        let donor = Rc::new(Stack::open(before.cluster.clone(), before.name.clone(), &[]).await?);
+        let has_moved = |identity: &Identity, member: &LiveMember| {
+            let is_set = Managers::of(&member.object)
+                .0
+                .iter()
+                .any(|it| it.name == donor.name.manager_of(identity));
+            self.claims.contains(&site.key, identity) || identity.part.is_some() && !is_set
+        };
+        let left: HashSet<_> = donor
+            .members()
+            .iter()
+            .filter(|(it, member)| !has_moved(it, member))
+            .map(|(it, _)| it)
+            .collect();
+        let is_taken =
+            |subject: &str| self.has_subject(site, &self.plan.refactorings.respell(subject));
+        let remaining = left.len() + donor.valued().filter(|address| !is_taken(address)).count();
+        let writer = Writer::new(
+            donor.clone(),
+            self.sites.lock(site, &donor).await?,
+            donor.record().clone(),
+        );
+        if remaining == 0 {
+            return Ok(writer.erase().await?);
+        }
+        writer.revise(|memory| memory.facts.retain(|subject, _| !is_taken(subject))).await?;
+        let mut record = Record::default();
+        (record.origin, record.clusters) =
+            (donor.record().origin.clone(), donor.record().clusters.clone());
+        record.inherit(donor.record(), |entry| left.contains(&entry.identity));
+        writer.finish(record, None).await?;
+        let warning = Diagnostic::warning(format!(
+            "stack `{}` keeps the {remaining} of its members that have no block here",
+            donor.name.name
+        ));
+        self.sites.emit(Event::Diagnostic(&warning));
+        Ok(())
+    }
+}

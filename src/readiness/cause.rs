@@ -1,0 +1,172 @@
+//! Why an object is not ready, from its pods and its events.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use super::{explain, is_observed};
+use crate::object::{Json, JsonExt};
+
+/// All that is in the object's namespace.
+#[derive(Default)]
+pub struct Surroundings {
+    pub pods: Vec<Arc<Json>>,
+    pub replica_sets: Vec<Arc<Json>>,
+    pub warnings: Vec<Arc<Json>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outlook {
+    /// It may only need time.
+    Open,
+    /// It keeps failing in the same way, though something else in the run could mend that.
+    Stuck,
+    Hopeless,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    pub text: String,
+    pub outlook: Outlook,
+    pub log: Option<Log>,
+}
+
+/// Where a container's last words are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Log {
+    pub pod: String,
+    pub container: String,
+    pub is_previous: bool,
+}
+
+/// The kubelet's reasons for which a container waits.
+const WAITING: &[(&str, Outlook)] = &[
+    ("ErrImagePull", Outlook::Stuck),
+    ("ImagePullBackOff", Outlook::Stuck),
+    ("InvalidImageName", Outlook::Hopeless),
+    ("ErrImageNeverPull", Outlook::Hopeless),
+    ("CreateContainerConfigError", Outlook::Stuck),
+    ("CreateContainerError", Outlook::Stuck),
+    ("RunContainerError", Outlook::Stuck),
+];
+const REVISION: &str = "deployment.kubernetes.io/revision";
+
+fn open(text: String) -> Cause {
+    Cause { text, outlook: Outlook::Open, log: None }
+}
+
+/// Only the current revision counts, since an earlier one's troubles may be what this one mends.
+pub fn diagnose(object: &Json, around: &Surroundings) -> Option<Cause> {
+    if object.is_kind("Pod") {
+        return of_pod(object, around);
+    }
+    if object.pod_template().is_some() && !object.is_kind("Job.batch") && !is_observed(object) {
+        return None;
+    }
+    let is_current = |set: &&Arc<Json>| {
+        set.is_controlled_by(object) && set.annotation(REVISION) == object.annotation(REVISION)
+    };
+    let owner = around.replica_sets.iter().find(is_current).map_or(object, |set| set);
+    let owned = around.pods.iter().filter(|pod| pod.is_controlled_by(owner));
+    let (current, old): (Vec<_>, Vec<_>) = owned.partition(|pod| is_of_revision(pod, object));
+    let worst = |pods: &[&Arc<Json>]| {
+        let causes = pods.iter().filter_map(|pod| Some((of_pod(pod, around)?, pod.name())));
+        causes.min_by_key(|(cause, name)| (Reverse(cause.outlook), *name)).map(|(cause, _)| cause)
+    };
+    let refusal = || {
+        owner
+            .condition("ReplicaFailure")
+            .map(|failure| open(format!("its pods are refused ({})", explain(failure))))
+    };
+    // A StatefulSet replaces no pod while one is unhealthy, not even that one.
+    let blocker = || {
+        let cause = worst(&old)
+            .filter(|cause| object.is_kind("StatefulSet.apps") && cause.outlook > Outlook::Open)?;
+        Some(Cause {
+            text: format!(
+                "an earlier revision holds it up until that pod is deleted: {}",
+                cause.text
+            ),
+            ..cause
+        })
+    };
+    let warning = || latest_warning(owner, around).filter(|_| current.is_empty()).map(open);
+    worst(&current).or_else(refusal).or_else(blocker).or_else(warning)
+}
+
+fn is_of_revision(pod: &Json, workload: &Json) -> bool {
+    if workload.is_kind("StatefulSet.apps") {
+        pod.label("controller-revision-hash") == workload["status"]["updateRevision"].as_str()
+    } else {
+        pod.label("pod-template-generation")
+            == workload.annotation("deprecated.daemonset.template.generation")
+    }
+}
+
+fn of_pod(pod: &Json, around: &Surroundings) -> Option<Cause> {
+    let status = &pod["status"];
+    if status["phase"] == "Succeeded"
+        || pod.condition("Ready").is_some_and(|ready| ready["status"] == "True")
+    {
+        return None;
+    }
+    let lists = [("init container", "initContainerStatuses"), ("container", "containerStatuses")];
+    let mut containers = lists.into_iter().flat_map(|(what, list)| {
+        status[list].items().iter().map(move |container| (what, container))
+    });
+    let unscheduled = || {
+        pod.condition("PodScheduled")
+            .filter(|it| it["status"] == "False")
+            .map(|it| format!("it is not scheduled ({})", explain(it)))
+    };
+    let cause = containers.find_map(|(what, container)| of_container(pod, what, container));
+    let cause =
+        cause.or_else(|| unscheduled().or_else(|| latest_warning(pod, around)).map(open))?;
+    Some(Cause { text: format!("pod {}: {}", pod.name()?, cause.text), ..cause })
+}
+
+fn of_container(pod: &Json, what: &str, status: &Json) -> Option<Cause> {
+    let (name, state) = (status["name"].text(), &status["state"]);
+    let waiting = &state["waiting"];
+    if let Some(&(reason, outlook)) =
+        WAITING.iter().find(|(reason, _)| waiting["reason"] == *reason)
+    {
+        let failure = if reason.contains("Image") {
+            format!("pull the image {}", status["image"])
+        } else {
+            "start".to_owned()
+        };
+        return Some(Cause {
+            text: format!("{what} {name} cannot {failure} ({})", explain(waiting)),
+            outlook,
+            log: None,
+        });
+    }
+    let is_previous = state["terminated"].is_null();
+    let ending =
+        if is_previous { &status["lastState"]["terminated"] } else { &state["terminated"] };
+    let code = ending["exitCode"]
+        .as_i64()
+        .filter(|code| *code != 0 || waiting["reason"] == "CrashLoopBackOff");
+    let code = code.filter(|_| status["ready"] != true)?;
+    let reasons = [waiting["reason"].text(), ending["reason"].text()]
+        .into_iter()
+        .filter(|reason| !reason.is_empty());
+    let how =
+        if ending["reason"] == "OOMKilled" { "runs out of memory and exits" } else { "exits" };
+    // A Job counts its failed pods by itself, and a container that runs again may have recovered.
+    let is_looping = pod["status"]["phase"] != "Failed" && state["running"].is_null();
+    Some(Cause {
+        text: format!(
+            "{what} {name} {how} with code {code} ({})",
+            reasons.collect::<Vec<_>>().join(", ")
+        ),
+        outlook: if is_looping { Outlook::Stuck } else { Outlook::Open },
+        log: Some(Log { pod: pod.name()?.to_owned(), container: name.to_owned(), is_previous }),
+    })
+}
+
+fn latest_warning(object: &Json, around: &Surroundings) -> Option<String> {
+    let own = around.warnings.iter().filter(|event| event["involvedObject"]["uid"] == object.uid());
+    own.max_by_key(|event| event["lastTimestamp"].as_str().or(event["eventTime"].as_str()))
+        .map(|event| explain(event))
+}

@@ -1,0 +1,118 @@
+//! What a resource is told of its run.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::cluster::{Cluster, IgnoredKeys};
+use crate::config::Address;
+use crate::diagnostic::Diagnostic;
+use crate::object::{GroupKind, Identity, Path};
+use crate::plan::{Action, Change};
+use crate::stack::{Entry, Stack, Writer};
+
+/// The settings of a run that bear on a single resource.
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    /// Ask the server even about objects that are seen to be unchanged.
+    pub verify: bool,
+    /// For a block that has no `timeouts`.
+    pub timeout: Option<Duration>,
+    /// How long a custom resource may go without a status before it is taken to have none.
+    pub status_grace: Duration,
+    /// How long a pod may fail in the same way while nothing else in the run moves.
+    pub patience: Duration,
+    pub rerun_expired_jobs: bool,
+    /// The configuration may read a resource version, which adopting must then not change.
+    pub reads_versions: bool,
+}
+
+impl Policy {
+    pub(super) fn timeout_or_default(&self, own: Option<Duration>) -> Duration {
+        own.or(self.timeout).unwrap_or(Duration::from_mins(10))
+    }
+}
+
+/// What the resources of a run learn from each other.
+#[derive(Default)]
+pub struct Shared {
+    /// The kinds whose definitions the plan changes.
+    pub redefined: RefCell<HashSet<GroupKind>>,
+    /// When anything last moved on.
+    pub last_progress: Cell<Option<Instant>>,
+}
+
+impl Shared {
+    pub fn note_progress(&self) {
+        self.last_progress.set(Some(Instant::now()));
+    }
+}
+
+/// Why an object is to be replaced although it could be updated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Replacement {
+    Asked,
+    Triggered,
+}
+
+impl Replacement {
+    pub(super) fn cause(self) -> String {
+        if self == Self::Asked { "--replace" } else { "replace_triggered_by" }.to_owned()
+    }
+}
+
+#[derive(Clone)]
+pub struct Context {
+    /// With the credentials of the resource's own provider.
+    pub cluster: Arc<Cluster>,
+    pub ignored_keys: IgnoredKeys,
+    pub stack: Rc<Stack>,
+    pub policy: Policy,
+    pub shared: Rc<Shared>,
+    pub address: Address,
+    /// Members with a generated name whose block is not known. A block that fits one takes it.
+    pub strays: Rc<RefCell<Vec<Identity>>>,
+    pub replace: Option<Replacement>,
+    /// Something that it refers to or depends on is about to change.
+    pub follows_change: bool,
+    /// What the run wants to keep in this cluster.
+    pub spared: Rc<HashSet<Identity>>,
+    pub tell: Rc<dyn Fn(News)>,
+}
+
+impl Context {
+    /// The members that are recorded at this address.
+    pub(super) fn predecessors(&self) -> &[Identity] {
+        self.stack.members_at(&self.address.to_string())
+    }
+
+    pub(super) fn entry(&self, identity: &Identity) -> Option<&Entry> {
+        self.stack.recorded(identity)
+    }
+
+    /// What was sensitive in a member when it was last written.
+    pub(super) fn was_sensitive(&self, identity: &Identity) -> &[Path] {
+        self.entry(identity).map_or(&[], |entry| &entry.sensitive)
+    }
+}
+
+pub enum News {
+    Began(Action, Identity),
+    Waiting(String),
+    Diagnostic(Diagnostic),
+}
+
+/// Leave to write. What the user approved is a ceiling, which no later finding raises.
+#[derive(Clone, Copy)]
+pub struct Mandate<'a> {
+    pub writer: &'a Writer,
+    pub planned: Option<&'a Change>,
+    pub may_destroy: bool,
+    pub may_adopt: bool,
+    /// Called with the object's name before it is written. It refuses a second claim.
+    pub claim: &'a dyn Fn(&Identity) -> Result<(), Diagnostic>,
+}

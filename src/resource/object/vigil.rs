@@ -1,0 +1,75 @@
+//! Keeping watch over an object that is not ready: saying why, and knowing when to give up.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::diagnostic::Diagnostic;
+use crate::object::{Json, JsonExt};
+use crate::readiness::{Cause, Log, Outlook};
+use crate::resource::health::cause_of;
+use crate::resource::{Context, News};
+
+/// Most objects are ready sooner, and then their pods are never looked at.
+pub const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Vigil {
+    progress: String,
+    cause: Option<Cause>,
+    stuck_since: Option<Instant>,
+}
+
+impl Vigil {
+    pub fn note(&mut self, context: &Context, progress: String) {
+        if progress != self.progress {
+            context.shared.note_progress();
+            (self.progress, self.stuck_since) = (progress, None);
+            self.tell(context);
+        }
+    }
+
+    fn tell(&self, context: &Context) {
+        let cause =
+            self.cause.as_ref().map(|cause| format!("; {}", cause.text)).unwrap_or_default();
+        (context.tell)(News::Waiting(format!("{}{cause}", self.progress)));
+    }
+
+    /// Says whether more waiting is of no use. With a timeout of the user's, only a hopeless case is.
+    pub async fn look(&mut self, context: &Context, object: &Json, has_timeout: bool) -> bool {
+        self.cause = cause_of(&context.cluster, object).await;
+        self.tell(context);
+        match self.cause.as_ref().map(|cause| cause.outlook) {
+            Some(Outlook::Hopeless) => true,
+            Some(Outlook::Stuck) if !has_timeout => {
+                let since = *self.stuck_since.get_or_insert_with(Instant::now);
+                since.max(context.shared.last_progress.get().unwrap_or(since)).elapsed()
+                    >= context.policy.patience
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Adds the root cause, with the last words of a container that has ended.
+pub async fn explain(error: Diagnostic, context: &Context, object: &Json) -> Diagnostic {
+    let Some(Cause { text, log, outlook }) = cause_of(&context.cluster, object).await else {
+        return error;
+    };
+    let mut error = error.note(text);
+    if outlook > Outlook::Open {
+        // Time would not help.
+        error.hints.clear();
+    }
+    let Some(Log { pod, container, is_previous }) = log else { return error };
+    match context
+        .cluster
+        .log(object.namespace().unwrap_or_default(), &pod, &container, is_previous)
+        .await
+    {
+        Some(lines) if !lines.trim().is_empty() => {
+            error.note(format!("its log ends with:\n{}", lines.trim_end()))
+        }
+        _ => error,
+    }
+}

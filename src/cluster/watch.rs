@@ -173,7 +173,7 @@ async fn follow(
         match event {
             Ok(watcher::Event::Init) => listed.clear(),
             Ok(watcher::Event::InitApply(object)) => {
-                drop(listed.insert(tell(object, Sighting::Present)))
+                listed.insert(tell(object, Sighting::Present));
             }
             Ok(watcher::Event::InitDone) => locked(&store).announce(Sighting::Absent, &listed),
             Ok(watcher::Event::Apply(object)) => drop(tell(object, Sighting::Present)),

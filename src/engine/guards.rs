@@ -12,12 +12,13 @@ use crate::plan::{Action, holds_data};
 
 pub fn refusals(plan: &Plan, options: &Options) -> Diagnostics {
     let of_site = |site: &Site| {
-        [other_origin, keeps_no_member, lost_record]
-            .into_iter()
-            .find_map(|guard| guard(plan, site, options))
+        [other_origin, lost_record].into_iter().find_map(|guard| guard(plan, site, options))
     };
-    let of_sites = plan.sites.iter().filter_map(|site| of_site(site));
+    let mut of_sites = plan.sites.iter().filter_map(|site| of_site(site));
     of_sites
+        .next()
+        .or_else(|| keeps_no_member(plan, options))
+        .into_iter()
         .chain(protected(plan))
         .chain(renamed_data(plan, options))
         .chain(unasked_adoptions(plan, options))
@@ -57,13 +58,11 @@ fn other_origin(plan: &Plan, site: &Site, options: &Options) -> Option<Diagnosti
     Some(name_the_stack(error, options))
 }
 
-fn keeps_no_member(plan: &Plan, site: &Site, options: &Options) -> Option<Diagnostic> {
-    let deleted = plan
-        .removals_in(site)
-        .filter(|it| it.change.action == Action::Delete && !it.change.uncertain)
-        .count();
-    let is_wipe =
-        plan.goal == Goal::Converge && deleted > 0 && deleted == site.stack.members().len();
+fn keeps_no_member(plan: &Plan, options: &Options) -> Option<Diagnostic> {
+    let is_deleted = |it: &&Removal| it.change.action == Action::Delete && !it.change.uncertain;
+    let deleted = plan.removals.iter().filter(is_deleted).count();
+    let members: usize = plan.sites.iter().map(|site| site.stack.members().len()).sum();
+    let is_wipe = plan.goal == Goal::Converge && deleted > 0 && deleted == members;
     (is_wipe && options.is_unattended && options.stack.is_defaulted).then(|| {
         name_the_stack(
             Diagnostic::error(format!(

@@ -30,7 +30,6 @@ pub use paths::{api_path, is_unknown_name};
 pub use query::{Answer, Fetch, Query};
 pub use read_back::Observed;
 pub use request::{Credential, Request};
-pub use target::Target;
 pub use wait::{Timeouts, Wait};
 use written::Written;
 

@@ -116,7 +116,8 @@ impl FieldSet {
             return;
         };
         child.remove(rest);
-        if rest.is_empty() || child.0.is_empty() {
+        // Owning only a map itself would still take the whole of it along.
+        if rest.is_empty() || child.is_leaf() {
             self.0.remove(first);
         }
     }

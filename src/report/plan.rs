@@ -34,8 +34,10 @@ pub fn render(plan: &Plan) -> String {
         Goal::Converge => {
             format!("{BOLD}No changes.{BOLD:#} The cluster matches the configuration.\n")
         }
-        Goal::LetGo => format!("{BOLD}No changes.{BOLD:#} The stack holds nothing at that address.\n"),
-Goal::Destroy => format!("{BOLD}No changes.{BOLD:#} There is nothing to destroy.\n"),
+        Goal::LetGo => {
+            format!("{BOLD}No changes.{BOLD:#} The stack holds nothing at that address.\n")
+        }
+        Goal::Destroy => format!("{BOLD}No changes.{BOLD:#} There is nothing to destroy.\n"),
     }
 }
 

@@ -61,7 +61,11 @@ const PROVIDER: Table<(&str, Scope)> = &[
     (&["JobSpec"], "maxFailedIndexes", ("0", Everywhere)),
     (&["JobSpec"], "parallelism", ("1", Everywhere)),
     (&["ObjectMeta"], "namespace", (r#""default""#, Within(&["PersistentVolumeClaim"]))),
-    (&["ObjectReference"], "namespace", (r#""default""#, Within(&["PersistentVolume"]))),
+    (
+        &["ObjectReference"],
+        "namespace",
+        (r#""default""#, Within(&["EndpointSlice", "PersistentVolume"])),
+    ),
     (OPTIONAL_SOURCES, "optional", ("false", Everywhere)),
     (&["PodDNSConfigOption"], "value", (r#""""#, Everywhere)),
     (&["PodSecurityContext"], "runAsNonRoot", ("false", NonEmpty)),

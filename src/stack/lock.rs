@@ -175,7 +175,7 @@ impl Lease {
                     Ok(Some(lease)) if error.is_conflict() && holder_of(&lease) == self.holder => {
                         held = lease
                     }
-                    _ => return drop(tenure.send_replace(Tenure::Lost)),
+                    _ => return tenure.send_modify(|tenure| *tenure = Tenure::Lost),
                 },
             }
         }

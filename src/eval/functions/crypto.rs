@@ -4,7 +4,7 @@ use itertools::Itertools;
 use md5::Md5;
 use rsa::pkcs1::DecodeRsaPrivateKey;
 use rsa::pkcs8::DecodePrivateKey;
-use rsa::{Pkcs1v15Encrypt, RsaPrivateKey};
+use rsa::{Pkcs1v15Encrypt, PrivateKey};
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 use uuid::Uuid;
@@ -85,9 +85,9 @@ fn decrypt(ciphertext: Text, pem: Text) -> Answer<String> {
     let ciphertext = from_base64(&ciphertext)?;
     let pem = pem.trim();
     let openssh = || ssh_key::PrivateKey::from_openssh(pem).ok()?.key_data().rsa()?.try_into().ok();
-    let key = RsaPrivateKey::from_pkcs1_pem(pem)
+    let key = PrivateKey::from_pkcs1_pem(pem)
         .ok()
-        .or_else(|| RsaPrivateKey::from_pkcs8_pem(pem).ok())
+        .or_else(|| PrivateKey::from_pkcs8_pem(pem).ok())
         .or_else(openssh);
     let key = key.ok_or(bad(1, "an RSA private key in PEM, with no passphrase, is required"))?;
     let plain = key

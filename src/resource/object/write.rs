@@ -216,7 +216,7 @@ impl Object {
             {
                 let (update, _) = self.update(context, &creation, live)?;
                 let (ownership, diff) = (planned.ownership.clone(), planned.diff.clone());
-                (update.body == planned.body).then(|| Change {
+                (update.body == planned.body).then_some(Change {
                     action: planned.action,
                     ownership,
                     diff,

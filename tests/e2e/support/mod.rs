@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
-pub use invocation::Invocation;
+pub use invocation::{Invocation, Running};
 pub use output::Output;
 pub use project::Project;
 pub use xtask::sandbox::{Fault, Proxy, Request, Sandbox};

@@ -10,11 +10,12 @@ use super::Project;
 use super::project::PLACEHOLDER;
 
 /// What differs from run to run, and what a snapshot shows in its place.
-static UNSTABLE: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
+static UNSTABLE: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
     [
         (r"127\.0\.0\.1:\d+", "127.0.0.1:[PORT]"),
         (r"\b(\d+m ?)?\d+(\.\d+)? ?m?s\b", "[TIME]"),
         (r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "[UID]"),
+        (r"\b(web|once)(-[0-9a-z]{8,10})?-[bcdf-hj-np-tv-xz2-9]{5}\b", "$1-[POD]"),
     ]
     .map(|(pattern, replacement)| (Regex::new(pattern).unwrap(), replacement))
 });
@@ -76,6 +77,27 @@ impl Output {
             Ok(json) => json,
             Err(error) => panic!("stdout is not JSON: {error}\n{self:?}"),
         }
+    }
+
+    /// The errors and warnings for a snapshot, without the progress, whose order varies.
+    pub fn messages(&self) -> String {
+        static PROGRESS: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?m)^(\S+\.\S+: |Retrying ).*\n").unwrap());
+        self.normalize(PROGRESS.replace_all(&self.stderr, "").trim())
+    }
+
+    /// How the run ended, for a snapshot.
+    pub fn summary(&self) -> String {
+        let start = ["\nApply ", "\nDestroy "].iter().find_map(|it| self.stdout.rfind(it));
+        self.normalize(self.stdout[start.unwrap()..].trim())
+    }
+
+    /// Asserts that the progress shows each of `steps`, in that order.
+    #[track_caller]
+    pub fn in_order(self, steps: &[&str]) -> Self {
+        let places: Option<Vec<_>> = steps.iter().map(|step| self.stderr.find(step)).collect();
+        assert!(places.is_some_and(|it| it.is_sorted()), "expected in order: {steps:?}\n{self:?}");
+        self
     }
 
     /// Any text in the form for snapshots, for a test that snapshots one stream alone.

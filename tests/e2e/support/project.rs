@@ -8,7 +8,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::{Invocation, Output, sandbox};
+use super::{Invocation, Output, Running, Sandbox, eventually, sandbox};
 
 /// Stands for the project's name in files, arguments, variables, input and expected output.
 pub(super) const PLACEHOLDER: &str = "TEST_NAME";
@@ -23,7 +23,12 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        Self { kubeconfig: Some(sandbox().kubeconfig()), ..Self::offline() }
+        Self::on(sandbox())
+    }
+
+    /// For a test that needs a cluster of its own.
+    pub fn on(sandbox: &Sandbox) -> Self {
+        Self { kubeconfig: Some(sandbox.kubeconfig()), ..Self::offline() }
     }
 
     /// With a namespace of its name, which is not part of its stack.
@@ -107,10 +112,49 @@ impl Project {
         self.kubectl(&["-n", PLACEHOLDER].into_iter().chain(line.split(' ')).collect::<Vec<_>>())
     }
 
+    /// Runs `kubectl VERB` on a manifest, in the project's namespace.
+    #[track_caller]
+    pub fn send(&self, verb: &str, manifest: &str) {
+        let arguments: Vec<_> = verb.split(' ').chain(["-n", PLACEHOLDER, "-f-"]).collect();
+        self.kubectl_command(&arguments).stdin(manifest).run().success();
+    }
+
     /// An object in the project's namespace, or a cluster-wide one. Null if there is none.
     #[track_caller]
     pub fn live(&self, kind: &str, name: &str) -> Value {
         self.get(kind, PLACEHOLDER, name).unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn uid(&self, kind: &str, name: &str) -> String {
+        self.live(kind, name)["metadata"]["uid"].as_str().unwrap().to_owned()
+    }
+
+    /// Plays a controller: merges `status` into an object's.
+    #[track_caller]
+    pub fn report(&self, kind: &str, name: &str, status: Value) {
+        let patch = serde_json::json!({"status": status}).to_string();
+        self.kubectl(&[
+            "-n",
+            PLACEHOLDER,
+            "patch",
+            kind,
+            name,
+            "--subresource=status",
+            "--type=merge",
+            "--patch",
+            &patch,
+        ]);
+    }
+
+    #[track_caller]
+    pub fn await_object(&self, kind: &str, name: &str) {
+        eventually(name, || self.live(kind, name).is_object());
+    }
+
+    /// Starts an apply, and does not wait for it.
+    pub fn start_apply(&self) -> Running<'_> {
+        self.command(&["apply", "--auto-approve"]).start()
     }
 
     /// The uids of the pods in the project's namespace.

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+pub use noise::remove as remove_noise;
 pub use record::record;
 
 /// A configuration, `<name>.tf`. Its recording is `recorded/<name>.json`.

@@ -138,12 +138,12 @@ impl Relay {
 
         head.headers.remove(header::HOST);
         let mut body = body.to_vec();
-if let Fault::Rename { server, client } = fault {
-body = record.body.replace(client, server).into_bytes();
-head.headers.remove(header::CONTENT_LENGTH);
-head.headers.remove(header::ACCEPT_ENCODING);
-}
-let forward = self.upstream.send(http::Request::from_parts(head, body.into()));
+        if let Fault::Rename { server, client } = fault {
+            body = record.body.replace(client, server).into_bytes();
+            head.headers.remove(header::CONTENT_LENGTH);
+            head.headers.remove(header::ACCEPT_ENCODING);
+        }
+        let forward = self.upstream.send(http::Request::from_parts(head, body.into()));
         match fault {
             Fault::Pass => Ok(forward.await?),
             Fault::Status(status) => refusal(status, None),
@@ -153,12 +153,13 @@ let forward = self.upstream.send(http::Request::from_parts(head, body.into()));
                 Ok(forward.await?)
             }
             Fault::Rename { server, client } => {
-let (mut head, body) = forward.await?.into_parts();
-head.headers.remove(header::CONTENT_LENGTH);
-let text = String::from_utf8_lossy(&body.collect().await?.to_bytes()).replace(server, client);
-Ok(Response::from_parts(head, text.into_bytes().into()))
-}
-Fault::DropRequest => bail!("request dropped"),
+                let (mut head, body) = forward.await?.into_parts();
+                head.headers.remove(header::CONTENT_LENGTH);
+                let text = String::from_utf8_lossy(&body.collect().await?.to_bytes())
+                    .replace(server, client);
+                Ok(Response::from_parts(head, text.into_bytes().into()))
+            }
+            Fault::DropRequest => bail!("request dropped"),
             Fault::DropReply => {
                 forward.await?;
                 bail!("reply dropped")

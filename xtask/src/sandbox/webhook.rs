@@ -29,11 +29,13 @@ pub struct Webhook {
 impl Webhook {
     /// `decide` is given the `request` of each review.
     pub fn start(decide: impl Fn(&Value) -> Admission + Send + Sync + 'static) -> Result<Self> {
-        let (runtime, credentials, decide) = (background_runtime()?, Credentials::generate()?, Arc::new(decide));
+        let (runtime, credentials, decide) =
+            (background_runtime()?, Credentials::generate()?, Arc::new(decide));
         let handle = move |request: http::Request<Incoming>| {
             let decide = Arc::clone(&decide);
             async move {
-                let mut review: Value = serde_json::from_slice(&request.into_body().collect().await?.to_bytes())?;
+                let mut review: Value =
+                    serde_json::from_slice(&request.into_body().collect().await?.to_bytes())?;
                 let request = review["request"].take();
                 let verdict = match decide(&request) {
                     Admission::Allow => Some((true, "")),
@@ -42,10 +44,16 @@ impl Webhook {
                 };
                 let (allowed, message) = verdict.context("not up")?;
                 review["response"] = json!({"uid": request["uid"], "allowed": allowed, "status": {"message": message}});
-                Ok(Response::builder().header("content-type", "application/json").body(review.to_string().into_bytes().into())?)
+                Ok(Response::builder()
+                    .header("content-type", "application/json")
+                    .body(review.to_string().into_bytes().into())?)
             }
         };
         let port = runtime.block_on(server::spawn(Some(credentials.tls_acceptor()?), handle))?;
-        Ok(Self { _server: runtime, url: format!("https://127.0.0.1:{port}/"), ca_pem: credentials.ca_pem })
+        Ok(Self {
+            _server: runtime,
+            url: format!("https://127.0.0.1:{port}/"),
+            ca_pem: credentials.ca_pem,
+        })
     }
 }

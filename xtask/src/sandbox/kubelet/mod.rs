@@ -83,13 +83,15 @@ impl Kubelet {
             return Ok(Action::await_change());
         }
 
-        if phase == Some("Pending") && let Some(status) = environment::lack(&client, &pod).await? {
-if status["containerStatuses"] != json!(pod.status)["containerStatuses"] {
-set_status(&api, &pod, status).await?;
-}
-return Ok(Action::requeue(std::time::Duration::from_millis(500)));
-}
-let admission = self.admit(&pod);
+        if phase == Some("Pending")
+            && let Some(status) = environment::lack(&client, &pod).await?
+        {
+            if status["containerStatuses"] != json!(pod.status)["containerStatuses"] {
+                set_status(&api, &pod, status).await?;
+            }
+            return Ok(Action::requeue(std::time::Duration::from_millis(500)));
+        }
+        let admission = self.admit(&pod);
         let now = Timestamp::now();
         let snapshot = Snapshot::new(&pod, admission, now);
         if let Some(status) = snapshot.status_change() {

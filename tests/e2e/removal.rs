@@ -1,0 +1,70 @@
+//! Deleting what holds other things, or is held by them.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::support::Project;
+use crate::support::hcl::{NAMESPACE, WIDGETS, config_map, definition, deployment, widget};
+
+const HOLD: &str = r#"--type=merge --patch={"metadata":{"finalizers":["example.com/hold"]}}"#;
+const LET_GO: &str = r#"--type=merge --patch={"metadata":{"finalizers":null}}"#;
+
+#[test]
+fn a_custom_resource_goes_before_its_operator_and_its_finalizer_is_named_and_kept() {
+    let project = Project::with_namespace();
+    project.converge(&[
+        &deployment("operator", "operator"),
+        &definition(json!(null), false),
+        &widget("blue", "{}"),
+    ]);
+    project.by_hand(&format!("patch {WIDGETS} blue {HOLD}"));
+    let output = project.run(&["destroy", "--auto-approve", "--timeout=1s"]).failure();
+    assert_snapshot!(output.messages() + "\n" + &output.summary());
+    assert_eq!(
+        project.live(WIDGETS, "blue")["metadata"]["finalizers"],
+        json!(["example.com/hold"])
+    );
+    assert!(project.live("deployment", "operator").is_object());
+
+    project.by_hand(&format!("patch {WIDGETS} blue {LET_GO}"));
+    project.destroy().success().mentions("2 destroyed");
+}
+
+#[test]
+fn a_namespace_warns_of_what_it_takes_along_and_names_what_holds_it() {
+    let project = Project::new();
+    project.converge(&[NAMESPACE]);
+    project.by_hand("create configmap stranger");
+    project.by_hand(&format!("patch configmap stranger {HOLD}"));
+    assert_snapshot!(project.run(&["plan", "--destroy"]).success().messages());
+    let destroy = project.command(&["destroy", "--auto-approve"]).start();
+    destroy.shows("configmaps. has 1 resource instances; Some content in the namespace has finalizers remaining: example.com/hold");
+    project.by_hand(&format!("patch configmap stranger {LET_GO}"));
+    destroy.finish().success();
+}
+
+#[test]
+fn a_namespace_or_definition_stays_while_it_holds_what_must_stay() {
+    let project = Project::new();
+    let (crd, blue) = (definition(json!(null), false), widget("blue", "{}"));
+    project.converge(&[NAMESPACE, &crd, &blue]);
+    let let_go = "removed {\n from = kubernetes_manifest.blue\n lifecycle { destroy = false }\n}";
+    for blocks in [[&crd, &*blue], [NAMESPACE, &blue], [NAMESPACE, let_go]] {
+        project.configure(&blocks);
+        project.apply().failure().mentions("it holds Widget TEST_NAME/blue, which is to stay");
+    }
+
+    project.configure(&[&config_map("theirs", "1")]);
+    project.run(&["apply", "--auto-approve", "--stack=TEST_NAME-other"]).success();
+    assert_snapshot!(project.destroy().failure().messages());
+    assert!(project.live(WIDGETS, "blue").is_object());
+}
+
+#[test]
+fn a_system_namespace_is_only_let_go() {
+    let project = Project::new();
+    project.configure(&[&NAMESPACE.replace("TEST_NAME", "kube-node-lease")]);
+    project.run(&["apply", "--auto-approve", "--adopt"]).success();
+    project.destroy().success().mentions("1 let go");
+    assert_eq!(project.live("namespace", "kube-node-lease")["status"]["phase"], "Active");
+}

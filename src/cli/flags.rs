@@ -59,6 +59,9 @@ pub struct Planning {
     /// Move the objects and values that have a block here out of another stack
     #[arg(long, value_name = "[NAMESPACE/]STACK")]
     pub adopt_from: Option<String>,
+    /// Take passwords, keys and other generated values from this Terraform state [default: terraform.tfstate, if it is there]
+    #[arg(long, value_name = "FILE")]
+    pub from_state: Option<PathBuf>,
     /// Have the server check even the objects that are unchanged
     #[arg(long)]
     pub verify: bool,

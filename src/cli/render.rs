@@ -5,7 +5,7 @@ use super::flags::Variables;
 use super::{Exit, Session};
 use crate::config::{Address, Findings};
 use crate::diagnostic::Diagnostic;
-use crate::plan::Change;
+use crate::plan::{Change, Role};
 use crate::report::{self, ObjectFormat};
 use crate::resource::Outcome;
 
@@ -27,10 +27,15 @@ impl Render {
         let mut findings = Findings::default();
         let project = session.load(&self.variables, &mut findings);
         let draft = session.draft(&project, findings)?;
-        for patch in draft.patches() {
-            session.reporter.diagnostic(&Diagnostic::warning(format!(
-                "{patch} is left out, since it sets only some fields of an object"
-            )));
+        for (address, role) in draft.unrendered() {
+            let reason = if role == Role::Patch {
+                "it sets only some fields of an object"
+            } else {
+                "only `helm` can render it"
+            };
+            session
+                .reporter
+                .diagnostic(&Diagnostic::warning(format!("{address} is left out, since {reason}")));
         }
         let mut objects = vec![];
         for (address, change) in draft.objects() {

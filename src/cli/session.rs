@@ -8,7 +8,10 @@ use std::time::Duration;
 use super::flags::{DEFAULT_PARALLELISM, Globals, Planning, Variables, duration};
 use super::prompt;
 use crate::cluster::Redirect;
-use crate::config::{Assignment, Config, Fetcher, Findings, Inputs, Missing, Settings, Variable};
+use crate::config::{
+    Assignment, Config, Fetcher, Findings, Inputs, Missing, Seat, Settings, TerraformState,
+    Variable,
+};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::engine::{Draft, Options, Run, Selection};
 use crate::manifest::is_unknown_name;
@@ -192,6 +195,7 @@ impl Session {
             is_unattended: false,
             may_adopt: false,
             adopt_from: None,
+            terraform_state: TerraformState::default(),
             rolls_back: false,
             replace: vec![],
             selection: Selection::default(),
@@ -200,6 +204,16 @@ impl Session {
 
     pub fn planning_options(&self, project: &Project, flags: &Planning) -> Outcome<Options> {
         let plain = self.options(project)?;
+        let keeps_values =
+            project.config.resources().iter().any(|block| block.seat() == Seat::Home);
+        let at_hand = Some(TerraformState::default_path(&self.workspace()))
+            .filter(|path| keeps_values && path.is_file());
+        let terraform_state = flags
+            .from_state
+            .clone()
+            .or(at_hand)
+            .map(|path| TerraformState::read(&path))
+            .transpose()?;
         Ok(Options {
             is_origin_doubtful: plain.is_origin_doubtful || flags.state.is_some(),
             parallelism: flags.parallelism.into(),
@@ -210,6 +224,7 @@ impl Session {
                 .as_deref()
                 .map(|name| donor(name, &plain.stack))
                 .transpose()?,
+            terraform_state: terraform_state.unwrap_or_default(),
             replace: flags.replace.clone(),
             selection: Selection { targets: flags.target.clone(), excludes: flags.exclude.clone() },
             ..plain

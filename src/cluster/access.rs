@@ -31,7 +31,7 @@ const ARGUMENTS: &[(&str, &str)] = &[
 ];
 
 /// Accepted, and with no bearing on the connection.
-const OTHER_ARGUMENTS: &[&str] = &["experiments"];
+const OTHER_ARGUMENTS: &[&str] = &["experiments", "apply_retry_count", "in_cluster"];
 
 /// `--kubeconfig` and `--context`.
 #[derive(Clone, Debug, Default)]
@@ -190,6 +190,7 @@ fn exec_plugin(written: &Json) -> Option<Json> {
         json!({
             "apiVersion": exec["api_version"],
             "command": exec["command"],
+            "interactiveMode": "IfAvailable",
             "args": exec["args"].items().iter().map(text).collect::<Vec<_>>(),
             "env": variables.map(|(name, value)| json!({"name": name, "value": text(value)})).collect::<Vec<_>>(),
         })

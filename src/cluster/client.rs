@@ -77,6 +77,8 @@ impl std::fmt::Display for Request {
 pub struct Cluster {
     pub server: String,
     pub context: Option<String>,
+    /// Leads another program to this very cluster. It is empty for in-cluster credentials.
+    pub kubeconfig: Json,
     pub(super) client: kube::Client,
     pub(super) documents: Documents,
     pub(super) watches: Watches,
@@ -93,7 +95,7 @@ impl Cluster {
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Result<Arc<Self>, Diagnostic> {
         let server = endpoint.server();
-        let Endpoint { mut config, context } = endpoint;
+        let Endpoint { mut config, context, kubeconfig } = endpoint;
         config.default_retry = false;
         config.headers.push((
             USER_AGENT,
@@ -106,6 +108,7 @@ impl Cluster {
         Ok(Arc::new(Self {
             server,
             context,
+            kubeconfig,
             client,
             documents: Documents::default(),
             watches: Watches::default(),

@@ -16,6 +16,7 @@ use crate::object::{Json, JsonExt};
 pub struct Endpoint {
     pub(super) config: kube::Config,
     pub context: Option<String>,
+    pub(super) kubeconfig: Json,
 }
 
 impl Endpoint {
@@ -40,7 +41,7 @@ impl Access {
                     .note("there is no provider setting, no KUBECONFIG and no ~/.kube/config")
                     .hint("pass --kubeconfig FILE, or set `config_path` in the `provider \"kubernetes\"` block")
             })?;
-            return Ok(Endpoint { config, context: None });
+            return Ok(Endpoint { config, context: None, kubeconfig: json!({}) });
         };
         let kubeconfig = read_merged(&files)?;
         // The block's context belongs to the block's kubeconfig, which `--kubeconfig` replaces.
@@ -69,7 +70,15 @@ impl Access {
                 .hint("pass --context NAME"));
         }
         let context = context_name.filter(|_| overrides.get("host").is_none()).map(str::to_owned);
-        Ok(Endpoint { config: client_config(cluster, user).await?, context })
+        let kubeconfig = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "chosen",
+            "contexts": [{"name": "chosen", "context": {"cluster": "chosen", "user": "chosen"}}],
+            "clusters": [{"name": "chosen", "cluster": cluster}],
+            "users": [{"name": "chosen", "user": user}],
+        });
+        Ok(Endpoint { config: client_config(&kubeconfig).await?, context, kubeconfig })
     }
 
     /// `None` if nothing at all names a cluster.
@@ -186,18 +195,12 @@ fn entry(kubeconfig: &Json, kind: &str, name: &str) -> Result<Json, Diagnostic> 
     }
 }
 
-async fn client_config(cluster: Json, user: Json) -> Result<kube::Config, Diagnostic> {
+async fn client_config(kubeconfig: &Json) -> Result<kube::Config, Diagnostic> {
     let invalid = |error: &dyn std::error::Error| {
         Diagnostic::error(format!("invalid cluster settings: {}", causes(error)))
     };
-    let has_own_proxy = !cluster["proxy-url"].is_null();
-    let kubeconfig = serde_json::from_value(json!({
-        "current-context": "chosen",
-        "contexts": [{"name": "chosen", "context": {"cluster": "chosen", "user": "chosen"}}],
-        "clusters": [{"name": "chosen", "cluster": cluster}],
-        "users": [{"name": "chosen", "user": user}],
-    }));
-    let kubeconfig = kubeconfig.map_err(|error| invalid(&error))?;
+    let has_own_proxy = !kubeconfig["clusters"][0]["cluster"]["proxy-url"].is_null();
+    let kubeconfig = serde_json::from_value(kubeconfig.clone()).map_err(|error| invalid(&error))?;
     let config =
         kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
     let mut config = config.map_err(|error| invalid(&error))?;

@@ -43,6 +43,10 @@ impl Api {
         Self::built_in("v1", "Pod", "pods")
     }
 
+    pub fn secrets() -> Self {
+        Self::built_in("v1", "Secret", "secrets")
+    }
+
     pub fn service_accounts() -> Self {
         Self::built_in("v1", "ServiceAccount", "serviceaccounts")
     }

@@ -74,6 +74,10 @@ impl Address {
         Self(self.0.last().cloned().into_iter().collect())
     }
 
+    pub(super) fn parts(&self) -> &[(String, Key)] {
+        &self.0
+    }
+
     /// Without its keys.
     pub fn block(&self) -> Self {
         Self(self.0.iter().map(|(name, _)| (name.clone(), Key::None)).collect())

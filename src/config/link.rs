@@ -60,6 +60,14 @@ fn attribute_read<'a>(steps: &'a [Step], repetition: &Repetition) -> Option<(&'a
     }
 }
 
+fn lists_metadata(steps: &[Step]) -> bool {
+    let is_listed = |(name, next): (&Step, &Step)| {
+        name_of(name).is_some_and(|name| name.text == "metadata") && name_of(next).is_none()
+    };
+    steps.iter().tuple_windows().any(is_listed)
+        || steps.iter().any(|step| matches!(step, Step::Splat(_, inner) if lists_metadata(inner)))
+}
+
 impl Module {
     /// What `reference` names, and how many of its steps the name takes.
     pub fn target(&self, reference: &Reference) -> Result<(Target, usize), Diagnostic> {
@@ -174,6 +182,9 @@ impl Module {
                 (Kind::Resource(resource), Use::Token(span)) => {
                     _ = resource.uses.token.get_or_insert(span)
                 }
+                (Kind::Resource(resource), Use::ListedMetadata) => {
+                    resource.uses.listed_metadata = true
+                }
                 (Kind::Resource(resource), Use::Trigger) => resource.uses.as_trigger = true,
                 _ => {}
             }
@@ -193,6 +204,7 @@ impl Module {
 
 enum Use {
     Address,
+    ListedMetadata,
     Token(Span),
     Trigger,
 }
@@ -241,6 +253,10 @@ impl Linker<'_> {
                     .for_each(|trigger| self.trigger(trigger, &in_instance));
                 in_instance.push(Target::Itself);
                 self.read(Condition::references(&resource.lifecycle.postconditions), &in_instance);
+                self.read(
+                    resource.provisioners.iter().flat_map(|it| body_references(&it.body)),
+                    &in_instance,
+                );
                 self.wait_for(&resource.depends_on);
             }
             Kind::Call(call) => {
@@ -275,6 +291,9 @@ impl Linker<'_> {
                         {
                             Some((of, Use::Address))
                         }
+                        Some((of, Some(("metadata", _)))) if lists_metadata(&reference.steps) => {
+                            Some((of, Use::ListedMetadata))
+                        }
                         Some((of, Some(("default_secret_name", span)))) => {
                             Some((of, Use::Token(span.clone())))
                         }
@@ -285,7 +304,7 @@ impl Linker<'_> {
                 _ if at_hand.contains(&target) => continue,
                 Target::CountIndex => "a block that has `count`",
                 Target::EachKey | Target::EachValue => "a block that has `for_each`",
-                Target::Itself => "a `postcondition`",
+                Target::Itself => "a `postcondition` or a `provisioner`",
                 _ => continue,
             };
             let Name { text, span } = &reference.root;

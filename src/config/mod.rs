@@ -11,6 +11,7 @@ mod module;
 mod overrides;
 mod settings;
 mod source;
+mod state;
 mod token;
 
 use std::collections::HashSet;
@@ -18,13 +19,14 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use address::Address;
-pub use blocks::{Mode, Refactorings, ResourceBlock, Variable, dotted_path};
-pub use evaluation::{Done, Evaluation, Node, Provider, Stage, Task, Work, Write};
+pub use blocks::{Mode, Refactorings, ResourceBlock, Seat, Variable, dotted_path};
+pub use evaluation::{Done, Evaluation, Node, Provider, Provision, Stage, Task, Work, Write};
 pub use inputs::{Assignment, Inputs, Missing};
 use itertools::Itertools;
 use module::{Item, Kind, Module};
 pub use settings::Settings;
 pub use source::Fetcher;
+pub use state::TerraformState;
 
 use crate::diagnostic::{Diagnostics, Span};
 

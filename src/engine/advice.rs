@@ -44,7 +44,11 @@ impl Survey<'_> {
         let Some(Unchecked::Awaits(missing)) = &declared.change.unchecked else { return None };
         let (field, hint) = match missing {
             Prerequisite::Object(_)
-                if declared.change.role == Role::Patch && self.follows_a_controller(declared) =>
+                if declared.change.role == Role::Patch && self.follows_a_controller(declared)
+                    || self.follows(declared, |it| {
+                        it.block.has_provisioners()
+                            || it.change.role == Role::Release && it.change.unchecked.is_some()
+                    }) =>
             {
                 return None;
             }
@@ -76,7 +80,7 @@ impl Survey<'_> {
         let comes_with_its_namespace = wanted.kind.is("ServiceAccount") && wanted.name == "default";
         self.by_identity.contains_key(&(place, wanted))
             || comes_with_its_namespace
-            || self.plan.declared.iter().any(could_be)
+            || self.plan.declared.iter().any(|it| could_be(it) || it.change.brings.contains(wanted))
     }
 
     fn may_define(&self, declared: &Declared, wanted: &GroupKind) -> bool {
@@ -84,27 +88,36 @@ impl Survey<'_> {
             let body = &it.change.body;
             let is_its_definition = body.is_kind(GroupKind::CRD)
                 && GroupKind::defined_by(body).is_none_or(|kind| kind == *wanted);
-            it.change.role == Role::Object && (body["kind"].is_null() || is_its_definition)
+            match it.change.role {
+                Role::Object => body["kind"].is_null() || is_its_definition,
+                Role::Release => {
+                    it.change.unchecked.is_some() || it.change.defines.contains(wanted)
+                }
+                _ => false,
+            }
         };
         self.plan.declared.iter().any(defines) || self.follows_a_controller(declared)
     }
 
     fn follows_a_controller(&self, declared: &Declared) -> bool {
         // A controller is a workload, or a custom resource that has one installed.
-        let installs = |it: &&Declared| {
+        let installs = |it: &Declared| {
             let is_custom = GroupKind::of(&it.change.body)
                 .is_some_and(|kind| !is_built_in(&kind.group, &kind.kind));
             is_custom
+                || it.block.has_provisioners()
                 || it.change.body.pod_template().is_some()
                 || it.change.body["kind"] == "APIService"
         };
+        self.follows(declared, |it| {
+            !matches!(it.change.role, Role::Patch | Role::Query) && installs(it)
+        })
+    }
+
+    fn follows(&self, declared: &Declared, test: impl Fn(&Declared) -> bool) -> bool {
         let graph = self.draft.evaluation.graph();
         let upstream: HashSet<_> = graph.sorted(graph.needs(declared.node)).into_iter().collect();
-        self.plan
-            .declared
-            .iter()
-            .filter(installs)
-            .any(|it| it.change.role == Role::Object && upstream.contains(&it.node))
+        self.plan.declared.iter().any(|it| upstream.contains(&it.node) && test(it))
     }
 
     /// A container reads its environment once, so it goes on with the old values.
@@ -193,7 +206,6 @@ fn unmatched_flags(plan: &Plan, draft: &Draft, options: &Options) -> Vec<Diagnos
         .iter()
         .flat_map(|site| site.stack.record().entries())
         .map(|entry| &entry.address)
-        .chain(plan.sites.iter().flat_map(|site| site.stack.valued()))
         .filter_map(|address| address.parse().ok());
     let known = draft
         .declared

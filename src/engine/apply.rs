@@ -13,7 +13,7 @@ use super::planner::report;
 use super::record::Records;
 use super::site::Site;
 use super::sites::Sites;
-use super::{Draft, Event, Goal, Plan, Summary, order};
+use super::{Draft, Event, Goal, Plan, Summary, order, provision};
 use crate::config::{Address, Done, Findings, Stage, Task, Work, Write};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::eval::Phase;
@@ -34,7 +34,9 @@ pub struct Applier<'a> {
     renamed: HashMap<&'a Address, &'a Removal>,
     /// By site. It grows as names become known.
     spared: RefCell<HashMap<String, Rc<HashSet<Identity>>>>,
-    under_way: RefCell<HashMap<Address, UnderWay>>,
+    pub under_way: RefCell<HashMap<Address, UnderWay>>,
+    /// The values of the blocks that need no cluster.
+    local: RefCell<HashMap<Address, Value>>,
     /// With `--rollback-on-failure`, those that have been written, in that order.
     pub written: RefCell<Vec<UnderWay>>,
     /// What the run's instances may have had remembered, with their sites.
@@ -67,6 +69,7 @@ pub async fn apply(draft: &mut Draft<'_>, sites: &Sites, plan: &Plan<'_>) -> Out
         renamed: plan.renamed(),
         spared: plan.spared.clone().into(),
         under_way: RefCell::default(),
+        local: RefCell::default(),
         written: RefCell::default(),
         subjects: RefCell::default(),
     };
@@ -95,7 +98,8 @@ impl Applier<'_> {
     async fn run(&self, task: Task<'_>) -> Option<(NodeId, Outcome<Done>)> {
         let outcome = match &task.work {
             Work::Write(write) => self.write(&task, write).await,
-            Work::Wait(stage) => self.wait(&task.address, *stage).await,
+            Work::Wait(stage) => self.wait(&task, *stage).await,
+            Work::Provision(all) => self.provision(&task.address, all).await,
             Work::Skip { cause } => {
                 let skipped = self
                     .planned
@@ -123,8 +127,15 @@ impl Applier<'_> {
     async fn write(&self, task: &Task<'_>, write: &Write) -> Outcome<Value> {
         let Task { address, resource: block, .. } = task;
         let mut findings = Findings::default();
-        let resource = self.sites.catalog.build(block, &write.block, &mut findings);
+        let mut resource = self.sites.build(task, write, &mut findings);
         report(self.sites, findings.diagnostics)?;
+        if let Some(resource) = &mut resource
+            && let Some(looked) =
+                resource.look_locally(false, self.planned.get(address).map(|it| &it.change)).await
+        {
+            self.local.borrow_mut().insert(address.clone(), resource.read());
+            return looked.map(|_| resource.read());
+        }
         let connection =
             self.sites.connect(&write.provider).await?.filter(|_| !address.is_placeholder());
         let Some((mut resource, connection)) = resource.zip(connection) else {
@@ -171,6 +182,9 @@ impl Applier<'_> {
         };
         let (options, writer) = (&self.sites.options, self.records.writer(site).await?);
         self.subjects.borrow_mut().insert((site.key.clone(), address.to_string()));
+        if block.has_provisioners() && planned.is_none_or(provision::may_make) {
+            writer.remember(&address.to_string(), Fact::Unfinished, true.into()).await?;
+        }
         let mandate = Mandate {
             writer: &writer,
             planned,
@@ -209,16 +223,22 @@ impl Applier<'_> {
         Ok(value)
     }
 
-    async fn wait(&self, address: &Address, stage: Stage) -> Outcome<Value> {
+    async fn wait(
+        &self,
+        Task { address, resource: block, .. }: &Task<'_>,
+        stage: Stage,
+    ) -> Outcome<Value> {
         let Some(mut instance) = self.under_way.borrow_mut().remove(address) else {
-            return Ok(Value::unknown());
+            return Ok(self.local.borrow().get(address).cloned().unwrap_or_else(Value::unknown));
         };
         let (writer, mut resource) =
             (self.records.writer(&instance.site).await?, instance.resource.lock().await);
         let reached = resource.wait(&instance.context, &writer, stage).await?;
         let value = resource.read();
         drop(resource);
-        if reached == Stage::Settled && !std::mem::replace(&mut instance.is_finished, true) {
+        let is_done =
+            reached == Stage::Settled && (stage == Stage::Settled || !block.has_provisioners());
+        if is_done && !std::mem::replace(&mut instance.is_finished, true) {
             let (subject, action) = (address.to_string(), instance.action);
             self.sites.shared.note_progress();
             self.sites.emit(Event::Finished { subject: &subject, action });

@@ -8,14 +8,13 @@ use itertools::Itertools;
 use super::claims::Claims;
 use super::order;
 use super::plan::Declared;
-use crate::cluster::Access;
 use crate::config::{
-    Address, Config, Evaluation, Findings, Inputs, Provider, ResourceBlock, Task, Work, Write,
+    Address, Config, Evaluation, Findings, Inputs, Provider, ResourceBlock, Seat, Task, Work, Write,
 };
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::graph::NodeId;
 use crate::plan::{Change, Role};
-use crate::resource::{Catalog, unserved_types};
+use crate::resource::{Catalog, Given, check_provider, provisioner, unserved_types};
 use crate::syntax::Expr;
 use crate::value::Value;
 
@@ -40,9 +39,15 @@ impl<'c> Draft<'c> {
         let (mut declared, mut faulty, mut built) = (vec![], vec![], HashSet::new());
         let claims = Claims::default();
         while let Some(Task { node, address, resource: block, work }) = evaluation.next_task() {
-            let Work::Write(Write { block: content, provider, .. }) = work else { continue };
+            let Work::Write(Write { block: content, provider, .. }) = work else {
+                evaluation.complete(node, Ok(Value::null().into()));
+                continue;
+            };
             built.insert(&block.header);
-            let resource = catalog.build(block, &content, findings);
+            let resource = catalog.build(
+                &Given { block, address: &address, content: &content, provider: Some(&provider) },
+                findings,
+            );
             evaluation.complete(
                 node,
                 Ok(resource
@@ -74,12 +79,21 @@ impl<'c> Draft<'c> {
         // What no instance uses today must be valid too.
         let blocks = config.resources();
         findings.diagnostics.extend(unserved_types(&blocks));
+        for outline in
+            blocks.iter().flat_map(|block| block.provisioner_outlines(&mut Diagnostics::default()))
+        {
+            findings.diagnostics.take(provisioner::arguments(&outline));
+        }
         for block in blocks
             .into_iter()
             .filter(|block| !built.contains(&block.header) || block.has_dynamic_blocks())
         {
             let mut found = Findings::default();
-            catalog.build(block, &block.outline(&mut found.diagnostics), &mut found);
+            let content = block.outline(&mut found.diagnostics);
+            catalog.build(
+                &Given { block, address: &Address::default(), content: &content, provider: None },
+                &mut found,
+            );
             let known: HashSet<_> = findings
                 .diagnostics
                 .iter()
@@ -92,27 +106,36 @@ impl<'c> Draft<'c> {
                 .diagnostics
                 .extend(found.diagnostics.into_iter().filter(|it| it.is_error() && is_new(it)));
         }
-        let draft = Self { evaluation, declared, catalog, faulty };
-        for block in draft.providers().iter().filter_map(|provider| provider.block.as_ref()) {
-            findings.diagnostics.take(Access::from_block(block));
-        }
+        let mut draft = Self { evaluation, declared, catalog, faulty };
+        let providers = draft.providers();
+        findings.diagnostics.extend(providers.iter().flat_map(|provider| check_provider(provider)));
+        providers.into_iter().take(1).for_each(|home| draft.evaluation.set_home(home));
         draft
     }
 
-    /// Every Kubernetes provider that is written or used, as the last walk evaluated it. The first
+    /// Every provider of a cluster that is written or used, as the last walk evaluated it. The first
     /// is that of the stack's home.
     pub(super) fn providers(&self) -> Vec<Rc<Provider>> {
-        let used: HashSet<_> =
-            self.declared.iter().map(|declared| &declared.provider.address).collect();
+        let placed = self
+            .declared
+            .iter()
+            .filter(|it| it.block.seat() == Seat::Provider)
+            .map(|it| &it.provider);
+        let used: HashSet<_> = placed.clone().map(|provider| &provider.address).collect();
         let is_ours = |provider: &Rc<Provider>| {
-            provider.is_of("kubernetes") || used.contains(&provider.address)
+            ["kubernetes", "helm", "kubectl"].iter().any(|name| provider.is_of(name))
+                || used.contains(&provider.address)
         };
         let written =
             self.evaluation.providers().into_iter().map(|(_, provider)| provider).filter(is_ours);
-        let all = written.chain(self.declared.iter().map(|declared| declared.provider.clone()));
+        let all = written.chain(placed.cloned());
         let mut all = all.unique_by(|provider| provider.address.clone()).collect_vec();
         all.sort_by_key(|provider| {
-            (provider.address != DEFAULT_PROVIDER, provider.address.clone())
+            (
+                provider.address != DEFAULT_PROVIDER,
+                !provider.is_of("kubernetes"),
+                provider.address.clone(),
+            )
         });
         if all.is_empty() {
             all.push(Rc::new(Provider { address: DEFAULT_PROVIDER.to_owned(), block: None }));
@@ -151,13 +174,11 @@ impl<'c> Draft<'c> {
         self.declared.iter().map(|it| (&it.address, nearest(it.node))).sorted().collect()
     }
 
-    /// They are no whole objects, so they cannot be rendered.
-    pub fn patches(&self) -> impl Iterator<Item = &Address> {
-        self.declared
-            .iter()
-            .filter(|it| it.change.role == Role::Patch)
-            .map(|it| &it.address)
-            .sorted()
+    /// The patches and releases, which cannot be rendered.
+    pub fn unrendered(&self) -> impl Iterator<Item = (&Address, Role)> {
+        let all = self.declared.iter().map(|it| (&it.address, it.change.role));
+        all.filter(|(_, role)| matches!(role, Role::Patch | Role::Release))
+            .sorted_by_key(|(address, _)| *address)
     }
 
     pub fn answer(&self, expr: &Expr) -> Result<String, Diagnostics> {

@@ -32,6 +32,11 @@ pub enum Event<'a> {
         subject: &'a str,
         obstacle: &'a str,
     },
+    /// From a provisioner.
+    Output {
+        subject: &'a str,
+        line: &'a str,
+    },
     Finished {
         subject: &'a str,
         action: Action,

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::plan::Removal;
+use super::plan::{Declared, Removal};
 use super::site::Site;
-use super::{Goal, Options, Plan};
+use super::{Draft, Goal, Options, Plan};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::plan::{Action, holds_data};
+use crate::plan::{Action, Change, Role, holds_data};
 
-pub fn refusals(plan: &Plan, options: &Options) -> Diagnostics {
+pub fn refusals(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
     let of_site = |site: &Site| {
         [other_origin, lost_record].into_iter().find_map(|guard| guard(plan, site, options))
     };
@@ -21,13 +21,13 @@ pub fn refusals(plan: &Plan, options: &Options) -> Diagnostics {
         .into_iter()
         .chain(protected(plan))
         .chain(renamed_data(plan, options))
+        .chain(rotations(plan, draft, options))
         .chain(unasked_adoptions(plan, options))
         .collect()
 }
 
 fn destroys_in(plan: &Plan, site: &Site) -> bool {
     let deletes = plan.removals_in(site).any(|removal| removal.change.action.is_destructive());
-    let deletes = deletes || plan.forgotten.iter().any(|it| it.site.key == site.key);
     deletes || plan.declared_in(site).any(|declared| declared.change.may_destroy())
 }
 
@@ -132,4 +132,46 @@ fn unasked_adoptions(plan: &Plan, options: &Options) -> Option<Diagnostic> {
     };
     let error = Diagnostic::error(format!("{subject} outside this stack"));
     Some(error.hint("to take over what the plan shows as \"adopt\", pass --adopt beside --auto-approve, or add `import` blocks"))
+}
+
+/// What Terraform generated is only in its state. A new value in its place could lock a database out.
+fn rotations(plan: &Plan, draft: &Draft, options: &Options) -> Vec<Diagnostic> {
+    let is_new = |it: &&Declared| {
+        ["random_", "tls_"].iter().any(|prefix| it.block.type_name.text.starts_with(prefix))
+            && matches!(it.change.action, Action::Create | Action::Replace)
+            && !options.replace.iter().any(|named| named.covers(&it.address))
+    };
+    let generated = plan.declared.iter().filter(is_new).collect_vec();
+    let overwrites = |it: &&Declared| {
+        let Change { live: Some(live), unknown, body, role, .. } = &it.change else { return false };
+        let is_foreign = it.change.adopts
+            || it.change.action == Action::Create
+            || it.site.iter().any(|site| site.stack.was_lost);
+        is_foreign
+            && unknown.iter().any(|path| {
+                *role == Role::Release
+                    || path.counterpart(body, live).is_some_and(|there| there.find(live).is_some())
+            })
+    };
+    let refusal = |victim: &Declared| {
+        let graph = draft.evaluation.graph();
+        let upstream: HashSet<_> = graph.sorted([victim.node]).into_iter().collect();
+        let source = generated
+            .iter()
+            .filter(|it| upstream.contains(&it.node))
+            .min_by_key(|it| &it.address)?;
+        let error = Diagnostic::error(format!(
+            "taking over {} would overwrite a live value with a newly generated one",
+            victim.change.identity.as_ref()?
+        ));
+        Some(error.label(&victim.block.header, "this exists").label(&source.block.header, "this would be made anew")
+.hint("to keep the value, pass Terraform's state: `terraform state pull > old.tfstate`, then --from-state old.tfstate")
+.hint(format!("to rotate it, pass --replace '{}'", source.address)))
+    };
+    plan.declared
+        .iter()
+        .filter(|_| !generated.is_empty())
+        .filter(overwrites)
+        .filter_map(refusal)
+        .collect()
 }

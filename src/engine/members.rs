@@ -10,14 +10,13 @@ use crate::config::Address;
 use crate::object::{Identity, Json};
 use crate::plan::Diff;
 use crate::readiness::Verdict;
-use crate::resource::{Health, health};
+use crate::resource::{Health, health, release_health};
 use crate::stack::Fact;
 
 pub struct Member {
     /// `None` if the record was lost.
     pub address: Option<Address>,
-    /// `None` for a remembered value.
-    pub identity: Option<Identity>,
+    pub identity: Identity,
     site: Rc<Site>,
 }
 
@@ -31,13 +30,9 @@ pub fn of(sites: &[Rc<Site>]) -> Vec<Member> {
             .keys()
             .chain(stack.record().entries().map(|entry| &entry.identity))
             .unique();
-        let objects = identities.map(|identity| {
-            (stack.recorded(identity).map(|entry| &entry.address), Some(identity.clone()))
-        });
-        let all = objects.chain(stack.valued().map(|address| (Some(address), None)));
-        members.extend(all.map(|(address, identity)| Member {
-            address: address.and_then(|it| it.parse().ok()),
-            identity,
+        members.extend(identities.map(|identity| Member {
+            address: site.address_of(identity),
+            identity: identity.clone(),
             site: site.clone(),
         }));
     }
@@ -53,16 +48,13 @@ pub async fn healths(members: &[Member]) -> Vec<Health> {
 
 impl Member {
     pub fn subject(&self) -> String {
-        self.address
-            .as_ref()
-            .map(Address::to_string)
-            .or_else(|| self.identity.as_ref().map(Identity::to_string))
-            .unwrap_or_default()
+        self.address.as_ref().map_or_else(|| self.identity.to_string(), Address::to_string)
     }
 
     /// With its secrets masked. For a patch it is the target.
     pub fn object(&self) -> Option<Json> {
-        let (stack, identity) = (&self.site.stack, self.identity.as_ref()?);
+        let (stack, identity) =
+            (&self.site.stack, Some(&self.identity).filter(|it| !it.is_value())?);
         let entries =
             stack.record().entries().filter(|entry| entry.identity.whole() == identity.whole());
         Diff::view(
@@ -73,7 +65,7 @@ impl Member {
 
     async fn health(&self) -> Health {
         let (stack, plain) = (&self.site.stack, |verdict| Health { verdict, cause: None });
-        let Some(identity) = &self.identity else { return plain(Verdict::Ready) };
+        let identity = &self.identity;
         let has_succeeded = [identity.key(), self.subject()]
             .iter()
             .any(|subject| stack.memory.recall(subject, Fact::Success).is_some());
@@ -82,7 +74,8 @@ impl Member {
                 plain(Verdict::ReadyBut("it succeeded, and has deleted itself".to_owned()))
             }
             None => plain(Verdict::Failed("it is not in the cluster".to_owned())),
-            Some(_) if identity.part.is_some() => plain(Verdict::Ready),
+            Some(_) if identity.is_release() => release_health(&stack.cluster, identity).await,
+            Some(_) if !identity.is_object() => plain(Verdict::Ready),
             Some(member) => health(&stack.cluster, &member.api, &member.object).await,
         }
     }

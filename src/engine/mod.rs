@@ -11,11 +11,11 @@ mod event;
 mod guards;
 mod members;
 mod memo;
-mod memories;
 mod order;
 mod outputs;
 mod plan;
 mod planner;
+mod provision;
 mod prune;
 mod record;
 mod removals;
@@ -36,7 +36,7 @@ pub use selection::Selection;
 use sites::Sites;
 
 use crate::cluster::Redirect;
-use crate::config::Address;
+use crate::config::{Address, TerraformState};
 use crate::diagnostic::Diagnostic;
 use crate::resource::{Catalog, Outcome, Policy};
 use crate::stack::{LockTimes, Origin, Output, StackName};
@@ -54,6 +54,8 @@ pub struct Options {
     pub is_unattended: bool,
     pub may_adopt: bool,
     pub adopt_from: Option<StackName>,
+    /// Where the values come from that the stack does not remember yet.
+    pub terraform_state: TerraformState,
     pub rolls_back: bool,
     pub replace: Vec<Address>,
     pub selection: Selection,
@@ -74,7 +76,7 @@ impl<'c> Run<'c> {
     pub async fn plan(&mut self, goal: Goal) -> Outcome<Plan<'c>> {
         let plan = planner::plan(&mut self.draft, &self.sites, goal).await?;
         self.sites.emit(Event::Planned(&plan));
-        guards::refusals(&plan, &self.sites.options).into_result(plan)
+        guards::refusals(&plan, &self.draft, &self.sites.options).into_result(plan)
     }
 
     /// No lock is held while the user reads the plan. If another run got in between, there is a

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::plan::Declared;
 use crate::config::{Evaluation, Node, Stage};
 use crate::graph::{Graph, NodeId};
-use crate::object::{GroupKind, JsonExt};
+use crate::object::{GroupKind, Identity, JsonExt};
 use crate::plan::{Milestone, Role, infer_order};
 
 /// Strongest first.
@@ -46,8 +46,19 @@ pub fn reading_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(Nod
     let crds = declared
         .iter()
         .filter(|it| it.change.role == Role::Object && it.change.body.is_kind(GroupKind::CRD));
-    let definitions: HashMap<_, _> = crds
+    let mut definitions: HashMap<_, _> = crds
         .filter_map(|it| Some(((it.place(), GroupKind::defined_by(&it.change.body)?), it.node)))
+        .collect();
+    definitions.extend(
+        declared.iter().flat_map(|it| {
+            it.change.defines.iter().map(|kind| ((it.place(), kind.clone()), it.node))
+        }),
+    );
+    let brought: HashMap<_, _> = declared
+        .iter()
+        .flat_map(|it| {
+            it.change.brings.iter().map(|brought| ((it.place(), brought.clone()), it.node))
+        })
         .collect();
     let mut edges = vec![];
     for it in declared.iter().sorted_by_key(|it| &it.address) {
@@ -59,11 +70,22 @@ pub fn reading_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(Nod
             .and_then(|target| writers.get(&(it.place(), target)));
         let definition =
             GroupKind::of(&it.change.body).and_then(|kind| definitions.get(&(it.place(), kind)));
+        let uses = it
+            .change
+            .brings
+            .iter()
+            .filter_map(|made| definitions.get(&(it.place(), made.kind.clone())));
+        let namespace = it
+            .change
+            .body
+            .namespace()
+            .and_then(|name| brought.get(&(it.place(), Identity::of_namespace(name))));
         let needs = read
             .into_iter()
             .flatten()
             .map(|node| (node, Stage::Settled))
-            .chain(definition.map(|node| (node, Stage::Ready)));
+            .chain(definition.into_iter().chain(uses).map(|node| (node, Stage::Ready)))
+            .chain(namespace.map(|node| (node, Stage::Written)));
         edges.extend(needs.filter_map(|(need, stage)| {
             Some((it.node, evaluation.instance_at(*need)?.node(stage)))
         }));

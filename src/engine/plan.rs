@@ -34,7 +34,6 @@ pub struct Plan<'c> {
     pub(super) sites: Vec<Rc<Site>>,
     pub(super) declared: Vec<Declared<'c>>,
     pub(super) removals: Vec<Removal>,
-    pub(super) forgotten: Vec<Forgotten>,
     /// By site: all that the run wants to keep there.
     pub(super) spared: HashMap<String, Rc<HashSet<Identity>>>,
     pub(super) refactorings: Refactorings,
@@ -65,13 +64,6 @@ pub(super) struct Removal {
     pub is_succeeded: bool,
     /// It goes before its successor comes, and not with the pruning.
     pub goes_first: bool,
-}
-
-/// A remembered value whose block is gone.
-pub(super) struct Forgotten {
-    pub address: Address,
-    pub site: Rc<Site>,
-    pub change: Change,
 }
 
 /// One entry of the plan as it is shown.
@@ -129,24 +121,15 @@ impl<'c> Plan<'c> {
             cluster: Some(&it.site.stack.cluster),
             change: &it.change,
         });
-        let forgotten = self.forgotten.iter().map(|it| Step {
-            address: Some(&it.address),
-            cluster: Some(&it.site.stack.cluster),
-            change: &it.change,
-        });
         declared
             .chain(removals)
-            .chain(forgotten)
             .sorted_by_key(|step| (step.change.may_destroy(), step.address, &step.change.identity))
             .collect()
     }
 
     pub fn has_changes(&self) -> bool {
         let is_change = |it: &Declared| !matches!(it.change.action, Action::Keep | Action::Read);
-        !self.outputs.is_empty()
-            || !self.removals.is_empty()
-            || !self.forgotten.is_empty()
-            || self.declared.iter().any(is_change)
+        !self.outputs.is_empty() || !self.removals.is_empty() || self.declared.iter().any(is_change)
     }
 
     /// The objects that go because their block now names another, by that block's address.

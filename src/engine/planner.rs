@@ -1,7 +1,7 @@
 //! The walk that asks the clusters what would change.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -11,14 +11,14 @@ use super::drive::drive;
 use super::plan::Declared;
 use super::site::Site;
 use super::sites::Sites;
-use super::{Draft, Event, Goal, Plan, advice, memories, order, outputs, removals};
+use super::{Draft, Event, Goal, Plan, advice, order, outputs, provision, removals};
 use crate::config::{Done, Findings, Task, Work, Write};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::eval::Phase;
 use crate::graph::NodeId;
 use crate::object::{GroupKind, JsonExt};
 use crate::plan::{Action, Change, Diff, Role, Unchecked};
-use crate::resource::Outcome;
+use crate::resource::{Context, Outcome, provisioner};
 use crate::value::Value;
 
 pub async fn plan<'c>(draft: &mut Draft<'c>, sites: &Sites, goal: Goal) -> Outcome<Plan<'c>> {
@@ -52,13 +52,12 @@ pub async fn plan<'c>(draft: &mut Draft<'c>, sites: &Sites, goal: Goal) -> Outco
         sites: sites.opened(),
         declared,
         removals: vec![],
-        forgotten: vec![],
         spared: Default::default(),
         refactorings,
     };
     let mut found = advice::give(&plan, draft, &sites.options);
     found.extend(removals::add_to(&mut plan, draft, &left_out, sites).await);
-    plan.forgotten = memories::forgotten(&plan, draft, &left_out, &sites.options);
+    found.extend(provision::add_farewells(&mut plan, draft));
     report(sites, found)?;
     Ok(plan)
 }
@@ -126,15 +125,23 @@ async fn walk<'c>(
     goal: Goal,
 ) -> Outcome<Vec<Declared<'c>>> {
     let planner = Planner { sites, goal, claims: Claims::default(), declared: RefCell::default() };
+    let commands = RefCell::new(HashMap::new());
     draft.evaluation.set_aside(left_out);
     draft.evaluation.restart(Phase::Plan, order::reading_edges(&draft.evaluation, &draft.declared));
     drive(&mut draft.evaluation, async |task: Task<'c>| match &task.work {
         Work::Write(write) => Some((task.node, planner.plan(&task, write).await)),
+        Work::Provision(all) => {
+            let planned = provisioner::commands(all)
+                .map(|all| commands.borrow_mut().insert(task.address.clone(), all));
+            Some((task.node, planned.map(|_| Value::null().into())))
+        }
         _ => None,
     })
     .await;
     report(sites, draft.evaluation.take_diagnostics())?;
-    Ok(planner.declared.into_inner())
+    let mut declared = planner.declared.into_inner();
+    provision::add_commands(&mut declared, commands.into_inner());
+    Ok(declared)
 }
 
 /// Passes the warnings on, and gives back the errors.
@@ -156,15 +163,23 @@ impl<'c> Planner<'_, 'c> {
     async fn plan(&self, task: &Task<'c>, write: &Write) -> Outcome<Done> {
         let provider = &write.provider;
         let mut findings = Findings::default();
-        let resource = self.sites.catalog.build(task.resource, &write.block, &mut findings);
+        let resource = self.sites.build(task, write, &mut findings);
         report(self.sites, findings.diagnostics)?;
         let Some(mut resource) = resource else { return Ok(Value::unknown().into()) };
-        let connection = self.sites.connect(provider).await?;
+        // Unless it is applied, what a provider block is made from stays as it is.
+        let follows_change = write.follows_change && self.goal == Goal::Converge;
+        let local = resource
+            .look_locally(follows_change || task.address.is_placeholder(), None)
+            .await
+            .transpose()?;
+        let connection = if local.is_none() { self.sites.connect(provider).await? } else { None };
         let change = match &connection {
+            _ if let Some(change) = local => change,
             Some(connection) if !task.address.is_placeholder() => {
-                let mut context = self.sites.task_context(connection, &task.address, write);
-                // Unless it is applied, what a provider block is made from stays as it is.
-                context.follows_change &= self.goal == Goal::Converge;
+                let context = Context {
+                    follows_change,
+                    ..self.sites.task_context(connection, &task.address, write)
+                };
                 let change = resource.plan(&context).await?;
                 if change.action != Action::Create
                     && change.alters_content()

@@ -17,7 +17,7 @@ use crate::diagnostic::Diagnostics;
 use crate::graph::{Graph, NodeId, Turn, Walk};
 use crate::object::Identity;
 use crate::plan::{Action, infer_order};
-use crate::resource::{Context, Mandate, Outcome, leftover};
+use crate::resource::{Context, Mandate, Outcome, leftover, provisioner};
 use crate::schema::is_built_in;
 use crate::stack::Entry;
 
@@ -47,10 +47,9 @@ fn put_custom_resources_first(
     removals: &[&Removal],
     nodes: &[NodeId],
 ) {
-    let (custom, built_in): (Vec<_>, Vec<_>) = removals
-        .iter()
-        .zip(nodes)
-        .partition(|(it, _)| !is_built_in(&it.identity.kind.group, &it.identity.kind.kind));
+    let (custom, built_in): (Vec<_>, Vec<_>) = removals.iter().zip(nodes).partition(|(it, _)| {
+        it.identity.is_object() && !is_built_in(&it.identity.kind.group, &it.identity.kind.kind)
+    });
     if !custom.is_empty() {
         let earlier: HashSet<_> =
             graph.sorted(custom.iter().map(|(_, node)| **node)).into_iter().collect();
@@ -154,6 +153,9 @@ impl Applier<'_> {
             may_adopt: false,
             claim: &|_| Ok(()),
         };
+        if action == Action::Delete {
+            provisioner::bid_farewell(&context, mandate).await?;
+        }
         let mut leftover = leftover(identity, member, action);
         leftover.apply(&context, mandate).await?;
         leftover.wait(&context, &writer, Stage::Settled).await?;

@@ -68,7 +68,7 @@ fn leftovers(
         draft.declared.iter().filter(|it| !is_destroy && left_out.contains(&it.node)).collect_vec();
     let here =
         plan.declared.iter().filter(|it| it.site.as_ref().is_none_or(|its| its.key == site.key));
-    let here = here.filter(|it| matches!(it.change.role, Role::Object | Role::Patch));
+    let here = here.filter(|it| it.change.role != Role::Query);
     let (named, open): (Vec<_>, Vec<_>) = here.partition(|it| {
         it.site.is_some() && it.change.identity.is_some() && !it.address.is_placeholder()
     });
@@ -96,19 +96,21 @@ fn leftovers(
     });
     let removals = unwanted.map(|(identity, member)| {
         let entry = site.stack.recorded(identity);
-        let address = entry
-            .and_then(|entry| entry.address.parse().ok())
-            .map(|address| plan.refactorings.after_moves(address));
+        let address = site.address_of(identity).map(|address| {
+            if identity.is_value() { address } else { plan.refactorings.after_moves(address) }
+        });
         let destroys = address.as_ref().and_then(|address| plan.refactorings.destroys(address));
         let block =
             blocks_by_identity.get(identity).or_else(|| blocks_by_address.get(address.as_ref()?));
-        let action =
-            if plan.goal == Goal::LetGo || destroys == Some(false) || is_system_namespace(identity)
-            {
-                Action::Release
-            } else {
-                Action::Delete
-            };
+        let action = if plan.goal == Goal::LetGo
+            || destroys == Some(false)
+            || is_system_namespace(identity)
+            || entry.is_some_and(|entry| entry.is_never_deleted)
+        {
+            Action::Release
+        } else {
+            Action::Delete
+        };
         let uncertain = open.iter().any(|declared| could_be(declared, identity, address.as_ref()));
         Removal {
             is_protected: match block {
@@ -143,7 +145,9 @@ fn could_be(declared: &Declared, identity: &Identity, address: Option<&Address>)
     }
     let fits = |known: Option<&str>, actual: Option<&str>| known.is_none() || known == actual;
     address.is_some_and(|address| declared.address.covers(address))
-        || fits(body["kind"].as_str(), Some(&identity.kind.kind))
+        || declared.change.role != Role::Value
+            && !identity.is_value()
+            && fits(body["kind"].as_str(), Some(&identity.kind.kind))
             && fits(body.name(), Some(&identity.name))
             && fits(body.namespace(), identity.namespace.as_deref())
 }
@@ -209,7 +213,7 @@ fn pair_with_successors(removals: &mut [Removal], declared: &[&Declared]) {
         _ => {
             change.action == Action::Create
                 && (change.identity.is_some() || change.gets_a_new_name())
-                && change.role == Role::Object
+                && matches!(change.role, Role::Object | Role::Release)
         }
     };
     let creations = declared.iter().filter(|it| is_new(&it.change));
@@ -248,7 +252,13 @@ fn pair_with_successors(removals: &mut [Removal], declared: &[&Declared]) {
         removal.change = Change {
             action: Action::Replace,
             live: Some(removal.member.object.clone()),
-            diff: Diff::replacement(&removal.member.object, new.marks(was_sensitive)),
+            diff: match new.role {
+                Role::Release => Diff {
+                    before: removal.change.diff.before.take(),
+                    after: new.diff.after.clone(),
+                },
+                _ => Diff::replacement(&removal.member.object, new.marks(was_sensitive)),
+            },
             forced_by: if forced_by.is_empty() {
                 vec!["metadata.generateName".to_owned()]
             } else {

@@ -46,6 +46,13 @@ impl Site {
         Self { key, strays: Rc::new(RefCell::new(strays)), stack: stack.into() }
     }
 
+    /// As it was recorded. A value is named by its address.
+    pub fn address_of(&self, member: &Identity) -> Option<Address> {
+        let text =
+            if member.is_value() { &member.name } else { &self.stack.recorded(member)?.address };
+        text.parse().ok()
+    }
+
     /// With the credentials that the stack was read with.
     pub fn connection(self: &Rc<Self>) -> Connection {
         Connection {

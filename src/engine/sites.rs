@@ -11,11 +11,13 @@ use super::memo::Memo;
 use super::site::{Connection, Site};
 use super::{Draft, Event, Events, Goal, Options, Plan};
 use crate::cluster::{Access, Api, Cluster, Redirect};
-use crate::config::{Address, Provider, Refactorings, Write};
+use crate::config::{Address, Findings, Provider, Refactorings, Task, Write};
 use crate::diagnostic::Diagnostic;
 use crate::object::{Identity, JsonExt, digest};
-use crate::plan::Action;
-use crate::resource::{Catalog, Context, News, Outcome, Replacement, Shared};
+use crate::plan::{Action, Role};
+use crate::resource::{
+    Catalog, Context, Given, News, Outcome, Replacement, Resource, Shared, access,
+};
 use crate::stack::{Expected, Fact, Lock, Stack};
 
 pub struct Sites {
@@ -34,31 +36,36 @@ pub struct Sites {
     locks: Memo<Rc<Lock>>,
 }
 
-fn access(provider: &Provider) -> Outcome<Access> {
-    if provider.is_missing() {
-        let error = Diagnostic::error(format!("{} has no block", provider.address));
-        return Err(error.hint("add a `provider` block with that `alias`").into());
-    }
-    provider.block.as_ref().map_or_else(|| Ok(Access::default()), Access::from_block)
-}
-
 impl Sites {
-    pub fn new(options: Options, events: Events, draft: &Draft) -> Self {
-        let expected = draft.declared.iter().filter_map(|declared| {
-            let api_version = declared.change.body["apiVersion"].as_str()?.to_owned();
-            Some((
-                declared.provider.address.clone(),
-                Expected {
-                    identity: declared.change.identity.clone().filter(|it| it.part.is_none())?,
-                    api_version,
-                },
-            ))
-        });
+    pub fn new(mut options: Options, events: Events, draft: &Draft) -> Self {
+        let (refactorings, mut terraform_state) =
+            (draft.evaluation.refactorings(), std::mem::take(&mut options.terraform_state));
+        terraform_state.instances = terraform_state
+            .instances
+            .into_iter()
+            .map(|(address, it)| (refactorings.respell(&address), it))
+            .collect();
+        let expected = draft.declared.iter().filter(|it| it.change.role != Role::Value).filter_map(
+            |declared| {
+                let api_version = declared.change.body["apiVersion"].as_str()?.to_owned();
+                Some((
+                    declared.provider.address.clone(),
+                    Expected {
+                        identity: declared
+                            .change
+                            .identity
+                            .clone()
+                            .filter(|it| it.part.is_none())?,
+                        api_version,
+                    },
+                ))
+            },
+        );
         Self {
             options,
             catalog: draft.catalog.clone(),
-            shared: Rc::default(),
-            refactorings: draft.evaluation.refactorings(),
+            shared: Rc::new(Shared { terraform_state, ..Shared::default() }),
+            refactorings,
             blocks: draft.declared.iter().map(|declared| declared.address.block()).collect(),
             events,
             expected: expected.collect(),
@@ -67,6 +74,21 @@ impl Sites {
             sites: Memo::default(),
             locks: Memo::default(),
         }
+    }
+
+    pub fn build(
+        &self,
+        task: &Task,
+        write: &Write,
+        findings: &mut Findings,
+    ) -> Option<Box<dyn Resource>> {
+        let given = Given {
+            block: task.resource,
+            address: &task.address,
+            content: &write.block,
+            provider: Some(&write.provider),
+        };
+        self.catalog.build(&given, findings)
     }
 
     pub fn emit(&self, event: Event) {
@@ -188,6 +210,7 @@ impl Sites {
             News::Waiting(obstacle) => {
                 events(Event::Waiting { subject: &subject, obstacle: &obstacle })
             }
+            News::Output(line) => events(Event::Output { subject: &subject, line: &line }),
             News::Diagnostic(diagnostic) => events(Event::Diagnostic(&diagnostic)),
         };
         Context {

@@ -9,7 +9,6 @@ use super::site::Site;
 use super::{Draft, Event, Goal, outputs};
 use crate::diagnostic::Diagnostic;
 use crate::object::{Identity, Managers};
-use crate::plan::Action;
 use crate::resource::Outcome;
 use crate::stack::{LiveMember, Memory, Record, Stack, Writer};
 
@@ -33,8 +32,11 @@ impl Applier<'_> {
                 self.summary.borrow_mut().outputs.extend(outputs.clone().into_iter().flatten());
                 let revise = |memory: &mut Memory| {
                     memory.outputs = outputs.unwrap_or_else(|| memory.outputs.clone());
+                    // A value goes only if the plan said so. Any other fact goes with its block.
                     memory.facts.retain(|subject, _| {
-                        !is_success || self.still_needs(site, subject, is_whole)
+                        !is_whole
+                            || self.has_subject(site, subject)
+                            || site.stack.members().contains_key(&Identity::of_value(subject))
                     });
                 };
                 writer.revise(revise).await?;
@@ -53,25 +55,7 @@ impl Applier<'_> {
                 self.close_donor(site).await?;
             }
         }
-        if is_success {
-            *self.summary.borrow_mut().done.entry(Action::Delete).or_default() +=
-                self.plan.forgotten.len();
-        }
         Ok(())
-    }
-
-    /// A value goes only if the plan said so. What is remembered of an object goes with its block.
-    fn still_needs(&self, site: &Site, subject: &str, is_whole: bool) -> bool {
-        let is_value =
-            site.stack.valued().any(|address| self.plan.refactorings.respell(address) == subject);
-        match is_value {
-            true => !self
-                .plan
-                .forgotten
-                .iter()
-                .any(|it| it.site.key == site.key && it.address.to_string() == subject),
-            false => !is_whole || self.has_subject(site, subject),
-        }
     }
 
     fn has_subject(&self, site: &Site, subject: &str) -> bool {
@@ -82,12 +66,16 @@ impl Applier<'_> {
     async fn close_donor(&self, site: &Site) -> Outcome {
         let Some(before) = &site.stack.donor else { return Ok(()) };
         let donor = Rc::new(Stack::open(before.cluster.clone(), before.name.clone(), &[]).await?);
+        let is_taken =
+            |subject: &str| self.has_subject(site, &self.plan.refactorings.respell(subject));
         let has_moved = |identity: &Identity, member: &LiveMember| {
             let is_set = Managers::of(&member.object)
                 .0
                 .iter()
                 .any(|it| it.name == donor.name.manager_of(identity));
-            self.claims.contains(&site.key, identity) || identity.part.is_some() && !is_set
+            self.claims.contains(&site.key, identity)
+                || identity.part.is_some() && !is_set
+                || identity.is_value() && is_taken(&identity.name)
         };
         let left: HashSet<_> = donor
             .members()
@@ -95,9 +83,7 @@ impl Applier<'_> {
             .filter(|(it, member)| !has_moved(it, member))
             .map(|(it, _)| it)
             .collect();
-        let is_taken =
-            |subject: &str| self.has_subject(site, &self.plan.refactorings.respell(subject));
-        let remaining = left.len() + donor.valued().filter(|address| !is_taken(address)).count();
+        let remaining = left.len();
         let writer = Writer::new(
             donor.clone(),
             self.sites.lock(site, &donor).await?,

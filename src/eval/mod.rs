@@ -14,7 +14,7 @@ mod template;
 mod traversal;
 
 pub use constraint::Constraint;
-pub use functions::kubernetes_documents;
+pub use functions::{kubernetes_documents, kubernetes_yaml, render_template};
 pub use references::{body_references, references};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};

@@ -1,6 +1,7 @@
 //! An evaluated block becomes an object, and an object is read back in the block's shape.
 
 mod advice;
+mod arguments;
 mod complete;
 mod convert;
 mod hidden;
@@ -24,9 +25,11 @@ mod written;
 
 use std::sync::Arc;
 
+pub use arguments::Arguments;
+pub use legacy::as_block;
 use node::Node;
 pub use patch::{Patch, merge_taints};
-pub use paths::{api_path, is_unknown_name};
+pub use paths::{api_path, is_unknown_name, parse as parse_path};
 pub use query::{Answer, Fetch, Query};
 pub use read_back::Observed;
 pub use request::{Credential, Request};

@@ -18,6 +18,10 @@ impl GroupKind {
     pub const NAMESPACE: &str = "Namespace";
     pub const CRD: &str = "CustomResourceDefinition.apiextensions.k8s.io";
 
+    /// No server has these two. They name a Helm release, and a value that the stack remembers.
+    pub const RELEASE: &str = "Release.helm.sh";
+    pub const VALUE: &str = "Value.hullform.dev";
+
     pub fn new(api_version: &str, kind: &str) -> Self {
         let group = api_version.split_once('/').map_or("", |(group, _)| group);
         Self { kind: kind.to_owned(), group: group.to_owned() }
@@ -113,6 +117,23 @@ impl Identity {
             .fold(self.kind.to_string(), |key, part| format!("{key}/{}", part.unwrap_or_default()))
     }
 
+    pub fn of_value(address: &impl ToString) -> Self {
+        Self::new(GroupKind::VALUE, None, &address.to_string())
+    }
+
+    pub fn is_value(&self) -> bool {
+        self.kind.is(GroupKind::VALUE)
+    }
+
+    pub fn is_release(&self) -> bool {
+        self.kind.is(GroupKind::RELEASE)
+    }
+
+    /// A whole object on the server, which carries the stack's label.
+    pub fn is_object(&self) -> bool {
+        self.part.is_none() && !self.is_value() && !self.is_release()
+    }
+
     pub fn of_namespace(name: &str) -> Self {
         Self::new(GroupKind::NAMESPACE, None, name)
     }
@@ -122,6 +143,10 @@ impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(if self.part.is_some() { "fields of " } else { "" })?;
         match &self.namespace {
+            _ if self.is_value() => f.write_str("a remembered value"),
+            Some(namespace) if self.is_release() => {
+                write!(f, "Helm release {namespace}/{}", self.name)
+            }
             Some(namespace) => write!(f, "{} {namespace}/{}", self.kind.kind, self.name),
             None => write!(f, "{} {}", self.kind.kind, self.name),
         }

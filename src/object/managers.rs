@@ -72,10 +72,10 @@ impl Managers {
 
     /// Takes a field that is in no list out of our entry.
     pub fn disown(&mut self, field: &Path) {
-        let keys = field.iter().map_while(|step| {
-            if let Segment::Key(key) = step { Some(Member::field(key)) } else { None }
-        });
-        let route: Vec<_> = keys.collect();
+        let keys = field
+            .iter()
+            .map(|step| if let Segment::Key(key) = step { Some(Member::field(key)) } else { None });
+        let Some(route) = keys.collect::<Option<Vec<_>>>() else { return };
         self.0
             .iter_mut()
             .filter(|manager| manager.is_ours())

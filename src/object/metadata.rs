@@ -13,6 +13,10 @@ pub fn digest(json: &Json) -> String {
     format!("{:02x}", Sha256::digest(json.to_string()).iter().take(8).format(""))
 }
 
+pub fn hexadecimal<D: Digest>(bytes: &[u8]) -> String {
+    format!("{:02x}", D::digest(bytes).iter().format(""))
+}
+
 pub trait JsonExt {
     fn json(&self) -> &Json;
 

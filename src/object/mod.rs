@@ -9,6 +9,6 @@ mod path;
 pub use field_set::{FieldSet, Member};
 pub use identity::{GroupKind, Identity};
 pub use managers::{FIELD_MANAGER, Manager, Managers};
-pub use metadata::{JsonExt, PART_OF_LABEL, digest};
+pub use metadata::{JsonExt, PART_OF_LABEL, digest, hexadecimal};
 pub use path::{Path, Segment};
 pub use serde_json::Value as Json;

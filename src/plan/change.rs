@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Diff, Marks};
+use super::{Command, Diff, Marks};
 use crate::object::{GroupKind, Identity, Json, Managers, Path};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +39,7 @@ pub enum Role {
     Query,
     /// Something that is made once, and then remembered.
     Value,
+    Release,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,6 +72,15 @@ pub struct Change {
     pub reverts: Vec<String>,
     /// A replacement that leaves the old object's pods running, for the new one to take in.
     pub keeps_pods: bool,
+    /// The provisioners that run once it is made.
+    pub commands: Vec<Command>,
+    /// Those that run before it is deleted or replaced.
+    pub farewell: Vec<Command>,
+    /// What a release makes, and the kinds that it defines.
+    pub brings: Vec<Identity>,
+    pub defines: Vec<GroupKind>,
+    /// Anything else that the plan should say of it.
+    pub remark: Option<String>,
 }
 
 impl Change {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::object::{Json, JsonExt, Manager, Managers, PART_OF_LABEL, Path, Segment};
 
-const UNKNOWN: &str = "(known after apply)";
+pub const UNKNOWN: &str = "(known after apply)";
 pub const SENSITIVE: &str = "(sensitive value)";
 const SENSITIVE_CHANGED: &str = "(new sensitive value)";
 /// kubectl's copy of the whole object, secrets and all.
@@ -154,8 +154,11 @@ fn without_noise(mut object: Json) -> Option<Json> {
 
 /// The fields that are secret whatever they were made from.
 pub fn secret_fields(object: &Json) -> Vec<Path> {
-    let data = object["data"].as_object().filter(|_| object.is_kind("Secret"));
-    data.into_iter().flatten().map(|(key, _)| Path::of(&["data", key])).collect()
+    let maps = ["data", "stringData"].into_iter().filter(|_| object.is_kind("Secret"));
+    maps.flat_map(|map| {
+        object[map].as_object().into_iter().flatten().map(move |(key, _)| Path::of(&[map, key]))
+    })
+    .collect()
 }
 
 /// What a dry-run only pretends to allocate for a Service.

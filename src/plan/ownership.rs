@@ -120,3 +120,17 @@ pub fn as_body(fields: &FieldSet, live: &Json) -> Json {
     }
     body
 }
+
+/// The server fills an empty struct with its defaults, but drops it if we give up all that is in it.
+pub fn leave_defaults(managers: &mut Managers, body: &Json, live: &Json, planned: &Json) {
+    let is_filled = |path: &Path| {
+        let [written, live, planned] =
+            [body, live, planned].map(|it| path.find(it).and_then(Json::as_object));
+        written.is_some() && live.is_some_and(|fields| !fields.is_empty()) && live == planned
+    };
+    for path in Path::leaves(body).into_iter().filter(is_filled) {
+        let keys =
+            path.find(live).and_then(Json::as_object).into_iter().flat_map(|fields| fields.keys());
+        keys.for_each(|key| managers.disown(&path.join(key.as_str())));
+    }
+}

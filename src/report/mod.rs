@@ -124,6 +124,11 @@ impl Reporter {
                 self.progress.began(subject, action, identity)
             }
             Event::Waiting { subject, obstacle } => self.progress.waiting(subject, obstacle),
+            Event::Output { subject, line } => self.remark(&format!(
+                "{} (local-exec): {}\n",
+                words::plain(subject),
+                words::plain(line)
+            )),
             Event::Finished { subject, action } => self.progress.ended(subject, Some(action)),
             Event::Failed { subject } => self.progress.ended(subject, None),
             Event::RollingBack { subject } => {

@@ -6,7 +6,7 @@ use super::words::{self, BOLD, DIM, TALLY, Wording, plain};
 use super::{diff, outputs};
 use crate::engine::{Goal, Plan, Step};
 use crate::object::{Identity, JsonExt};
-use crate::plan::{Action, Change, LAST_APPLIED, Role, Unchecked};
+use crate::plan::{Action, Change, Command, LAST_APPLIED, Role, Unchecked};
 
 pub fn render(plan: &Plan) -> String {
     let mut text = String::new();
@@ -70,11 +70,9 @@ fn subject(change: &Change) -> String {
     match (change.live.as_deref().and_then(Identity::of), &change.identity) {
         (Some(old), Some(new)) if old != new.whole() => format!("{old} -> {new}"),
         (_, Some(identity)) => identity.to_string(),
-        _ if change.role == Role::Query => change
-            .target
-            .as_ref()
-            .map_or_else(|| "not a single object".to_owned(), Identity::to_string),
-        _ if change.role == Role::Value => "a remembered value".to_owned(),
+        _ if change.role == Role::Query => {
+            change.target.as_ref().map_or_else(|| "a data source".to_owned(), Identity::to_string)
+        }
         (Some(old), None) => format!("{old} -> a new name"),
         (_, None) => {
             format!("{}, named after apply", change.body["kind"].as_str().unwrap_or("an object"))
@@ -114,13 +112,22 @@ fn notes(change: &Change) -> Vec<String> {
         (change.adopts
             && change.live.as_ref().is_some_and(|live| live.annotation(LAST_APPLIED).is_some()))
         .then(|| format!("drops the annotation {LAST_APPLIED}")),
-        (change.action == Action::Release).then(|| "it stays in the cluster".to_owned()),
+        (change.action == Action::Release && change.role != Role::Value)
+            .then(|| "it stays in the cluster".to_owned()),
         (is_removal && change.uncertain).then(|| {
             "it stays if a block that is not fully known yet turns out to name it".to_owned()
         }),
         unchecked,
     ];
-    notes.into_iter().flatten().collect()
+    let runs =
+        |when: &'static str| move |command: &Command| format!("runs {when}: {}", command.shown());
+    let commands = change
+        .farewell
+        .iter()
+        .map(runs("first"))
+        .chain(change.commands.iter().map(runs("afterwards")));
+    let notes = notes.into_iter().flatten().chain(change.remark.clone()).chain(commands);
+    notes.flat_map(|note| note.lines().map(str::to_owned).collect_vec()).collect()
 }
 
 fn tally(steps: &[Step]) -> String {

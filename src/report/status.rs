@@ -15,10 +15,7 @@ pub fn status(members: &[Member], healths: &[Health]) -> Vec<String> {
             Verdict::Waiting(obstacle) => (YELLOW, "waiting", Some(obstacle)),
             Verdict::Failed(reason) => (RED, "failed", Some(reason)),
         };
-        let what = member
-            .identity
-            .as_ref()
-            .map_or_else(|| "a remembered value".to_owned(), ToString::to_string);
+        let what = member.identity.to_string();
         let details: String =
             detail.into_iter().chain(cause).map(|detail| format!("; {detail}")).collect();
         format!(

@@ -1,42 +1,71 @@
 //! Which implementation serves which type of block.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::Resource;
 use super::credential::Credential;
+use super::helm::{Order, Release, Template, Uninstall};
+use super::kept::{Discard, Kept};
 use super::leftover::Leftover;
+use super::local::Local;
 use super::object::Object;
 use super::patch::{Fields, Withdrawal};
+use super::provider::tiller_warning;
 use super::query::Lookup;
 use crate::cluster::Cluster;
-use crate::config::{Findings, Mode, ResourceBlock};
+use crate::config::{Address, Findings, Mode, Provider, ResourceBlock, Seat};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::manifest::{Patch, Query, Request};
+use crate::manifest::{Arguments, Patch, Query, Request};
 use crate::object::Identity;
 use crate::plan::Action;
-use crate::schema::ResourceType;
+use crate::schema::{ResourceType, plain_type, plain_type_names};
 use crate::stack::LiveMember;
 use crate::value::Block;
 
-const SERVED_PROVIDERS: &[&str] = &["kubernetes"];
+const SERVED_PROVIDERS: &[&str] = &[
+    "kubernetes",
+    "kubectl",
+    "helm",
+    "random",
+    "tls",
+    "time",
+    "null",
+    "local",
+    "template",
+    "external",
+    "terraform",
+];
+
+/// One evaluation of one instance.
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
+    pub block: &'a ResourceBlock,
+    pub address: &'a Address,
+    pub content: &'a Block,
+    pub provider: Option<&'a Provider>,
+}
 
 #[derive(Clone, Default)]
 pub struct Catalog {
     /// The types that go by a cluster's schema, and not by the embedded one.
     served: HashMap<&'static str, &'static ResourceType>,
+    /// The `helm_repository` blocks by name. A chart can name one with no reference to it.
+    repositories: Rc<RefCell<HashMap<String, Arguments>>>,
 }
 
 impl Catalog {
     /// `None` after an error, or for a type that `unserved_types` reports.
-    pub fn build(
-        &self,
-        block: &ResourceBlock,
-        content: &Block,
-        findings: &mut Findings,
-    ) -> Option<Box<dyn Resource>> {
+    pub fn build(&self, given: &Given, findings: &mut Findings) -> Option<Box<dyn Resource>> {
+        let &Given { block, content, .. } = given;
         let name = block.type_name.text.as_str();
+        if let Some(attributes) = plain_type(block.mode.keyword(), name) {
+            let arguments = findings.diagnostics.take(Arguments::new(attributes, content))?;
+            return self.build_plain(given, arguments, findings);
+        }
         Some(match block.mode {
             Mode::Managed if let Some(ty) = ResourceType::named(name) => Box::new(Object::new(
                 self.served.get(name).unwrap_or(&ty),
@@ -48,8 +77,41 @@ impl Catalog {
             Mode::Managed if Patch::type_names().any(|patch| patch == name) => {
                 Box::new(Fields::new(block, content, findings)?)
             }
-            Mode::Managed | Mode::Ephemeral => Box::new(Credential::new(block, content, findings)?),
+            Mode::Managed | Mode::Ephemeral => Box::new(Credential::new(given, findings)?),
             Mode::Data => Box::new(Lookup::new(block, content, findings)?),
+        })
+    }
+
+    fn build_plain(
+        &self,
+        given: &Given,
+        arguments: Arguments,
+        findings: &mut Findings,
+    ) -> Option<Box<dyn Resource>> {
+        let (name, found) = (given.block.type_name.text.as_str(), &mut findings.diagnostics);
+        if name == "helm_repository" {
+            found.push(tiller_warning());
+            self.repositories
+                .borrow_mut()
+                .extend(arguments.text("name").map(|name| (name.to_owned(), arguments.clone())));
+        }
+        Some(match (name, given.block.seat()) {
+            (_, Seat::Nowhere) => Box::new(Local::new(name, arguments)),
+            (_, Seat::Home) => Box::new(found.take(Kept::new(given, arguments)?)?),
+            ("kubectl_manifest", _) => {
+                Box::new(Object::from_kubectl(given.block, arguments, findings)?)
+            }
+            _ => {
+                let order = found.take(Order::new(
+                    arguments,
+                    given.provider,
+                    &self.repositories.borrow(),
+                ))?;
+                match given.block.mode {
+                    Mode::Managed => Box::new(Release::new(given.block, order)),
+                    _ => Box::new(Template::new(order)),
+                }
+            }
         })
     }
 
@@ -64,16 +126,17 @@ impl Catalog {
 
 /// A member on its way out of the stack. `action` is `Delete` or `Release`.
 pub fn leftover(identity: &Identity, member: &LiveMember, action: Action) -> Box<dyn Resource> {
+    let (identity, member) = (identity.clone(), member.clone());
     match identity.part {
-        Some(_) => {
-            Box::new(Withdrawal { identity: identity.clone(), target: member.clone(), action })
-        }
-        None => Box::new(Leftover::new(identity.clone(), member.clone(), action)),
+        Some(_) => Box::new(Withdrawal { identity, target: member, action }),
+        None if identity.is_value() => Box::new(Discard { identity, action }),
+        None if identity.is_release() => Box::new(Uninstall { identity, action }),
+        None => Box::new(Leftover::new(identity, member, action)),
     }
 }
 
-fn type_names(mode: Mode) -> Box<dyn Iterator<Item = &'static str>> {
-    match mode {
+fn type_names(mode: Mode) -> impl Iterator<Item = &'static str> {
+    let of_kubernetes: Box<dyn Iterator<Item = &'static str>> = match mode {
         Mode::Managed => Box::new(
             ResourceType::all()
                 .map(|ty| ty.name)
@@ -82,7 +145,8 @@ fn type_names(mode: Mode) -> Box<dyn Iterator<Item = &'static str>> {
         ),
         Mode::Data => Box::new(Query::type_names()),
         Mode::Ephemeral => Box::new(Request::ephemeral_type_names()),
-    }
+    };
+    of_kubernetes.chain(plain_type_names(mode.keyword()))
 }
 
 fn is_served(block: &ResourceBlock) -> bool {
@@ -96,7 +160,9 @@ fn provider_of(block: &ResourceBlock) -> &str {
 /// An error for each type that is misspelt, and one for all the blocks of other providers.
 pub fn unserved_types(blocks: &[&ResourceBlock]) -> Diagnostics {
     let is_near = |provider: &str| {
-        SERVED_PROVIDERS.iter().any(|served| strsim::damerau_levenshtein(provider, served) <= 2)
+        SERVED_PROVIDERS
+            .iter()
+            .any(|served| strsim::damerau_levenshtein(provider, served) <= served.len() / 5)
     };
     let unserved = blocks.iter().filter(|block| !is_served(block));
     let (misspelt, foreign): (Vec<_>, Vec<_>) =
@@ -116,7 +182,14 @@ fn unknown_type(block: &ResourceBlock) -> Diagnostic {
     let error = Diagnostic::error(format!("unknown {what} `{name}`"))
         .at(&block.type_name.span)
         .suggest(name, type_names(block.mode));
-    if error.hints.is_empty() { error.hint(way_out) } else { error }
+    match error.hints.is_empty() {
+        true if name.starts_with("kubernetes") => error.hint(way_out),
+        true => error.hint(format!(
+            "hullform serves these: {}",
+            type_names(block.mode).filter(|it| it.starts_with(provider_of(block))).join(", ")
+        )),
+        false => error,
+    }
 }
 
 fn foreign_blocks(blocks: &[&ResourceBlock]) -> Option<Diagnostic> {

@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::helm::Workshop;
 use crate::cluster::{Cluster, IgnoredKeys};
-use crate::config::Address;
-use crate::diagnostic::Diagnostic;
+use crate::config::{Address, TerraformState};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::object::{GroupKind, Identity, Path};
 use crate::plan::{Action, Change};
 use crate::stack::{Entry, Stack, Writer};
@@ -44,6 +45,9 @@ pub struct Shared {
     pub redefined: RefCell<HashSet<GroupKind>>,
     /// When anything last moved on.
     pub last_progress: Cell<Option<Instant>>,
+    /// With the `moved` blocks applied. Empty if there is none.
+    pub terraform_state: TerraformState,
+    pub helm: Workshop,
 }
 
 impl Shared {
@@ -57,11 +61,17 @@ impl Shared {
 pub enum Replacement {
     Asked,
     Triggered,
+    Forced,
 }
 
 impl Replacement {
     pub(super) fn cause(self) -> String {
-        if self == Self::Asked { "--replace" } else { "replace_triggered_by" }.to_owned()
+        match self {
+            Self::Asked => "--replace",
+            Self::Triggered => "replace_triggered_by",
+            Self::Forced => "force_new",
+        }
+        .to_owned()
     }
 }
 
@@ -103,6 +113,8 @@ impl Context {
 pub enum News {
     Began(Action, Identity),
     Waiting(String),
+    /// A line from a provisioner.
+    Output(String),
     Diagnostic(Diagnostic),
 }
 
@@ -115,4 +127,38 @@ pub struct Mandate<'a> {
     pub may_adopt: bool,
     /// Called with the object's name before it is written. It refuses a second claim.
     pub claim: &'a dyn Fn(&Identity) -> Result<(), Diagnostic>,
+}
+
+impl Mandate<'_> {
+    /// Refuses a change that has turned out to go beyond the plan.
+    pub(super) fn allows(
+        &self,
+        change: &Change,
+        prevent_destroy: bool,
+        header: &Span,
+    ) -> Result<(), Diagnostic> {
+        let subject = change.identity.as_ref().map(Identity::to_string).unwrap_or_default();
+        let excess = if change.action.is_destructive() && (!self.may_destroy || prevent_destroy) {
+            format!(
+                "{subject} turns out to need replacing, because of {}",
+                change.forced_by.join(", ")
+            )
+        } else if change.adopts && !self.may_adopt {
+            format!("{subject} turns out to exist, outside this stack")
+        } else {
+            return Ok(());
+        };
+        let error = Diagnostic::error(excess)
+            .at(header)
+            .note("that goes beyond the plan, so it was left as it is");
+        Err(error.hint("run again to see the new plan"))
+    }
+
+    /// Returns once the stack would find the member again after a crash.
+    pub(super) async fn admit(&self, entry: Option<Entry>) -> Result<(), Diagnostic> {
+        match entry {
+            Some(entry) => self.writer.admit(entry).await,
+            None => self.writer.begin().await,
+        }
+    }
 }

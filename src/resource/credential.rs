@@ -7,15 +7,15 @@ use async_trait::async_trait;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::{Context, Mandate, News, Outcome, Resource};
+use super::{Context, Given, Mandate, News, Outcome, Resource};
 use crate::cluster::{Api, ApiError, Mode, Propagation};
-use crate::config::{self, Findings, ResourceBlock};
+use crate::config::{self, Address, Findings};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::manifest::{self, Request};
 use crate::object::{Identity, Json, JsonExt, digest};
 use crate::plan::{Action, Change, Diff, Role};
-use crate::stack::Fact;
-use crate::value::{Block, Value};
+use crate::stack::{Entry, Fact};
+use crate::value::Value;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -23,16 +23,30 @@ pub struct Credential {
     request: Request,
     header: Span,
     is_ephemeral: bool,
+    identity: Option<Identity>,
+    prevent_destroy: bool,
     answer: Option<Json>,
 }
 
 impl Credential {
-    pub fn new(block: &ResourceBlock, content: &Block, findings: &mut Findings) -> Option<Self> {
+    pub fn new(
+        &Given { block, address, content, .. }: &Given,
+        findings: &mut Findings,
+    ) -> Option<Self> {
         let is_ephemeral = block.mode == config::Mode::Ephemeral;
         let read = if is_ephemeral { Request::ephemeral } else { Request::new };
         let request = findings.diagnostics.take(read(&block.type_name.text, content))?;
         findings.add(&request.warnings, request.old_syntax.as_ref());
-        Some(Self { request, header: block.header.clone(), is_ephemeral, answer: None })
+        let (identity, prevent_destroy) =
+            ((!is_ephemeral).then(|| Identity::of_value(address)), block.lifecycle.prevent_destroy);
+        Some(Self {
+            request,
+            header: block.header.clone(),
+            is_ephemeral,
+            identity,
+            prevent_destroy,
+            answer: None,
+        })
     }
 
     /// Takes the remembered answer, if it is the one to this request.
@@ -138,6 +152,7 @@ impl Resource for Credential {
             role: if self.is_ephemeral { Role::Query } else { Role::Value },
             action: if self.is_ephemeral { Action::Read } else { Action::Create },
             target: account.map(|name| Identity::new("ServiceAccount", body.namespace(), name)),
+            identity: self.identity.clone(),
             body: body.clone(),
             unknown: unknown.clone(),
             sensitive: sensitive.clone(),
@@ -166,11 +181,13 @@ impl Resource for Credential {
 
     async fn apply(&mut self, context: &Context, mandate: Mandate<'_>) -> Outcome<Action> {
         let action = if self.is_ephemeral { Action::Keep } else { self.recall(context).action };
+        self.identity.iter().try_for_each(mandate.claim)?;
         if self.answer.is_some() {
             return Ok(action);
         }
-        if let Some(identity) = Identity::of(&self.request.body).filter(|_| !self.is_ephemeral) {
-            (context.tell)(News::Began(action, identity));
+        if let Some(identity) = &self.identity {
+            (context.tell)(News::Began(action, identity.clone()));
+            mandate.admit(self.entry(&context.address, identity)).await?;
         }
         let answer = self.ask(context).await?;
         if !self.is_ephemeral {
@@ -179,5 +196,12 @@ impl Resource for Credential {
         }
         self.answer = Some(answer);
         Ok(action)
+    }
+
+    fn entry(&self, address: &Address, identity: &Identity) -> Option<Entry> {
+        Some(Entry {
+            prevent_destroy: self.prevent_destroy,
+            ..Entry::new(address.to_string(), identity.clone())
+        })
     }
 }

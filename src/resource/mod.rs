@@ -4,17 +4,27 @@ mod catalog;
 mod context;
 mod credential;
 mod health;
+mod helm;
+mod kept;
+mod kubectl;
 mod leftover;
+mod local;
 mod object;
 mod observe;
 mod patch;
+mod program;
+mod provider;
+pub mod provisioner;
 mod query;
 mod view;
 
 use async_trait::async_trait;
-pub use catalog::{Catalog, leftover, unserved_types};
+pub use catalog::{Catalog, Given, leftover, unserved_types};
 pub use context::{Context, Mandate, News, Policy, Replacement, Shared};
 pub use health::{Health, health};
+pub use helm::release_health;
+pub use kept::remembered;
+pub use provider::{access, check_provider};
 
 use crate::config::{Address, Stage};
 use crate::diagnostic::{Diagnostics, Span};
@@ -33,6 +43,15 @@ pub trait Resource {
 
     /// What it would make in an empty cluster, with no diff.
     fn draft(&self) -> Change;
+
+    /// For a block that needs no cluster, in place of both `plan` and `apply`.
+    async fn look_locally(
+        &mut self,
+        _follows_change: bool,
+        _planned: Option<&Change>,
+    ) -> Option<Outcome<Change>> {
+        None
+    }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change>;
 

@@ -28,8 +28,13 @@ pub struct Observer {
 
 impl Observer {
     pub fn new(context: &Context, api: &Api, identity: &Identity) -> Self {
-        let (namespace, selector) = (identity.namespace.as_deref(), context.stack.name.selector());
-        let subscription = context.cluster.subscribe(api, namespace, &selector, &identity.name);
+        Self::selecting(context, api, identity, &context.stack.name.selector())
+    }
+
+    /// For an object that has other labels than the stack's.
+    pub fn selecting(context: &Context, api: &Api, identity: &Identity, selector: &str) -> Self {
+        let subscription =
+            context.cluster.subscribe(api, identity.namespace.as_deref(), selector, &identity.name);
         Self {
             api: api.clone(),
             identity: identity.clone(),

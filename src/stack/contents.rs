@@ -6,7 +6,7 @@ use futures::future::try_join_all;
 use itertools::Itertools;
 
 use super::parent::STORE_LABEL;
-use super::{Membership, Stack};
+use super::{Membership, RELEASE_LABEL, Stack};
 use crate::cluster::{ApiError, Detail};
 use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, Identity, Json, JsonExt, Managers, PART_OF_LABEL};
@@ -61,13 +61,16 @@ impl Stack {
         {
             let is_member =
                 Managers::of(object).0.iter().any(|manager| manager.operation == "Apply");
-            let owner =
-                object.label(STORE_LABEL).or(object.label(PART_OF_LABEL).filter(|_| is_member));
+            let owner = object
+                .label(STORE_LABEL)
+                .or(object.label(RELEASE_LABEL))
+                .or(object.label(PART_OF_LABEL).filter(|_| is_member));
             match owner {
                 Some(id) if id != self.name.id() => {
                     return Err(refusal(&held, "which is part of another stack"));
                 }
                 None if !is_derived(&held, object)
+                    && !self.released(object)
                     && Membership::of(object, &self.name) != Membership::Ours =>
                 {
                     strangers.push(held)
@@ -76,6 +79,20 @@ impl Stack {
             }
         }
         Ok(strangers.into_iter().sorted().collect())
+    }
+
+    /// Whether one of the stack's Helm releases made the object.
+    fn released(&self, object: &Json) -> bool {
+        let [namespace, name] = ["namespace", "name"]
+            .map(|key| object.annotation(&format!("meta.helm.sh/release-{key}")));
+        let name = name.or(object.label("name").filter(|_| object.label("owner") == Some("helm")));
+        name.is_some_and(|name| {
+            self.members().contains_key(&Identity::new(
+                GroupKind::RELEASE,
+                namespace.or(object.namespace()),
+                name,
+            ))
+        })
     }
 
     async fn list_contents(

@@ -7,7 +7,7 @@ use futures::future::{join_all, try_join_all};
 use itertools::Itertools;
 
 use super::parent::Scope;
-use super::{Membership, Record, Stack, StackName};
+use super::{Fact, Membership, Memory, Record, Stack, StackName, release};
 use crate::cluster::{Api, ApiError, Cluster, Detail};
 use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, Identity, Json, JsonExt};
@@ -42,7 +42,10 @@ impl Inventory {
         scope: &Scope,
         expected: &[Expected],
     ) -> Result<Self, Diagnostic> {
-        let expected = expected.iter().into_group_map_by(|it| &it.identity.kind);
+        let expected = expected
+            .iter()
+            .filter(|it| it.identity.is_object())
+            .into_group_map_by(|it| &it.identity.kind);
         let kinds: BTreeSet<&GroupKind> =
             scope.kinds.iter().chain(expected.keys().copied()).collect();
         let of_kind = |kind| {
@@ -170,6 +173,40 @@ impl Inventory {
         };
         self.members.extend(try_join_all(patches.map(find)).await?.into_iter().flatten());
         Ok(())
+    }
+
+    /// With the record lost, they can be anywhere.
+    pub async fn add_releases(
+        &mut self,
+        cluster: &Cluster,
+        name: &StackName,
+        record: &Record,
+        expected: &[Expected],
+        was_lost: bool,
+    ) -> Result<(), Diagnostic> {
+        let known = record
+            .entries()
+            .map(|entry| &entry.identity)
+            .chain(expected.iter().map(|it| &it.identity));
+        let namespaces =
+            known.filter(|it| it.is_release()).map(|it| it.namespace.as_deref()).unique();
+        let search = async |namespace| match release::members(cluster, name, namespace).await {
+            Err(error) if error.is_forbidden() && namespace.is_none() => Ok(vec![]),
+            found => found.map_err(|error| error.while_trying_to("list the stack's Helm releases")),
+        };
+        let found = try_join_all(namespaces.chain(was_lost.then_some(None)).map(search)).await?;
+        self.add(&Api::secrets(), found.concat(), name);
+        Ok(())
+    }
+
+    /// `moved` gives an address's present spelling.
+    pub fn set_values(&mut self, memory: &Memory, moved: impl Fn(&str) -> String) {
+        self.members.retain(|identity, _| !identity.is_value());
+        let valued = memory.facts.iter().filter(|(_, facts)| facts.contains_key(&Fact::Value));
+        let member = LiveMember { api: Api::secrets(), object: Arc::default() };
+        self.members.extend(
+            valued.map(|(address, _)| (Identity::of_value(&moved(address)), member.clone())),
+        );
     }
 
     /// Some aggregated APIs ignore selectors, and one object can be served under two groups.

@@ -1,8 +1,8 @@
 //! Whose object this is.
 
 use super::parent::STORE_LABEL;
-use super::{Stack, StackName};
-use crate::object::{Json, JsonExt, Managers, PART_OF_LABEL};
+use super::{RELEASE_LABEL, Stack, StackName};
+use crate::object::{GroupKind, Json, JsonExt, Managers, PART_OF_LABEL};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Membership {
@@ -18,6 +18,13 @@ pub enum Membership {
 
 impl Membership {
     pub fn of(object: &Json, stack: &StackName) -> Self {
+        if object.is_kind(GroupKind::RELEASE) {
+            return match object.label(RELEASE_LABEL) {
+                Some(id) if id == stack.id() => Self::Ours,
+                Some(id) => Self::Taken(format!("another stack ({id})")),
+                None => Self::Unclaimed,
+            };
+        }
         let managers = Managers::of(object);
         let was_applied = managers.0.iter().any(|manager| manager.operation == "Apply");
         match object.label(PART_OF_LABEL) {

@@ -35,6 +35,8 @@ pub enum Fact {
     Version,
     /// A digest of what was last sent for the fields that are sent only when that changes.
     Sent,
+    /// Its provisioners have not run to their end.
+    Unfinished,
 }
 
 /// In the shape that `terraform output -json` prints.
@@ -62,17 +64,15 @@ impl Output {
     }
 }
 
-pub(super) fn secrets() -> Api {
-    Api::built_in("v1", "Secret", "secrets")
-}
-
 impl Memory {
     pub fn recall(&self, subject: &str, fact: Fact) -> Option<&Json> {
         self.facts.get(subject)?.get(&fact)
     }
 
     pub async fn read(cluster: &Cluster, name: &StackName) -> Result<Option<Self>, Diagnostic> {
-        let Some(secret) = read_store(cluster, &secrets(), name).await? else { return Ok(None) };
+        let Some(secret) = read_store(cluster, &Api::secrets(), name).await? else {
+            return Ok(None);
+        };
         let json = BASE64_STANDARD.decode(secret["data"]["memory"].text()).unwrap_or_default();
         serde_json::from_slice(&json).map(Some).map_err(|_| {
             Diagnostic::error(format!(
@@ -89,10 +89,10 @@ impl Memory {
         cluster: &Cluster,
         name: &StackName,
     ) -> Result<(), Diagnostic> {
-        let mut secret = store_object(&secrets(), name);
+        let mut secret = store_object(&Api::secrets(), name);
         secret["type"] = "hullform.dev/memory".into();
         secret["data"] = json!({"memory": BASE64_STANDARD.encode(json!(self).to_string())});
-        let written = cluster.apply(&secrets(), &secret, STORE_MANAGER, Mode::Write).await;
-        written.map(drop).map_err(|error| store_error(error, "write", &secrets(), name))
+        let written = cluster.apply(&Api::secrets(), &secret, STORE_MANAGER, Mode::Write).await;
+        written.map(drop).map_err(|error| store_error(error, "write", &Api::secrets(), name))
     }
 }

@@ -12,6 +12,7 @@ mod name;
 mod origin;
 mod parent;
 mod record;
+mod release;
 mod writer;
 
 use std::collections::{BTreeMap, HashMap};
@@ -25,6 +26,7 @@ pub use memory::{Fact, Memory, Output};
 pub use name::StackName;
 pub use origin::Origin;
 pub use record::{Entry, Record};
+pub use release::{RELEASE_LABEL, Revision};
 pub use writer::Writer;
 
 use crate::cluster::Cluster;
@@ -45,6 +47,8 @@ pub struct Stack {
     stored_memory: Memory,
     /// The stack has members but no readable record, so they were found by their label.
     pub was_lost: bool,
+    /// The record says that there is a Secret, but there is none.
+    pub lost_its_memory: bool,
     recorded: HashMap<Identity, Entry>,
     by_address: HashMap<String, Vec<Identity>>,
     parent: Parent,
@@ -74,6 +78,8 @@ impl Stack {
             inventory.search_everywhere(&cluster, &name, expected).await?;
         }
         inventory.add_patches(&cluster, &parent.record).await?;
+        inventory.add_releases(&cluster, &name, &parent.record, expected, was_lost).await?;
+        inventory.set_values(&memory, str::to_owned);
         let recorded =
             parent.record.entries().map(|entry| (entry.identity.clone(), entry.clone())).collect();
         let (stored_memory, by_address) = (memory.clone(), HashMap::new());
@@ -84,6 +90,7 @@ impl Stack {
             donor: None,
             stored_memory,
             was_lost,
+            lost_its_memory: parent.has_secret && !had_parent,
             recorded,
             by_address,
             parent,
@@ -109,6 +116,7 @@ impl Stack {
                 .filter(|entry| stack.members().contains_key(&entry.identity));
             by_address.extend(living.map(|entry| (moved(&entry.address), entry.identity.clone())));
         }
+        self.inventory.set_values(&self.stored_memory, &moved);
         self.by_address = by_address.into_iter().into_group_map();
         (self.memory.facts, self.donor) = (facts, donor.map(Box::new));
     }
@@ -116,15 +124,6 @@ impl Stack {
     /// Ours, or else the donor's.
     pub fn member(&self, identity: &Identity) -> Option<&LiveMember> {
         self.members().get(identity).or_else(|| self.donor.as_ref()?.members().get(identity))
-    }
-
-    /// The addresses at which this stack itself has stored a value.
-    pub fn valued(&self) -> impl Iterator<Item = &String> {
-        self.stored_memory
-            .facts
-            .iter()
-            .filter(|(_, facts)| facts.contains_key(&Fact::Value))
-            .map(|(address, _)| address)
     }
 
     /// Ours, or else the donor's.

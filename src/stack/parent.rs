@@ -56,7 +56,7 @@ impl Parent {
             .entries()
             .map(|entry| &entry.identity)
             .chain(others)
-            .filter(|identity| identity.part.is_none())
+            .filter(|identity| identity.is_object())
         {
             self.scope.kinds.insert(identity.kind.clone());
             self.scope

@@ -51,6 +51,9 @@ pub struct Entry {
     /// Those that a patch gave a Node. The list is atomic, so no field manager can tell.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub taints: Vec<Json>,
+    /// It is let go where another would be deleted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_never_deleted: bool,
 }
 
 impl Entry {
@@ -62,6 +65,7 @@ impl Entry {
             sensitive: vec![],
             delete_timeout_seconds: None,
             taints: vec![],
+            is_never_deleted: false,
         }
     }
 }

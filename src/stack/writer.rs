@@ -7,7 +7,6 @@ use std::rc::Rc;
 use serde_json::json;
 use tokio::sync::Mutex;
 
-use super::memory::secrets;
 use super::parent::{Parent, Scope, config_maps, read_store, store_error};
 use super::{Entry, Fact, Lock, Memory, Record, Stack};
 use crate::cluster::{Api, Mode, Propagation};
@@ -116,6 +115,14 @@ impl Writer {
         if before == Some(value) { Ok(()) } else { self.revise(|_| {}).await }
     }
 
+    pub async fn forget(&self, subject: &str, fact: Fact) -> Result<(), Diagnostic> {
+        self.revise(|memory| {
+            memory.facts.get_mut(subject).and_then(|facts| facts.remove(&fact));
+            memory.facts.retain(|_, facts| !facts.is_empty());
+        })
+        .await
+    }
+
     /// Changes the memory, and stores it. Whoever stores next takes every change so far.
     pub async fn revise(&self, change: impl FnOnce(&mut Memory)) -> Result<(), Diagnostic> {
         change(&mut self.memory.borrow_mut());
@@ -142,9 +149,14 @@ impl Writer {
     /// Removes the Secret and then the parent, once there are no members left.
     pub async fn erase(&self) -> Result<(), Diagnostic> {
         let Stack { cluster, name, stored_memory, .. } = &*self.stack;
-        let has_secret =
-            self.state.lock().await.stored.has_secret || *stored_memory != Memory::default();
-        for api in has_secret.then(secrets).into_iter().chain([config_maps()]) {
+        let mut state = self.state.lock().await;
+        let has_secret = state.stored.has_secret || *stored_memory != Memory::default();
+        if self.stack.record().entries().any(|entry| entry.identity.is_value()) {
+            // Otherwise a crash between the two deletions would look like a lost Secret.
+            let next = Parent { record: Record::default(), ..state.stored.clone() };
+            self.store(&mut state, next).await?;
+        }
+        for api in has_secret.then(Api::secrets).into_iter().chain([config_maps()]) {
             if let Some(object) = read_store(cluster, &api, name).await? {
                 let deleted = cluster.delete(&api, &object, Propagation::Background).await;
                 deleted.map_err(|error| store_error(error, "delete", &api, name))?;

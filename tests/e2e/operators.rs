@@ -84,7 +84,7 @@ fn a_custom_resource_is_ready_by_its_conditions_and_not_for_lack_of_a_status() {
 }
 
 /// It guards the project's widgets.
-fn registration(webhook: &Webhook) -> String {
+pub fn registration(webhook: &Webhook) -> serde_json::Value {
     let hook = json!({
         "name": "widgets.example.com",
         "admissionReviewVersions": ["v1"],
@@ -92,8 +92,7 @@ fn registration(webhook: &Webhook) -> String {
         "clientConfig": {"url": webhook.url, "caBundle": BASE64_STANDARD.encode(&webhook.ca_pem)},
         "rules": [{"apiGroups": ["TEST_NAME.example.com"], "apiVersions": ["v1"], "operations": ["CREATE", "UPDATE"], "resources": ["widgets"]}],
     });
-    let object = json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration", "metadata": {"name": "TEST_NAME"}, "webhooks": [hook]});
-    format!("resource \"kubernetes_manifest\" \"webhook\" {{\n  manifest = {object}\n}}\n")
+    json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration", "metadata": {"name": "TEST_NAME"}, "webhooks": [hook]})
 }
 
 #[test]
@@ -111,7 +110,11 @@ fn an_unreachable_webhook_is_retried_and_a_denial_is_final() {
         _ => Admission::Allow,
     });
     let webhook = webhook.unwrap();
-    let operator = definition(json!(null), false) + &registration(&webhook);
+    let operator = definition(json!(null), false)
+        + &format!(
+            "resource \"kubernetes_manifest\" \"webhook\" {{\n  manifest = {}\n}}\n",
+            registration(&webhook)
+        );
     project.converge(&[&operator]);
     project.configure(&[&operator, &widget("blue", "{}")]);
     eventually("the server calls the webhook", || {

@@ -1,6 +1,6 @@
 //! `moved`, `removed` and `import` blocks, which speak of addresses and not of values.
 
-use super::Reader;
+use super::{Provisioner, Reader};
 use crate::config::Address;
 
 #[derive(Default)]
@@ -9,6 +9,8 @@ pub struct Refactorings {
     /// Each with its `destroy` setting.
     removals: Vec<(Address, bool)>,
     imports: Vec<Address>,
+    /// The provisioners of `removed` blocks.
+    pub(in crate::config) farewells: Vec<(Address, Vec<Provisioner>)>,
 }
 
 fn address(reader: &mut Reader, name: &'static str) -> Option<Address> {
@@ -24,8 +26,11 @@ impl Refactorings {
 
     pub(in crate::config) fn read_removed(&mut self, mut reader: Reader) {
         let destroy = reader.nested("lifecycle", |lifecycle| lifecycle.flag("destroy"));
-        self.removals
-            .extend(address(&mut reader, "from").map(|from| (from, destroy.unwrap_or(true))));
+        let provisioners = Provisioner::read_all(&mut reader);
+        if let Some(from) = address(&mut reader, "from") {
+            self.farewells.push((from.clone(), provisioners));
+            self.removals.push((from, destroy.unwrap_or(true)));
+        }
         reader.finish();
     }
 

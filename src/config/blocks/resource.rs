@@ -1,6 +1,6 @@
 //! `resource`, `data` and `ephemeral` blocks. What their types mean is not known here.
 
-use super::{Condition, Lifecycle, Reader, Repetition};
+use super::{Condition, Lifecycle, Provisioner, Reader, Repetition};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::eval;
 use crate::syntax::{Body, Expr, Name, Reference, Step};
@@ -13,11 +13,33 @@ pub enum Mode {
     Ephemeral,
 }
 
+impl Mode {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Managed => "resource",
+            Self::Data => "data",
+            Self::Ephemeral => "ephemeral",
+        }
+    }
+}
+
+/// Which cluster a block needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seat {
+    /// That of its provider.
+    Provider,
+    /// The stack's home, which remembers its value.
+    Home,
+    Nowhere,
+}
+
 /// What the rest of its module takes from a resource.
 #[derive(Default)]
 pub struct Uses {
     /// Its load balancer's address.
     pub address: bool,
+    /// Its `metadata` as a list, which version 3 of the Helm provider made an object.
+    pub listed_metadata: bool,
     /// Its `default_secret_name`, here.
     pub token: Option<Span>,
     /// `replace_triggered_by` names it as a whole.
@@ -32,6 +54,7 @@ pub struct ResourceBlock {
     pub uses: Uses,
     /// Without the meta-arguments.
     pub(in crate::config) body: Body,
+    pub(in crate::config) provisioners: Vec<Provisioner>,
     pub(in crate::config) repetition: Repetition,
     pub(in crate::config) depends_on: Vec<Reference>,
     /// `kubernetes`, or `kubernetes.alias`.
@@ -45,14 +68,6 @@ impl ResourceBlock {
         header: Span,
         mut reader: Reader,
     ) -> Self {
-        for block in
-            ["provisioner", "connection"].map(|kind| reader.blocks(kind)).into_iter().flatten()
-        {
-            let error = Diagnostic::error("provisioners are not supported").at(&block.header());
-            reader.report(
-                error.hint("run the command before or after hullform, or as a `kubernetes_job_v1`"),
-            );
-        }
         let provider = reader
             .optional("provider")
             .and_then(|expr| provider_name(&mut reader, "provider", expr));
@@ -65,10 +80,33 @@ impl ResourceBlock {
             header,
             lifecycle: reader.nested("lifecycle", Lifecycle::read),
             uses: Uses::default(),
+            provisioners: Provisioner::read_all(&mut reader),
             repetition: Repetition::read(&mut reader),
             depends_on: reader.references("depends_on"),
             body: reader.into_body(),
         }
+    }
+
+    pub fn seat(&self) -> Seat {
+        match (self.type_name.text.split_once('_').unwrap_or_default(), self.mode) {
+            (("helm", "repository"), _) => Seat::Nowhere,
+            (("kubernetes" | "helm", _), _) | (("kubectl", _), Mode::Managed) => Seat::Provider,
+            (_, Mode::Managed) => Seat::Home,
+            _ => Seat::Nowhere,
+        }
+    }
+
+    /// Whether any runs when it is made.
+    pub fn has_provisioners(&self) -> bool {
+        self.provisioners.iter().any(|it| !it.is_for_destroy)
+    }
+
+    /// As far as they can be told with every reference unknown.
+    pub fn provisioner_outlines(&self, diagnostics: &mut Diagnostics) -> Vec<value::Block> {
+        self.provisioners
+            .iter()
+            .map(|it| eval::outline(&it.header, &it.body, diagnostics))
+            .collect()
     }
 
     /// Whether a part of it can be left out of every instance.

@@ -69,6 +69,9 @@ impl<'c> Evaluation<'c> {
         let mut last = self.frames[frame].nodes[item];
         let nodes = [Stage::Written, Stage::Ready, Stage::Settled].map(|stage| {
             last = self.walk.add_behind(last, Node::Instance(id, stage));
+            if stage == Stage::Ready && resource.has_provisioners() {
+                last = self.walk.add_behind(last, Node::Provision(id));
+            }
             last
         });
         let (each, value) = (Each::single(), Value::unknown());

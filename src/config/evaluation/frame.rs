@@ -54,6 +54,21 @@ pub struct Place<'a> {
 }
 
 impl Evaluation<'_> {
+    /// What `path.*` and `terraform.*` mean in a module. Anything else is unknown.
+    pub(super) fn fixed(&self, target: Target, module: &Module) -> Value {
+        let path = |path: &Path| {
+            Value::from(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        };
+        match target {
+            Target::ModulePath => path(&module.directory),
+            Target::RootPath => ".".into(),
+            Target::WorkingDirectory => path(&self.inputs.launched_in),
+            Target::Workspace => self.inputs.workspace.as_str().into(),
+            Target::Applying => (self.phase == Phase::Apply).into(),
+            _ => Value::unknown(),
+        }
+    }
+
     pub(super) fn place(&self, frame: FrameId) -> Place<'_> {
         Place {
             evaluation: self,
@@ -120,9 +135,6 @@ impl Scope for Place<'_> {
     fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic> {
         let (target, length) =
             self.frame.module.target(reference).unwrap_or((Target::Unreadable, 0));
-        let path = |path: &Path| {
-            Value::from(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
-        };
         let value = match (target, self.each) {
             _ if let Some((_, value)) =
                 self.instead.filter(|(named, _)| std::ptr::eq(*named, reference)) =>
@@ -133,13 +145,8 @@ impl Scope for Place<'_> {
             (Target::CountIndex | Target::EachValue, Some(each)) => each.value.clone(),
             (Target::EachKey, Some(Each { key: Key::Name(name), .. })) => name.as_str().into(),
             (Target::EachKey, _) => Value::unknown_of(Type::String),
-            (Target::ModulePath, _) => path(&self.frame.module.directory),
-            (Target::RootPath, _) => ".".into(),
-            (Target::WorkingDirectory, _) => path(&self.evaluation.inputs.launched_in),
-            (Target::Workspace, _) => self.evaluation.inputs.workspace.as_str().into(),
-            (Target::Applying, _) => (self.evaluation.phase == Phase::Apply).into(),
             (Target::Itself, _) if let Some(itself) = self.itself => itself.clone(),
-            _ => Value::unknown(),
+            _ => self.evaluation.fixed(target, self.frame.module),
         };
         Ok((value, length))
     }

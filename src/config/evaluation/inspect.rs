@@ -75,7 +75,7 @@ impl<'c> Evaluation<'c> {
         match self.graph()[node] {
             Node::Start => Address::default(),
             Node::Item(frame, item) => self.frames[frame].address_of(item),
-            Node::Instance(id, _) => self.instances[id].address.clone(),
+            Node::Instance(id, _) | Node::Provision(id) => self.instances[id].address.clone(),
         }
     }
 

@@ -7,17 +7,19 @@ mod expand;
 mod frame;
 mod inspect;
 mod items;
+mod provision;
 mod tasks;
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use frame::Frame;
+pub use provision::Provision;
 use tasks::Instance;
 pub use tasks::{Done, Stage, Task, Work, Write};
 
-use super::module::ItemId;
-use super::{Config, Inputs};
+use super::module::{ItemId, Kind};
+use super::{Config, Inputs, ResourceBlock, Seat};
 use crate::diagnostic::Diagnostics;
 use crate::eval::Phase;
 use crate::graph::{Graph, NodeId, Turn, Walk};
@@ -33,6 +35,8 @@ pub enum Node {
     Item(FrameId, ItemId),
     /// With a position in `Evaluation::instances`.
     Instance(usize, Stage),
+    /// The provisioners of an instance. Whoever needs it to be ready waits for them too.
+    Provision(usize),
 }
 
 /// An evaluated `provider` block, or the lack of one.
@@ -67,6 +71,8 @@ pub struct Evaluation<'c> {
     set_aside: HashSet<NodeId>,
     /// The instances that the plan changes, and the values that are made from those.
     changing: HashSet<NodeId>,
+    /// The provider of the stack's home, and its block.
+    home: Option<(Rc<Provider>, Option<(FrameId, ItemId)>)>,
     diagnostics: Diagnostics,
 }
 
@@ -82,6 +88,7 @@ impl<'c> Evaluation<'c> {
             instances: vec![],
             set_aside: HashSet::new(),
             changing: HashSet::new(),
+            home: None,
             diagnostics: Diagnostics::default(),
         };
         evaluation.add_frame(&config.root, None, Default::default(), start);
@@ -97,13 +104,35 @@ impl<'c> Evaluation<'c> {
     /// would close a cycle.
     pub fn restart(&mut self, phase: Phase, edges: impl IntoIterator<Item = (NodeId, NodeId)>) {
         let mut graph = std::mem::replace(&mut self.walk, Walk::new(Graph::default())).into_graph();
-        edges.into_iter().for_each(|(node, need)| graph.try_require(node, need));
+        edges
+            .into_iter()
+            .chain(self.home_edges())
+            .for_each(|(node, need)| graph.try_require(node, need));
         (self.walk, self.phase) = (Walk::new(graph), phase);
         self.changing.clear();
         self.instances.iter_mut().for_each(|instance| instance.is_active = false);
         for (id, frame) in self.frames.iter_mut().enumerate() {
             frame.reset(id == ROOT);
         }
+    }
+
+    /// In every later walk, the blocks whose values are remembered have this provider.
+    pub fn set_home(&mut self, provider: Rc<Provider>) {
+        let mut blocks = self.frames.iter().enumerate().flat_map(|(id, frame)| {
+            frame.providers.iter().map(move |(item, it)| ((id, *item), it))
+        });
+        let place = blocks.find(|(_, it)| it.address == provider.address).map(|(place, _)| place);
+        self.home = Some((provider, place));
+    }
+
+    fn home_edges(&self) -> Vec<(NodeId, NodeId)> {
+        let Some((_, Some((frame, item)))) = self.home else { return vec![] };
+        let items =
+            self.frames.iter().flat_map(|frame| frame.module.items.iter().zip(&frame.nodes));
+        let kept = items.filter(
+            |(item, _)| matches!(&item.kind, Kind::Resource(it) if it.seat() == Seat::Home),
+        );
+        kept.map(|(_, node)| (*node, self.frames[frame].nodes[item])).collect()
     }
 
     /// Leaves these nodes out of every later walk.
@@ -125,7 +154,12 @@ impl<'c> Evaluation<'c> {
                 }
                 (_, Some(_)) => {}
                 (Node::Instance(id, stage), _) if is_wanted && self.instances[id].is_active => {
-                    if let Some(task) = self.task(id, stage) {
+                    if let Some(task) = self.task(node, id, stage) {
+                        return Some(task);
+                    }
+                }
+                (Node::Provision(id), _) if is_wanted && self.instances[id].is_active => {
+                    if let Some(task) = self.provision(node, id) {
                         return Some(task);
                     }
                 }
@@ -166,11 +200,17 @@ impl<'c> Evaluation<'c> {
         diagnostics
     }
 
-    fn provider_at(&self, place: Option<(FrameId, ItemId)>, name: &str) -> Rc<Provider> {
-        let evaluated =
-            place.and_then(|(frame, item)| self.frames[frame].providers.get(&item).cloned());
-        evaluated.unwrap_or_else(|| {
-            Rc::new(Provider { address: format!("provider.{name}"), block: None })
+    fn provider_of(&self, frame: FrameId, resource: &ResourceBlock) -> Rc<Provider> {
+        let (place, fallback) = match &self.home {
+            Some((provider, place)) if resource.seat() == Seat::Home => (*place, Some(provider)),
+            _ => (self.find_provider(frame, &resource.provider).ok().flatten(), None),
+        };
+        let evaluated = place.and_then(|(frame, item)| self.frames[frame].providers.get(&item));
+        evaluated.or(fallback).cloned().unwrap_or_else(|| {
+            Rc::new(Provider {
+                address: format!("provider.{}", resource.provider.text),
+                block: None,
+            })
         })
     }
 }

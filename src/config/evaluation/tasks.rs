@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Evaluation, FrameId, Node, Provider};
+use super::{Evaluation, FrameId, Node, Provider, Provision};
 use crate::config::Address;
 use crate::config::blocks::{Condition, Each, ResourceBlock};
 use crate::config::token::with_secret_name;
@@ -72,6 +72,7 @@ impl From<Value> for Done {
 pub enum Work {
     Write(Write),
     Wait(Stage),
+    Provision(Vec<Provision>),
     /// Something that it needs has failed. This task is not to be completed.
     Skip {
         cause: Address,
@@ -80,10 +81,9 @@ pub enum Work {
 
 impl<'c> Evaluation<'c> {
     /// `None` if the node needed no work, or failed before any could begin.
-    pub(super) fn task(&mut self, id: usize, stage: Stage) -> Option<Task<'c>> {
+    pub(super) fn task(&mut self, node: NodeId, id: usize, stage: Stage) -> Option<Task<'c>> {
         let instance = &self.instances[id];
-        let (node, address, resource) =
-            (instance.node(stage), instance.address.clone(), instance.resource);
+        let (address, resource) = (instance.address.clone(), instance.resource);
         let work = match (stage, self.phase) {
             (Stage::Written, _) => {
                 let place = self.place(instance.frame).with_each(&instance.each);
@@ -102,7 +102,7 @@ impl<'c> Evaluation<'c> {
                 let triggers: Vec<_> = triggers
                     .map(|value| errors.take(value).unwrap_or_else(Value::unknown))
                     .collect();
-                let found = self.find_provider(instance.frame, &resource.provider).ok().flatten();
+                let provider = self.provider_of(instance.frame, resource);
                 if errors.has_errors() && self.phase == Phase::Apply {
                     return self.conclude(node, Err(errors));
                 }
@@ -112,7 +112,7 @@ impl<'c> Evaluation<'c> {
                 }
                 Work::Write(Write {
                     block,
-                    provider: self.provider_at(found, &resource.provider.text),
+                    provider,
                     follows_change: self.follows_change(node),
                     triggers: (!triggers.is_empty()).then(|| Value::tuple(triggers)),
                 })
@@ -143,7 +143,10 @@ impl<'c> Evaluation<'c> {
     }
 
     pub fn complete(&mut self, node: NodeId, outcome: Result<Done, Diagnostics>) {
-        let Node::Instance(id, stage) = self.graph()[node] else { return };
+        let Node::Instance(id, stage) = self.graph()[node] else {
+            self.conclude(node, outcome);
+            return;
+        };
         if outcome.as_ref().is_ok_and(|done| done.is_changing) {
             self.changing.insert(node);
         }

@@ -1,6 +1,5 @@
 //! Hashes, identifiers and decryption.
 
-use itertools::Itertools;
 use md5::Md5;
 use rsa::pkcs1::DecodeRsaPrivateKey;
 use rsa::pkcs8::DecodePrivateKey;
@@ -14,6 +13,7 @@ use super::encoding::{from_base64, to_base64};
 use super::file::read;
 use super::signature::{Answer, Function, bad, failed, function};
 use crate::eval::limits::Limit;
+use crate::object::hexadecimal;
 
 /// Each step doubles the time, and this one already takes many seconds.
 const MAX_BCRYPT_COST: i64 = 18;
@@ -45,10 +45,6 @@ fn hash(
         function(of_text, move |text: Text| digest(text.as_bytes())),
         function(of_file, move |path: Text| read(&path).map(|bytes| digest(&bytes))),
     ]
-}
-
-fn hexadecimal<D: Digest>(bytes: &[u8]) -> String {
-    format!("{:02x}", D::digest(bytes).iter().format(""))
 }
 
 fn base64<D: Digest>(bytes: &[u8]) -> String {

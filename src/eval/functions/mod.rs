@@ -24,7 +24,8 @@ use std::sync::LazyLock;
 
 pub(super) use argument::{Parameter, Sight};
 pub(super) use signature::{Body, Fault, Function};
-pub use yaml::kubernetes_documents;
+pub use template::render_template;
+pub use yaml::{kubernetes_documents, kubernetes_yaml};
 
 static TABLE: LazyLock<BTreeMap<&str, Function>> = LazyLock::new(|| {
     let families = [

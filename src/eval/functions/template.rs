@@ -10,8 +10,8 @@ use crate::eval::call::Site;
 use crate::eval::expression::require;
 use crate::eval::failure::Outcome;
 use crate::eval::limits::TEMPLATE_NESTING;
-use crate::eval::{Evaluator, Frame, Scope, references};
-use crate::syntax::{self, Reference};
+use crate::eval::{Evaluator, Frame, Phase, Scope, references};
+use crate::syntax::{self, Expr, Reference};
 use crate::value::{Type, Value, quoted};
 
 pub fn functions() -> Vec<Function> {
@@ -34,6 +34,16 @@ fn from_string(site: &Site, template: Text, variables: Value) -> Answer {
         .map_err(Fault::Template)
 }
 
+/// For a data source that renders a template.
+pub fn render_template(
+    name: &str,
+    text: &str,
+    variables: &BTreeMap<String, Value>,
+) -> Result<Value, Diagnostics> {
+    let variables = Variables(variables);
+    Evaluator { scope: &variables, phase: Phase::Apply }.expr(&variables.parse(name, text)?)
+}
+
 /// All that a template can refer to.
 struct Variables<'a>(&'a BTreeMap<String, Value>);
 
@@ -50,12 +60,16 @@ impl<'a> Variables<'a> {
         }
     }
 
+    fn parse(&self, name: &str, text: &str) -> Result<Expr, Diagnostics> {
+        let template = syntax::parse_template(&Source::new(name, text))?;
+        let undefined =
+            references(&template).into_iter().filter_map(|name| self.resolve(name).err());
+        undefined.collect::<Diagnostics>().into_result(template)
+    }
+
     fn render(&self, site: &Site, name: &str, text: &str) -> Outcome {
         site.frame.budget.spend(TEMPLATE_NESTING, site.span, || {
-            let template = syntax::parse_template(&Source::new(name, text))?;
-            let undefined =
-                references(&template).into_iter().filter_map(|name| self.resolve(name).err());
-            undefined.collect::<Diagnostics>().into_result(())?;
+            let template = self.parse(name, text)?;
             let evaluator = Evaluator { scope: self, ..site.frame.evaluator };
             Frame { evaluator, binding: None, ..*site.frame }.evaluate(&template)
         })

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use xtask::conformance::{Case, Recorded};
 
 use super::*;
+use crate::manifest::target::Target;
 use crate::value::Data;
 
 pub struct Sample {

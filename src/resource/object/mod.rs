@@ -16,14 +16,16 @@ use std::time::Duration;
 use async_trait::async_trait;
 pub use refusal::{hide_secrets, prerequisite};
 use tokio::time::Instant;
+pub use vigil::explain;
+pub use wait::await_released;
 
 use super::observe::Observer;
 use super::view::View;
-use super::{Context, Mandate, Outcome, Resource};
+use super::{Context, Mandate, Outcome, Resource, kubectl};
 use crate::cluster::Api;
 use crate::config::{Address, Findings, ResourceBlock, Stage};
 use crate::diagnostic::Span;
-use crate::manifest::{Manifest, Observed, api_path};
+use crate::manifest::{Arguments, Manifest, Observed, api_path};
 use crate::object::{GroupKind, Identity, Json, JsonExt, Path, digest};
 use crate::plan::{Action, Change, Unchecked};
 use crate::schema::{ResourceType, is_namespaced};
@@ -45,6 +47,8 @@ pub struct Object {
     previous: Option<Json>,
     /// Applied in place of the block's own body.
     restored: Option<Json>,
+    /// Those of the `kubectl_manifest` that it was made from.
+    kubectl: Option<Arguments>,
 }
 
 enum State {
@@ -76,7 +80,12 @@ impl Object {
         let translate = |(path, span): &(Path, Span)| {
             findings.diagnostics.take(api_path(ty, path).map_err(|error| error.or_at(span)))?
         };
-        let ignored = block.lifecycle.ignore_changes.iter().filter_map(translate).collect();
+        let own = block
+            .lifecycle
+            .ignore_changes
+            .iter()
+            .filter(|_| block.type_name.text != "kubectl_manifest");
+        let ignored = own.filter_map(translate).collect();
         let manifest = findings.diagnostics.take(Manifest::new(ty, content))?;
         findings.add(&manifest.warnings, manifest.old_syntax.as_ref());
         let has_switch = content.entries.iter().any(|entry| entry.name == "wait_for_load_balancer");
@@ -91,7 +100,33 @@ impl Object {
             view: View::default(),
             previous: None,
             restored: None,
+            kubectl: None,
         })
+    }
+
+    pub fn from_kubectl(
+        block: &ResourceBlock,
+        arguments: Arguments,
+        findings: &mut Findings,
+    ) -> Option<Self> {
+        let content = findings.diagnostics.take(kubectl::as_manifest(&arguments))??;
+        let mut object =
+            Self::new(ResourceType::named("kubernetes_manifest")?, block, &content, findings)?;
+        let manifest = &mut object.manifest;
+        let ignores_all = block
+            .lifecycle
+            .ignore_changes
+            .iter()
+            .any(|(path, _)| path.is_empty() || *path == Path::of(&["yaml_body"]));
+        object.ignored = kubectl::paths(&arguments, "ignore_fields", &manifest.body);
+        object.ignored.extend(ignores_all.then(Path::default));
+        manifest.sensitive.extend(kubectl::paths(&arguments, "sensitive_fields", &manifest.body));
+        manifest.wait.until_ready = arguments.flag("wait_for_rollout");
+        Some(Self { kubectl: Some(arguments), ..object })
+    }
+
+    fn kubectl_says(&self, flag: &str) -> bool {
+        self.kubectl.as_ref().is_some_and(|arguments| arguments.flag(flag))
     }
 
     /// `namespaced` is `None` for a kind that is not known, whose scope is taken from the block.
@@ -124,6 +159,14 @@ impl Object {
 #[async_trait(?Send)]
 impl Resource for Object {
     fn read(&self) -> Value {
+        if let Some(arguments) = &self.kubectl {
+            let live = match &self.state {
+                State::Absent => None,
+                State::Changing { live, .. } | State::Unchanged(live) => Some(&**live),
+                State::Applied(applied) => Some(&*applied.object),
+            };
+            return kubectl::read_back(arguments, &self.manifest.body, live);
+        }
         let shown = |object| self.view.of(object, &self.manifest.body);
         match &self.state {
             State::Absent => self.manifest.read_back(Observed::Absent),
@@ -177,6 +220,7 @@ impl Resource for Object {
     fn entry(&self, address: &Address, identity: &Identity) -> Option<Entry> {
         Some(Entry {
             prevent_destroy: self.prevent_destroy,
+            is_never_deleted: self.kubectl_says("apply_only"),
             sensitive: self.manifest.sensitive.clone(),
             delete_timeout_seconds: self.manifest.timeouts.delete.map(|timeout| timeout.as_secs()),
             ..Entry::new(address.to_string(), identity.clone())

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, Identity, Json, JsonExt, Managers, PART_OF_LABEL, Path, digest};
 use crate::plan::{self, Action, Change, Diff, Prerequisite, Unchecked};
 use crate::resource::view::View;
-use crate::resource::{Context, Outcome, Resource};
+use crate::resource::{Context, Outcome, Replacement, Resource};
 use crate::stack::{Fact, Membership};
 
 /// Where the live object comes from.
@@ -216,7 +216,7 @@ impl Object {
         }
         let body = plan::with_stand_ins(&change.body, &change.unknown, &live);
         let guess = |managers| Preview { object: plan::merge(&live, &body, &managers), managers };
-        let Preview { object: planned, managers } =
+        let Preview { object: planned, mut managers } =
             match preview_update(context, api, &live, &body, &managers).await {
                 Ok(preview)
                     if may_be_unchanged
@@ -248,10 +248,22 @@ impl Object {
                 }
                 Err(error) => return Err(self.refusal(&error, &live).into()),
             };
+        if self.kubectl_says("force_new") && !change.adopts && self.restored.is_none() {
+            return self
+                .plan_replacement(
+                    context,
+                    api,
+                    creation,
+                    change,
+                    Reason::Wanted(Replacement::Forced),
+                )
+                .await;
+        }
         let was_sensitive =
             change.identity.as_ref().map_or(&[][..], |identity| context.was_sensitive(identity));
         change.diff = Diff::update(&live, &planned, change.marks(was_sensitive));
         change.reverts = plan::outside_editors(&live, &planned, &managers);
+        plan::leave_defaults(&mut managers, &change.body, &live, &planned);
         change.ownership = Some(managers).filter(|managers| *managers != Managers::of(&live));
         self.state = if change.alters_content() {
             State::Changing { live, planned }

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use base64::prelude::*;
 use itertools::Itertools;
 use regex::Regex;
 
@@ -10,7 +9,7 @@ use super::Object;
 use crate::cluster::ApiError;
 use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, Identity, Json, JsonExt, Path};
-use crate::plan::{self, Prerequisite, SENSITIVE};
+use crate::plan::{Prerequisite, Secrets};
 
 /// How admission names an object that it cannot find: its kind, whether that is namespaced, and
 /// a pattern that captures the name.
@@ -20,9 +19,6 @@ const MISSING: &[(&str, bool, &str)] = &[
     ("PriorityClass.scheduling.k8s.io", false, r"no PriorityClass with name (\S+) was found"),
     ("RuntimeClass.node.k8s.io", false, r#"RuntimeClass "([^"]+)" not found"#),
 ];
-
-/// Shorter secrets are hidden only where the server quotes them, or every word would have holes.
-const SHORTEST_HIDDEN_ANYWHERE: usize = 4;
 
 fn pattern(text: &str) -> Option<Regex> {
     Regex::new(text).ok()
@@ -88,28 +84,7 @@ impl Object {
 
 /// Masks every spelling in which the server or a container could repeat a secret of `objects`.
 pub fn hide_secrets(text: &str, objects: &[&Json], sensitive: &[Path]) -> String {
-    fn texts(json: &Json) -> Vec<String> {
-        match json {
-            Json::Object(fields) => fields.values().flat_map(texts).collect(),
-            Json::Array(items) => items.iter().flat_map(texts).collect(),
-            Json::String(text) => vec![text.clone()],
-            other => vec![other.to_string()],
-        }
-    }
-    let values = objects.iter().flat_map(|object| {
-        let paths = plan::secret_fields(object).into_iter().chain(sensitive.iter().cloned());
-        paths.filter_map(move |path: Path| path.find(object)).flat_map(texts)
-    });
-    let spellings = values.filter(|text| !text.is_empty()).flat_map(|text| {
-        let decoded =
-            BASE64_STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        decoded.into_iter().chain([text]).flat_map(|text| {
-            let quoted = Json::from(text.as_str()).to_string();
-            (text.len() >= SHORTEST_HIDDEN_ANYWHERE).then_some(text).into_iter().chain([quoted])
-        })
-    });
-    let longest_first = spellings.sorted_by_key(|text| std::cmp::Reverse(text.len()));
-    longest_first.fold(without_dump(text), |text, secret| text.replace(&secret, SENSITIVE))
+    Secrets::of(objects, sensitive).hide(&without_dump(text))
 }
 
 /// Each field that the server names, with its reason. An unknown field is named only in the text.

@@ -32,7 +32,7 @@ impl Object {
             let refusal = match &reason {
                 Reason::Immutable(error) => self.refusal(error, &live),
                 _ => Diagnostic::error(format!(
-                    "`replace_triggered_by` would replace {}",
+                    "its block's settings would replace {}",
                     self.described()
                 ))
                 .at(&self.header),

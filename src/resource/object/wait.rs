@@ -10,7 +10,7 @@ use crate::cluster::Api;
 use crate::config::Stage;
 use crate::diagnostic::Diagnostic;
 use crate::manifest::Wait;
-use crate::object::Json;
+use crate::object::{Identity, Json};
 use crate::readiness::{self, Verdict};
 use crate::resource::health::{cause_of, is_custom, waits_for_a_consumer};
 use crate::resource::observe::{Observer, Seen};
@@ -77,6 +77,33 @@ impl Object {
             ));
         }
         Ok(())
+    }
+}
+
+/// Waits for an object of a Helm release, by its kind's own rule. `timeout` is the block's.
+pub async fn await_released(
+    context: &Context,
+    api: Api,
+    object: Json,
+    began: Instant,
+    timeout: Option<Duration>,
+) -> Result<(), Diagnostic> {
+    let Some(identity) = Identity::of(&object) else { return Ok(()) };
+    let selector = "app.kubernetes.io/managed-by=Helm";
+    let observer = Some(Observer::selecting(context, &api, &identity, selector));
+    let mut applied = Applied {
+        api,
+        identity,
+        object: object.into(),
+        was_written: true,
+        observer,
+        began,
+        timeout,
+    };
+    let rule = readiness::rule_for(&applied.object).unwrap_or(readiness::has_address);
+    match applied.follow(context, |object, _| rule(object)).await {
+        Ok(_) => Ok(()),
+        Err(error) => Err(explain(error, context, &applied.object).await),
     }
 }
 

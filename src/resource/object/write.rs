@@ -20,7 +20,7 @@ use crate::resource::health::surroundings;
 use crate::resource::leftover::Leftover;
 use crate::resource::observe::Observer;
 use crate::resource::view::View;
-use crate::resource::{Context, Mandate, News, Outcome, Resource};
+use crate::resource::{Context, Mandate, News, Outcome, Resource, provisioner};
 use crate::stack::{Fact, LiveMember, Writer};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
@@ -145,7 +145,7 @@ impl Object {
         };
         self.view = View::new(context, &identity);
         (mandate.claim)(&identity)?;
-        self.stay_under(mandate, &change, &identity)?;
+        mandate.allows(&change, self.prevent_destroy, &self.header)?;
 
         let mut observer = None;
         let object = match &change.live {
@@ -160,9 +160,7 @@ impl Object {
                     (context.tell)(News::Began(action, identity.clone()));
                     *done = Some(action);
                 }
-                if let Some(entry) = self.entry(&context.address, &identity) {
-                    mandate.writer.admit(entry).await?;
-                }
+                mandate.admit(self.entry(&context.address, &identity)).await?;
                 if let Some(live) =
                     change.live.as_ref().filter(|_| change.adopts && context.policy.reads_versions)
                     && let Some(version) = self.view.keep_version(live)
@@ -235,29 +233,6 @@ impl Object {
         Ok(())
     }
 
-    fn stay_under(
-        &self,
-        mandate: Mandate,
-        change: &Change,
-        identity: &Identity,
-    ) -> Result<(), Diagnostic> {
-        let excess =
-            if change.action.is_destructive() && (!mandate.may_destroy || self.prevent_destroy) {
-                format!(
-                    "{identity} turns out to need replacing, because of {}",
-                    change.forced_by.join(", ")
-                )
-            } else if change.adopts && !mandate.may_adopt {
-                format!("{identity} turns out to exist, outside this stack")
-            } else {
-                return Ok(());
-            };
-        let error = Diagnostic::error(excess)
-            .at(&self.header)
-            .note("that goes beyond the plan, so it was left as it is");
-        Err(error.hint("run again to see the new plan"))
-    }
-
     async fn make_room(
         &self,
         context: &Context,
@@ -292,6 +267,7 @@ impl Object {
             LiveMember { api: api.clone(), object },
             Action::Delete,
         );
+        provisioner::bid_farewell(context, mandate).await?;
         old.delete(mandate.writer, &spared, change.keeps_pods).await?;
         old.wait(context, mandate.writer, Stage::Settled).await?;
         Ok(())

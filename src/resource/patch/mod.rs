@@ -145,9 +145,7 @@ impl Resource for Fields {
                         return Ok(Action::Keep);
                     }
                     (context.tell)(News::Began(change.action, identity.clone()));
-                    if let Some(entry) = self.entry(&context.address, identity) {
-                        mandate.writer.admit(entry).await?;
-                    }
+                    mandate.admit(self.entry(&context.address, identity)).await?;
                     match self
                         .write(
                             context,

@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use tempfile::NamedTempFile;
 
 use super::terminal::Terminal;
@@ -22,13 +23,15 @@ pub struct Invocation<'a> {
 
 impl<'a> Invocation<'a> {
     pub(super) fn new(project: &'a Project, program: &Path, args: &[&str]) -> Self {
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        let folders = project.search_path.iter().cloned().chain(std::env::split_paths(&inherited));
         let mut command = Command::new(program);
         command
             .args(args.iter().map(|arg| project.expand(arg)))
             .current_dir(project.directory())
             .stdin(Stdio::null())
             .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .env("PATH", std::env::join_paths(folders).unwrap())
             .env("HOME", project.home());
         Self { project, command, terminal: None }
     }
@@ -88,11 +91,23 @@ impl Running<'_> {
     #[track_caller]
     pub fn shows(&self, text: &str) {
         let text = self.project.expand(text);
+        let printed =
+            || [&self.stdout, &self.stderr].map(|file| fs::read_to_string(file).unwrap()).concat();
         eventually(&text, || {
-            [&self.stdout, &self.stderr]
-                .iter()
-                .any(|file| fs::read_to_string(file).unwrap().contains(&text))
+            let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+            let has_ended =
+                waitid(WaitId::Pid(Pid::from_child(&self.child)), options).unwrap().is_some();
+            assert!(
+                !has_ended || printed().contains(&text),
+                "it ended without {text:?}\n{}",
+                printed()
+            );
+            printed().contains(&text)
         });
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
     #[track_caller]

@@ -1,5 +1,6 @@
 //! What every end-to-end test needs: an isolated project, and the cluster that all of them share.
 
+pub mod chart;
 pub mod hcl;
 mod invocation;
 mod output;

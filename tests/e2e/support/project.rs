@@ -19,6 +19,8 @@ pub struct Project {
     root: TempDir,
     name: String,
     kubeconfig: Option<PathBuf>,
+    /// Folders that its programs find before those of `PATH`.
+    pub(super) search_path: Vec<PathBuf>,
 }
 
 impl Project {
@@ -45,7 +47,7 @@ impl Project {
         let name = format!("test-{:04}", COUNT.fetch_add(1, Ordering::Relaxed));
         let temp = std::env::temp_dir().canonicalize().unwrap();
         let root = TempDir::with_prefix_in("hullform-test-", temp).unwrap();
-        let project = Self { root, name, kubeconfig: None };
+        let project = Self { root, name, kubeconfig: None, search_path: vec![] };
         fs::create_dir(project.directory()).unwrap();
         fs::create_dir(project.home()).unwrap();
         project
@@ -163,13 +165,17 @@ impl Project {
         self.by_hand("get pods --output=jsonpath={.items[*].metadata.uid}").stdout
     }
 
-    /// Copies the files of `testdata/examples/<name>` into the directory.
     pub fn copy_example(&self, name: &str) {
-        let example = xtask::workspace_root().join("testdata/examples").join(name);
-        for entry in WalkDir::new(&example).into_iter().map(Result::unwrap) {
+        self.copy(&format!("examples/{name}"), "");
+    }
+
+    /// Copies a folder of `testdata` into the directory.
+    pub fn copy(&self, from: &str, to: &str) {
+        let folder = xtask::workspace_root().join("testdata").join(from);
+        for entry in WalkDir::new(&folder).into_iter().map(Result::unwrap) {
             if entry.file_type().is_file() {
                 let text = fs::read_to_string(entry.path()).unwrap();
-                self.write(entry.path().strip_prefix(&example).unwrap(), &text);
+                self.write(Path::new(to).join(entry.path().strip_prefix(&folder).unwrap()), &text);
             }
         }
     }
@@ -205,7 +211,12 @@ impl Project {
         (!output.stdout.is_empty()).then(|| output.json())
     }
 
-    fn invocation(&self, program: &Path, args: &[&str]) -> Invocation<'_> {
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.directory().join(path)).unwrap_or_default()
+    }
+
+    /// Prepares a run of any program.
+    pub fn invocation(&self, program: &Path, args: &[&str]) -> Invocation<'_> {
         let invocation = Invocation::new(self, program, args);
         match &self.kubeconfig {
             Some(kubeconfig) => invocation.env("KUBECONFIG", kubeconfig),

@@ -30,7 +30,7 @@ pub struct Website {
 #[derive(Clone)]
 pub struct Page {
     pub status: u16,
-    pub header: Option<(&'static str, String)>,
+    pub headers: Vec<(&'static str, String)>,
     pub body: Vec<u8>,
 }
 
@@ -52,12 +52,16 @@ struct State {
 
 impl Page {
     pub fn of(body: impl Into<Vec<u8>>) -> Self {
-        Self { status: 200, header: None, body: body.into() }
+        Self { status: 200, headers: vec![], body: body.into() }
+    }
+
+    pub fn with(mut self, header: &'static str, value: &str) -> Self {
+        self.headers.push((header, value.into()));
+        self
     }
 
     pub fn json(value: &serde_json::Value) -> Self {
-        let header = Some(("content-type", "application/json".into()));
-        Self { header, ..Self::of(value.to_string()) }
+        Self::of(value.to_string()).with("content-type", "application/json")
     }
 
     pub fn status(status: u16) -> Self {
@@ -65,12 +69,12 @@ impl Page {
     }
 
     pub fn redirect(location: &str) -> Self {
-        Self { header: Some(("location", location.into())), ..Self::status(302) }
+        Self::status(302).with("location", location)
     }
 
     /// Says where a module is.
     pub fn pointer(source: &str) -> Self {
-        Self { header: Some(("x-terraform-get", source.into())), ..Self::status(204) }
+        Self::status(204).with("x-terraform-get", source)
     }
 }
 
@@ -137,12 +141,12 @@ impl State {
         let is_refused = (self.guards.iter())
             .any(|(prefix, needed)| path.starts_with(prefix) && authorization != Some(needed));
         let page = if is_refused {
-            Page { header: Some(("www-authenticate", "Basic".into())), ..Page::status(401) }
+            Page::status(401).with("www-authenticate", "Basic")
         } else {
             self.pages.get(path).cloned().unwrap_or(Page::status(404))
         };
         let mut response = Response::builder().status(page.status);
-        if let Some((name, value)) = page.header {
+        for (name, value) in page.headers {
             response = response.header(name, value);
         }
         Ok(response.body(page.body.into())?)

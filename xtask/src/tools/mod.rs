@@ -43,6 +43,13 @@ const TOOLS: &[Tool] = &[
         downloads: Some(|| release::control_plane("v1.34.3", "v3.4.16")),
     },
     Tool {
+        folder: "helm-4.2.0",
+        programs: &["helm"],
+        data: &[],
+        conda_packages: &["kubernetes-helm=4.2.0"],
+        downloads: None,
+    },
+    Tool {
         folder: "terraform-1.15.5-kubernetes-3.1.0",
         programs: &["terraform"],
         data: &["plugins/registry.terraform.io/hashicorp/kubernetes/3.1.0"],

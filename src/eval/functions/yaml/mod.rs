@@ -48,6 +48,11 @@ pub fn kubernetes_documents(text: &str) -> Result<Vec<Value>, String> {
     })
 }
 
+/// As kubectl writes it.
+pub fn kubernetes_yaml(value: &Value) -> String {
+    write::document(value, Dialect::Kubernetes)
+}
+
 fn only(mut documents: Vec<Value>) -> Answer {
     match documents.pop() {
         Some(document) if documents.is_empty() => Ok(document),

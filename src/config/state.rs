@@ -1,0 +1,149 @@
+//! A Terraform state file, which is only ever read.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::Map;
+
+use super::Address;
+use super::address::Key;
+use crate::diagnostic::Diagnostic;
+use crate::object::{Json, JsonExt};
+use crate::syntax;
+use crate::value::{Type, Value};
+
+#[derive(Default)]
+pub struct TerraformState {
+    pub file: String,
+    /// The attributes of each managed instance that is not tainted, by its address.
+    pub instances: HashMap<String, Json>,
+    pub outputs: Vec<(String, Value)>,
+}
+
+impl TerraformState {
+    /// Where the local backend keeps it.
+    pub fn default_path(workspace: &str) -> PathBuf {
+        match workspace {
+            "default" => "terraform.tfstate".into(),
+            _ => ["terraform.tfstate.d", workspace, "terraform.tfstate"].iter().collect(),
+        }
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let source = syntax::read(path)?;
+        let mut state = Self { file: source.name.clone(), ..Self::default() };
+        // Terraform leaves an empty file behind when it moves a state to a backend.
+        if source.text.trim().is_empty() {
+            return Ok(state);
+        }
+        let json: Json =
+            serde_json::from_str(source.text.trim_start_matches('\u{feff}')).unwrap_or_default();
+        match json["version"].as_u64() {
+            Some(4) => state.add_current(&json),
+            Some(1..=3) => json["modules"].items().iter().for_each(|module| state.add_old(module)),
+            _ => {
+                let error = Diagnostic::error(format!(
+                    "{} is not a Terraform state that can be read",
+                    source.name
+                ));
+                return Err(
+                    error.hint("`terraform state pull > FILE` writes one, whatever the backend")
+                );
+            }
+        }
+        Ok(state)
+    }
+
+    fn add_current(&mut self, json: &Json) {
+        self.add_outputs(&json["outputs"]);
+        for resource in json["resources"].items().iter().filter(|it| it["mode"] == "managed") {
+            let module = resource["module"].text().parse().unwrap_or_else(|_| Address::default());
+            let name = format!("{}.{}", resource["type"].text(), resource["name"].text());
+            let current = resource["instances"]
+                .items()
+                .iter()
+                .filter(|it| it["deposed"].is_null() && it["status"] != "tainted");
+            for instance in current {
+                let key = match &instance["index_key"] {
+                    Json::String(name) => Key::Name(name.clone()),
+                    index => index
+                        .as_u64()
+                        .and_then(|it| it.try_into().ok())
+                        .map_or(Key::None, Key::Index),
+                };
+                let mut attributes = instance["attributes"].clone();
+                // A value of any type is stored beside that type.
+                for value in attributes
+                    .as_object_mut()
+                    .into_iter()
+                    .flat_map(Map::values_mut)
+                    .filter(|_| resource["type"] == "terraform_data")
+                {
+                    if let Some(inner) = value.get_mut("value") {
+                        *value = inner.take();
+                    }
+                }
+                self.instances.insert(module.child(&name, key).to_string(), attributes);
+            }
+        }
+    }
+
+    /// The format of Terraform 0.11, in which every attribute is a string under a dotted key.
+    fn add_old(&mut self, module: &Json) {
+        let path = module["path"].items().iter().skip(1);
+        let prefix: String = path.map(|name| format!("module.{}.", name.text())).collect();
+        if prefix.is_empty() {
+            self.add_outputs(&module["outputs"]);
+        }
+        for (name, resource) in module["resources"].as_object().into_iter().flatten() {
+            let attributes = resource["primary"]["attributes"].as_object().into_iter().flatten();
+            let attributes =
+                unflatten(attributes.map(|(key, value)| (key.as_str(), value)).collect());
+            // Its only instance has no index, even under `count`.
+            let addresses =
+                match name.rsplit_once('.').filter(|(_, index)| index.parse::<usize>().is_ok()) {
+                    Some((block, index)) => vec![format!("{prefix}{block}[{index}]")],
+                    None => vec![format!("{prefix}{name}"), format!("{prefix}{name}[0]")],
+                };
+            self.instances
+                .extend(addresses.into_iter().map(|address| (address, attributes.clone())));
+        }
+    }
+
+    fn add_outputs(&mut self, outputs: &Json) {
+        self.outputs.extend(outputs.as_object().into_iter().flatten().map(|(name, output)| {
+            let value = Value::from_json(&output["value"]);
+            let value = Type::from_json(&output["type"])
+                .and_then(|ty| value.convert(&ty).ok())
+                .unwrap_or(value);
+            (name.clone(), value.sensitive_if(output["sensitive"] == true))
+        }));
+    }
+}
+
+/// `a.#` marks a list, and `a.%` a map, whose keys may hold dots.
+fn unflatten(flat: Vec<(&str, &Json)>) -> Json {
+    let has = |mark: &str| flat.iter().any(|(key, _)| *key == mark);
+    let mut groups: HashMap<&str, Vec<(&str, &Json)>> = HashMap::new();
+    for (key, value) in flat.iter().filter(|(key, _)| !["#", "%"].contains(key)) {
+        let (first, rest) = key.split_once('.').filter(|_| !has("%")).unwrap_or((key, ""));
+        groups.entry(first).or_default().push((rest, value));
+    }
+    let mut fields: Map<_, _> = groups
+        .into_iter()
+        .map(|(key, inner)| {
+            (
+                key.to_owned(),
+                match inner[..] {
+                    [("", value)] => value.clone(),
+                    _ => unflatten(inner),
+                },
+            )
+        })
+        .collect();
+    if has("#") {
+        (0..).map_while(|index: usize| fields.remove(&index.to_string())).collect()
+    } else {
+        fields.into()
+    }
+}

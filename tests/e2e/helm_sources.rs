@@ -1,0 +1,107 @@
+//! Charts from a repository and from an OCI registry, both on loopback and behind a password.
+
+use base64::prelude::*;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use xtask::sandbox::{Page, Website};
+
+use crate::support::Project;
+use crate::support::chart::release;
+
+fn site() -> Website {
+    let site = Website::start().unwrap();
+    site.guard("/", &format!("Basic {}", BASE64_STANDARD.encode("robot:hunter2")));
+    site
+}
+
+fn package(project: &Project, version: &str) -> Vec<u8> {
+    project.helm(&format!("package shop --version={version} --destination=packages"));
+    std::fs::read(project.directory().join(format!("packages/shop-{version}.tgz"))).unwrap()
+}
+
+fn from(site: &Website, repository: &str, more: &str) -> String {
+    let login = "repository_username = \"robot\"\nrepository_password = \"hunter2\"";
+    release(&format!(
+        "repository = {repository:?}\nrepository_ca_file = {:?}\n{login}\n{more}",
+        site.authority()
+    ))
+    .replace("./shop", "shop")
+}
+
+fn installed(project: &Project) -> serde_json::Value {
+    assert!(
+        !project.read("helm.log").contains("hunter2")
+            && !project.read("helm.log").contains("robot")
+    );
+    project.helm("list --output=json").json()[0]["chart"].take()
+}
+
+#[test]
+fn a_repository() {
+    let (project, site) = (Project::with_namespace().with_chart(), site());
+    let publish = |version| {
+        site.serve(&format!("/shop-{version}.tgz"), Page::of(package(&project, version)));
+        project.helm("repo index packages");
+        site.serve("/index.yaml", Page::of(project.read("packages/index.yaml")));
+    };
+    let apply = |more| {
+        project.configure(&[&from(&site, &site.url(""), more)]);
+        project.apply()
+    };
+    publish("1.0.0");
+    apply("").success();
+    publish("1.1.0");
+    apply("").success().mentions("No changes.");
+    apply("version = \"2.0.0\"").failure().mentions("cannot get the chart").mentions("2.0.0");
+    apply("version = \"^1.0\"").success();
+    assert_eq!(installed(&project), "shop-1.1.0");
+
+    project.configure(&[&from(&site, &site.url(""), "").replace("hunter2", "hunter3")]);
+    project.plan().failure().mentions("its credentials").lacks("hunter3");
+}
+
+#[test]
+fn a_registry() {
+    let (project, site) = (Project::with_namespace().with_chart(), site());
+    let store = |folder: &str, media_type: &str, bytes: Vec<u8>| {
+        let digest = format!(
+            "sha256:{}",
+            Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>()
+        );
+        let description = json!({"mediaType": media_type, "digest": digest, "size": bytes.len()});
+        let page =
+            Page::of(bytes).with("content-type", media_type).with("docker-content-digest", &digest);
+        site.serve(&format!("/v2/charts/shop/{folder}/{digest}"), page.clone());
+        (description, page)
+    };
+    let config = store(
+        "blobs",
+        "application/vnd.cncf.helm.config.v1+json",
+        json!({"name": "shop", "version": "1.2.0", "apiVersion": "v2"}).to_string().into(),
+    )
+    .0;
+    let layer = store(
+        "blobs",
+        "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+        package(&project, "1.2.0"),
+    )
+    .0;
+    let manifest = json!({"schemaVersion": 2, "config": config, "layers": [layer]});
+    site.serve(
+        "/v2/charts/shop/manifests/1.2.0",
+        store(
+            "manifests",
+            "application/vnd.oci.image.manifest.v1+json",
+            manifest.to_string().into(),
+        )
+        .1,
+    );
+
+    project.configure(&[&from(
+        &site,
+        &format!("oci://{}/charts", site.host),
+        "version = \"1.2.0\"",
+    )]);
+    project.apply().success();
+    assert_eq!(installed(&project), "shop-1.2.0");
+}

@@ -6,6 +6,7 @@ mod cli;
 mod cluster;
 mod config;
 mod diagnostic;
+mod disk;
 mod engine;
 mod eval;
 mod graph;

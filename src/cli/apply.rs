@@ -1,60 +1,132 @@
 //! `apply`, and `destroy`, which applies a plan with nothing desired.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::flags::Planning;
+use super::saved::SavedPlan;
+use super::session::Project;
+use super::signals::interruption;
 use super::{Exit, Session, prompt};
 use crate::config::Findings;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Goal, Options, Plan, Run};
 use crate::resource::Outcome;
 
+/// What `apply` and `destroy` have in common.
 #[derive(Args)]
-pub struct Apply {
+pub struct Applying {
     /// Do not ask for approval
     #[arg(long)]
-    auto_approve: bool,
+    pub auto_approve: bool,
     /// With --auto-approve, take over objects that exist outside any stack
     #[arg(long)]
-    adopt: bool,
+    pub adopt: bool,
     /// After a failure, put back the objects that this run updated in place
     #[arg(long)]
     rollback_on_failure: bool,
-    /// Terraform's other spelling of `destroy`.
-    #[arg(long, hide = true)]
-    destroy: bool,
+    /// Print one line of JSON for each event
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     planning: Planning,
 }
 
+/// Make the cluster match the configuration, and wait until it is ready
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  hullform apply\n  hullform apply prod.plan\n  hullform apply --auto-approve --adopt   # the first run after Terraform\n  hullform apply --watch --context kind-kind"
+)]
+pub struct Apply {
+    /// A plan that `plan --out` saved; it is carried out without asking
+    #[arg(conflicts_with_all = ["watch", "destroy"])]
+    file: Option<PathBuf>,
+    /// Apply again whenever a file changes; it asks before any delete or replacement
+    #[arg(long, conflicts_with = "destroy")]
+    watch: bool,
+    /// Terraform's other spelling of `destroy`.
+    #[arg(long, hide = true)]
+    destroy: bool,
+    #[command(flatten)]
+    pub applying: Applying,
+}
+
 impl Apply {
-    pub(super) async fn run(self, session: &Session, goal: Goal) -> Outcome<Exit> {
-        let mut findings = Findings::default();
-        let project = session.load(&self.planning.variables, &mut findings);
-        let options = || {
-            let options = session.planning_options(&project, &self.planning)?;
-            Ok(Options {
-                is_unattended: self.auto_approve,
-                may_adopt: self.adopt,
-                rolls_back: self.rollback_on_failure,
-                ..options
-            })
-        };
-        let run = session.run(&project, findings, options).await?;
-        let goal = if self.destroy { Goal::Destroy } else { goal };
-        carry_out(run, goal, async |plan| self.approve(session, plan).await).await
+    pub(super) async fn run(self, session: &Session) -> Outcome<Exit> {
+        let flags = &self.applying;
+        match &self.file {
+            Some(path) => flags.run_saved(session, SavedPlan::read(path)?).await,
+            None if self.watch => flags.watch(session).await,
+            None => {
+                flags
+                    .run(session, if self.destroy { Goal::Destroy } else { Goal::Converge }, |_| {
+                        flags.auto_approve
+                    })
+                    .await
+            }
+        }
+    }
+}
+
+impl Applying {
+    fn options(&self, session: &Session, project: &Project) -> Outcome<Options> {
+        let options = session.planning_options(project, &self.planning)?;
+        Ok(Options {
+            is_unattended: self.auto_approve,
+            may_adopt: self.adopt,
+            rolls_back: self.rollback_on_failure,
+            ..options
+        })
     }
 
-    async fn approve(&self, session: &Session, plan: &Plan<'_>) -> Result<(), Diagnostic> {
-        if self.auto_approve {
-            session.reporter.remark("\n");
+    /// It asks unless the plan `is_approved` already.
+    pub(super) async fn run(
+        &self,
+        session: &Session,
+        goal: Goal,
+        is_approved: impl Fn(&Plan) -> bool,
+    ) -> Outcome<Exit> {
+        let mut findings = Findings::default();
+        let project = session.load_for(goal, &self.planning.variables, &mut findings);
+        let run = session.run(&project, findings, || self.options(session, &project)).await?;
+        carry_out(run, goal, async |plan| self.approve(session, plan, is_approved(plan)).await)
+            .await
+    }
+
+    async fn run_saved(&self, session: &Session, mut saved: SavedPlan) -> Outcome<Exit> {
+        let mut findings = Findings::default();
+        let project = saved.project(session, &self.planning.variables, &mut findings);
+        let run = session
+            .run(&project, findings, || {
+                saved.options(self.options(session, &project)?, &self.planning)
+            })
+            .await?;
+        carry_out(run, saved.view.goal, async |plan| self.approve(session, plan, true).await).await
+    }
+
+    async fn approve(
+        &self,
+        session: &Session,
+        plan: &Plan<'_>,
+        is_approved: bool,
+    ) -> Result<(), Diagnostic> {
+        if !plan.has_changes() {
             return Ok(());
         }
-        if !session.may_ask() {
-            return Err(Diagnostic::error(
+        if is_approved {
+            session.reporter.remark(if self.json { "" } else { "\n" });
+            return Ok(());
+        }
+        if !session.may_ask() || self.json {
+            let error = Diagnostic::error(
                 "the plan needs approval, and there is no terminal to ask on, or --input is false",
-            )
-            .hint("pass --auto-approve to go ahead without being asked"));
+            );
+            return Err(error.hint(if self.auto_approve {
+                "--watch always asks before a delete or a replacement"
+            } else {
+                "pass --auto-approve to go ahead without being asked"
+            }));
         }
         let question = match plan.goal {
             Goal::Converge | Goal::LetGo => "Apply this plan?",
@@ -64,35 +136,20 @@ impl Apply {
     }
 }
 
-/// Gives the lock back however the run ends.
+/// Gives the lock back however the run ends, unless it is interrupted twice.
 pub(super) async fn carry_out(
     mut run: Run<'_>,
     goal: Goal,
     approve: impl AsyncFn(&Plan) -> Result<(), Diagnostic>,
 ) -> Outcome<Exit> {
-    let outcome = tokio::select! {
-        outcome = run.apply(goal, approve) => outcome,
-        () = interruption() => Err(Diagnostic::error("interrupted").hint("run again to go on from here").into()),
+    let whole = async {
+        let outcome = run.apply(goal, approve, interruption(1)).await;
+        run.unlock().await;
+        outcome.map(|()| Exit::Success)
     };
     tokio::select! {
-        () = run.unlock() => {}
-        () = interruption() => {}
-    }
-    outcome.map(|()| Exit::Success)
-}
-
-/// Ctrl-C, or the SIGTERM with which a CI system cancels a job.
-async fn interruption() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) =
-        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
-    {
-        return tokio::select! {
-            Some(()) = terminate.recv() => {}
-            Ok(()) = tokio::signal::ctrl_c() => {}
-        };
-    }
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
+    biased;
+    () = interruption(2) => Err(Diagnostic::error("interrupted twice").note("the lock frees itself within seconds").into()),
+    outcome = whole => outcome,
     }
 }

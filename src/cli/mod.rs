@@ -1,42 +1,58 @@
 //! Arguments, prompts, signals and exit codes. Each command has a file.
 
+mod about;
 mod apply;
 mod console;
 mod convert;
 mod flags;
 mod fmt;
+mod foreign;
 mod graph;
 mod init;
 mod input;
+mod options;
 mod output;
 mod plan;
 mod prompt;
 mod render;
+mod saved;
 mod session;
+mod show;
+mod signals;
 mod spelling;
+mod stacks;
 mod state;
 mod status;
 mod validate;
+mod watch;
 
 use std::process::ExitCode;
 
+use apply::Applying;
 use clap::{CommandFactory, Parser, Subcommand};
 use flags::Globals;
 use session::Session;
 
 use crate::diagnostic::Diagnostic;
 use crate::engine::Goal;
-use crate::report::Reporter;
+use crate::report::{Format, Reporter};
 use crate::resource::Outcome;
 
 /// Expressions are parsed and evaluated by recursion, within limits that this much stack holds.
 const STACK_BYTES: usize = 64 << 20;
 
+const EXAMPLES: &str = "Examples:
+  hullform plan                     Show what would change
+  hullform apply                    Change it, and wait until it is ready
+  hullform plan --out prod.plan     Save the plan, to review it
+  hullform apply prod.plan          Carry out exactly that
+  hullform convert app.yaml         Turn YAML into HCL";
+
 /// Apply Terraform-style HCL to Kubernetes, with no state file.
 ///
 /// Every flag also works with one dash, as in Terraform: -auto-approve, -var 'a=b', -chdir=dir.
 #[derive(Parser)]
-#[command(name = "hullform", version, args_override_self = true)]
+#[command(name = "hullform", version, args_override_self = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -47,20 +63,29 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Plan(plan::Plan),
-    /// Make the cluster match the configuration, and wait until it is ready
     Apply(apply::Apply),
     /// Delete all of the stack's objects, and its record
-    Destroy(apply::Apply),
+    #[command(
+        after_help = "Examples:\n  hullform destroy\n  hullform destroy --stack review-42 --auto-approve   # needs no files"
+    )]
+    Destroy(Applying),
+    Show(show::Show),
     Output(output::Output),
     Status(status::Status),
     State(state::State),
+    Stacks(stacks::Stacks),
     Validate(validate::Validate),
     Render(render::Render),
     Fmt(fmt::Fmt),
     Convert(convert::Convert),
     Console(console::Console),
     Graph(graph::Graph),
+    #[command(alias = "get")]
     Init(init::Init),
+    Completions(about::Completions),
+    /// Print the manual page, for `man -l -`
+    Man,
+    Version(about::Version),
 }
 
 /// How a command ends when nothing went wrong.
@@ -81,15 +106,16 @@ pub fn run() -> ExitCode {
 
 /// The one place where errors become exit codes. Bad usage is 1 as well, since 2 means "changes".
 fn run_on_this_thread() -> ExitCode {
-    let Cli { command, globals } =
-        match Cli::try_parse_from(spelling::normalize(std::env::args_os(), Cli::command())) {
-            Ok(cli) => cli,
-            Err(usage) => {
-                drop(usage.print());
-                return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
-            }
-        };
-    let reporter = Reporter::new(globals.no_color, globals.verbose);
+    let Cli { command, globals } = match spelling::normalize(std::env::args_os(), Cli::command())
+        .and_then(Cli::try_parse_from)
+    {
+        Ok(cli) => cli,
+        Err(usage) => {
+            drop(usage.print());
+            return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+        }
+    };
+    let reporter = Reporter::new(command.format(), globals.no_color, globals.verbose);
     let outcome = Session::start(globals, reporter.clone())
         .and_then(|session| block_on(command.run(&session)));
     reporter.close(outcome.as_ref().err().map_or(&[], |errors| errors));
@@ -113,11 +139,32 @@ fn block_on(command: impl Future<Output = Outcome<Exit>>) -> Outcome<Exit> {
 }
 
 impl Command {
+    fn format(&self) -> Format {
+        match self {
+            Self::Plan(plan::Plan { json: true, .. })
+            | Self::Destroy(Applying { json: true, .. })
+            | Self::Apply(apply::Apply { applying: Applying { json: true, .. }, .. }) => {
+                Format::Events
+            }
+            Self::Plan(plan::Plan { markdown: true, .. })
+            | Self::Show(show::Show { markdown: true, .. }) => Format::Markdown,
+            Self::Validate(validate::Validate { json: true }) => Format::Validation,
+            _ => Format::Text,
+        }
+    }
+
     async fn run(self, session: &Session) -> Outcome<Exit> {
         match self {
             Self::Plan(command) => command.run(session).await,
-            Self::Apply(command) => command.run(session, Goal::Converge).await,
-            Self::Destroy(command) => command.run(session, Goal::Destroy).await,
+            Self::Apply(command) => command.run(session).await,
+            Self::Destroy(command) => {
+                command.run(session, Goal::Destroy, |_| command.auto_approve).await
+            }
+            Self::Show(command) => command.run(session),
+            Self::Stacks(command) => command.run(session).await,
+            Self::Completions(command) => command.run(session),
+            Self::Man => about::manual(session),
+            Self::Version(command) => command.run(session),
             Self::Output(command) => command.run(session).await,
             Self::Status(command) => command.run(session).await,
             Self::State(command) => command.run(session).await,

@@ -1,13 +1,20 @@
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::flags::Planning;
+use super::saved::SavedPlan;
 use super::{Exit, Session};
 use crate::config::Findings;
+use crate::disk;
 use crate::engine::Goal;
 use crate::resource::Outcome;
 
-/// Show what an apply would change, and write nothing
+/// Show what an apply would change, and write nothing to the cluster
 #[derive(Args)]
+#[command(
+    after_help = "Examples:\n  hullform plan --var-file prod.tfvars --out prod.plan\n  hullform plan --markdown > comment.md"
+)]
 pub struct Plan {
     /// Exit with 0 for no changes, 2 for changes and 1 for an error
     #[arg(long)]
@@ -15,18 +22,41 @@ pub struct Plan {
     /// Show what a destroy would change
     #[arg(long)]
     destroy: bool,
+    /// Save the plan, for `show` and `apply`; it holds variables and files unmasked
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print one line of JSON for each event
+    #[arg(long)]
+    pub json: bool,
+    /// Print a pull-request comment
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
     #[command(flatten)]
     planning: Planning,
 }
 
 impl Plan {
     pub(super) async fn run(self, session: &Session) -> Outcome<Exit> {
-        let mut findings = Findings::default();
-        let project = session.load(&self.planning.variables, &mut findings);
-        let mut run = session
-            .run(&project, findings, || session.planning_options(&project, &self.planning))
-            .await?;
-        let plan = run.plan(if self.destroy { Goal::Destroy } else { Goal::Converge }).await?;
+        if self.out.is_some() {
+            disk::keep_journal(disk::Journal::new());
+        }
+        let (goal, mut findings) =
+            (if self.destroy { Goal::Destroy } else { Goal::Converge }, Findings::default());
+        let project = session.load_for(goal, &self.planning.variables, &mut findings);
+        let options = || session.planning_options(&project, &self.planning);
+        let mut run = session.run(&project, findings, options).await?;
+        let plan = run.plan(goal).await?;
+        if let Some(path) = &self.out {
+            SavedPlan::new(&project, options()?, &run, &plan).await?.write(path)?;
+            if std::env::var_os("TF_IN_AUTOMATION").is_none_or(|value| value.is_empty())
+                && !self.json
+            {
+                session.reporter.remark(&format!(
+                    "\nSaved. To carry it out: hullform apply {}\n",
+                    path.display()
+                ));
+            }
+        }
         Ok(if self.detailed_exitcode && plan.has_changes() { Exit::Changes } else { Exit::Success })
     }
 }

@@ -1,37 +1,35 @@
-//! From flags and files to what the engine needs.
+//! Reading the configuration that a command works on.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::flags::{DEFAULT_PARALLELISM, Globals, Planning, Variables, duration};
+use super::flags::{Globals, Variables};
 use super::prompt;
-use crate::cluster::Redirect;
-use crate::config::{
-    Assignment, Config, Fetcher, Findings, Inputs, Missing, Seat, Settings, TerraformState,
-    Variable,
-};
+use crate::cluster::Pins;
+use crate::config::{Assignment, Config, Fetcher, Findings, Inputs, Missing, Settings, Variable};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::engine::{Draft, Options, Run, Selection};
+use crate::engine::{Draft, Goal, Options, Run};
 use crate::manifest::is_unknown_name;
 use crate::report::Reporter;
-use crate::resource::{Catalog, Outcome, Policy};
-use crate::stack::{LockTimes, Origin, StackName};
+use crate::resource::{Catalog, Outcome};
+use crate::stack::Origin;
 
 pub struct Session {
     pub reporter: Arc<Reporter>,
-    globals: Globals,
-    launched_in: PathBuf,
-    directory: PathBuf,
+    pub globals: Globals,
+    pub launched_in: PathBuf,
+    pub directory: PathBuf,
+    pub pins: Rc<Pins>,
 }
 
 /// A configuration with its variables' values. What is wrong with it so far is in `Findings`.
 pub struct Project {
     pub config: Config,
     pub inputs: Inputs,
-    settings: Settings,
-    var_files: Vec<String>,
+    pub settings: Settings,
+    pub var_files: Vec<String>,
 }
 
 impl Session {
@@ -48,14 +46,14 @@ impl Session {
                 Diagnostic::error(format!("cannot enter {}: {error}", directory.display()))
             })?;
         }
-        Ok(Self { reporter, globals, launched_in, directory: here()? })
+        Ok(Self { reporter, globals, launched_in, directory: here()?, pins: Rc::default() })
     }
 
     pub fn may_ask(&self) -> bool {
         self.globals.input && std::io::stdin().is_terminal()
     }
 
-    fn workspace(&self) -> String {
+    pub fn workspace(&self) -> String {
         let selected = || {
             std::fs::read_to_string(".terraform/environment")
                 .ok()
@@ -82,11 +80,33 @@ impl Session {
         }
     }
 
-    /// With a value for every variable, asked for if need be.
     pub fn load(&self, variables: &Variables, findings: &mut Findings) -> Project {
+        self.assign(self.read(Config::load, findings), variables, findings)
+    }
+
+    /// A stack that is named can be destroyed with no files.
+    pub fn load_for(&self, goal: Goal, variables: &Variables, findings: &mut Findings) -> Project {
+        let read = if goal == Goal::Destroy && self.globals.stack.is_some() {
+            Config::load_if_any
+        } else {
+            Config::load
+        };
+        self.assign(self.read(read, findings), variables, findings)
+    }
+
+    /// With a value for every variable, asked for if need be.
+    pub fn assign(
+        &self,
+        project: Project,
+        variables: &Variables,
+        findings: &mut Findings,
+    ) -> Project {
         let ask = |variable: &Variable| prompt::variable(&self.reporter, variable);
-        let missing = if self.may_ask() { Missing::Ask(&ask) } else { Missing::Refuse };
-        self.read(Config::load, findings).assigned(variables, missing, findings)
+        project.assigned(
+            variables,
+            if self.may_ask() { Missing::Ask(&ask) } else { Missing::Refuse },
+            findings,
+        )
     }
 
     /// Reports all that was found, and fails if any of it is an error.
@@ -154,82 +174,6 @@ impl Session {
         self.reporter.diagnostics(&diagnostics);
         Ok(())
     }
-
-    /// For a command that only reads the stack.
-    pub fn options(&self, project: &Project) -> Outcome<Options> {
-        let Globals { stack, stack_namespace, kubeconfig, context, .. } = &self.globals;
-        let name = stack.as_deref().or(project.settings.stack.as_deref());
-        let home = stack_namespace
-            .as_deref()
-            .or(project.settings.stack_namespace.as_deref())
-            .unwrap_or("default");
-        let directory = self.directory.file_name().unwrap_or_default().to_string_lossy();
-        Ok(Options {
-            stack: StackName::new(name, &directory, &self.workspace(), home)?,
-            origin: Origin::new(
-                &self.directory,
-                project.config.backend(),
-                project.var_files.clone(),
-            ),
-            is_origin_doubtful: Path::new(super::init::BACKEND_CONFIG_MARK).exists(),
-            redirect: Redirect {
-                kubeconfig: kubeconfig.clone(),
-                context: context.clone(),
-                launched_in: self.launched_in.clone(),
-            },
-            parallelism: DEFAULT_PARALLELISM.into(),
-            policy: Policy {
-                verify: false,
-                timeout: None,
-                patience: timer("HULLFORM_PATIENCE", Duration::from_secs(90))?,
-                rerun_expired_jobs: project.settings.rerun_expired_jobs,
-                reads_versions: ["resource_version", "resourceVersion"]
-                    .iter()
-                    .any(|word| project.config.mentions(word)),
-                status_grace: timer("HULLFORM_STATUS_GRACE", Duration::from_secs(5))?,
-            },
-            lock: LockTimes {
-                term: timer("HULLFORM_LOCK_TERM", Duration::from_secs(12))?,
-                patience: Duration::ZERO,
-            },
-            is_unattended: false,
-            may_adopt: false,
-            adopt_from: None,
-            terraform_state: TerraformState::default(),
-            rolls_back: false,
-            replace: vec![],
-            selection: Selection::default(),
-        })
-    }
-
-    pub fn planning_options(&self, project: &Project, flags: &Planning) -> Outcome<Options> {
-        let plain = self.options(project)?;
-        let keeps_values =
-            project.config.resources().iter().any(|block| block.seat() == Seat::Home);
-        let at_hand = Some(TerraformState::default_path(&self.workspace()))
-            .filter(|path| keeps_values && path.is_file());
-        let terraform_state = flags
-            .from_state
-            .clone()
-            .or(at_hand)
-            .map(|path| TerraformState::read(&path))
-            .transpose()?;
-        Ok(Options {
-            is_origin_doubtful: plain.is_origin_doubtful || flags.state.is_some(),
-            parallelism: flags.parallelism.into(),
-            policy: Policy { verify: flags.verify, timeout: flags.timeout, ..plain.policy },
-            lock: LockTimes { patience: flags.lock_timeout, ..plain.lock },
-            adopt_from: flags
-                .adopt_from
-                .as_deref()
-                .map(|name| donor(name, &plain.stack))
-                .transpose()?,
-            terraform_state: terraform_state.unwrap_or_default(),
-            replace: flags.replace.clone(),
-            selection: Selection { targets: flags.target.clone(), excludes: flags.exclude.clone() },
-            ..plain
-        })
-    }
 }
 
 impl Project {
@@ -247,20 +191,4 @@ impl Project {
         }
         self
     }
-}
-
-fn donor(text: &str, own: &StackName) -> Result<StackName, Diagnostic> {
-    let (home, name) = text.split_once('/').unwrap_or((&own.home, text));
-    Some(StackName::new(Some(name), "", "default", home)?)
-        .filter(|donor| donor.id() != own.id())
-        .ok_or_else(|| {
-            Diagnostic::error("--adopt-from names this very stack")
-                .hint("name the old stack there, and the new one with --stack")
-        })
-}
-
-fn timer(variable: &str, default: Duration) -> Result<Duration, Diagnostic> {
-    let Ok(text) = std::env::var(variable) else { return Ok(default) };
-    duration(&text)
-        .map_err(|hint| Diagnostic::error(format!("{variable} is not a duration")).hint(hint))
 }

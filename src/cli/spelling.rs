@@ -1,33 +1,60 @@
 //! Terraform's spelling of flags, for every flag there is: one dash, and `=true` or `=false`.
 
+use std::collections::VecDeque;
 use std::ffi::OsString;
 
 use clap::{Arg, Command};
 
+use super::foreign;
+
 pub fn normalize(
     arguments: impl IntoIterator<Item = OsString>,
     mut root: Command,
-) -> Vec<OsString> {
+) -> Result<Vec<OsString>, clap::Error> {
     root.build();
     let mut command = &root;
-    let mut arguments = arguments.into_iter();
-    let mut normal = Vec::from_iter(arguments.next());
-    while let Some(argument) = arguments.next() {
+    let mut arguments = VecDeque::from_iter(arguments);
+    let mut normal = Vec::from_iter(arguments.pop_front());
+    while let Some(argument) = arguments.pop_front() {
         let text = argument.to_str().unwrap_or_default();
         if text == "--" {
             normal.push(argument);
             break;
+        }
+        if text == "-version" && std::ptr::eq(command, &root) {
+            arguments.push_front("version".into());
+            continue;
         }
         let flag = text.strip_prefix("--").or(text.strip_prefix('-')).unwrap_or_default();
         let (name, value) =
             flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         // A word, a lone dash, or a short flag.
         if name.len() < 2 {
-            command = command.find_subcommand(text).unwrap_or(command);
+            match command.find_subcommand(text) {
+                Some(inner) if std::ptr::eq(command, &root) => {
+                    command = inner;
+                    extra_arguments(text)?
+                        .into_iter()
+                        .rev()
+                        .for_each(|word| arguments.push_front(word.into()));
+                }
+                Some(inner) => command = inner,
+                None if std::ptr::eq(command, &root) => foreign::check(text)?,
+                None => {}
+            }
             normal.push(argument);
             continue;
         }
         let known = command.get_arguments().find(|known| known.get_long() == Some(name));
+        if known.is_none() {
+            foreign::check(&format!("--{name}"))?;
+            if let Some(takes_value) = foreign::is_ignored(name) {
+                if takes_value && value.is_none() {
+                    arguments.pop_front();
+                }
+                continue;
+            }
+        }
         let is_switch = known.is_some_and(|known| !known.get_action().takes_values());
         match value {
             Some("false") if is_switch => {}
@@ -35,11 +62,25 @@ pub fn normalize(
             _ => normal.push(format!("--{flag}").into()),
         }
         if value.is_none() && known.is_some_and(takes_next_argument) {
-            normal.extend(arguments.next());
+            normal.extend(arguments.pop_front());
         }
     }
     normal.extend(arguments);
-    normal
+    Ok(normal)
+}
+
+/// They go right after the command, so that those which are written out win.
+fn extra_arguments(command: &str) -> Result<Vec<String>, clap::Error> {
+    let read = |name: String| {
+        let words = shlex::split(&std::env::var(&name).unwrap_or_default());
+        words.ok_or_else(|| {
+            clap::Error::raw(
+                clap::error::ErrorKind::InvalidValue,
+                format!("{name} has a quote that is not closed\n"),
+            )
+        })
+    };
+    Ok([read("TF_CLI_ARGS".to_owned())?, read(format!("TF_CLI_ARGS_{command}"))?].concat())
 }
 
 fn takes_next_argument(flag: &Arg) -> bool {

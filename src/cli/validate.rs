@@ -6,14 +6,20 @@ use crate::resource::Outcome;
 
 /// Find the errors in a configuration or a module, with no cluster and no variables' values
 #[derive(Args)]
-pub struct Validate {}
+pub struct Validate {
+    /// Print the findings as JSON
+    #[arg(long)]
+    pub json: bool,
+}
 
 impl Validate {
     pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
         let mut findings = Findings::default();
         let project = session.read(Config::load, &mut findings);
         session.draft(&project, findings)?;
-        session.reporter.result("The configuration is valid.\n");
+        if !self.json {
+            session.reporter.result("The configuration is valid.\n");
+        }
         Ok(Exit::Success)
     }
 }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use regex::Regex;
 use serde_json::json;
 
+use super::Pins;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::object::{Json, JsonExt, PART_OF_LABEL, Path};
 use crate::value::{Block, Content, Entry, Type, Value};
@@ -40,6 +42,7 @@ pub struct Redirect {
     pub context: Option<String>,
     /// What `--kubeconfig` and `KUBECONFIG` are relative to, whatever `--chdir` says.
     pub launched_in: PathBuf,
+    pub pins: Rc<Pins>,
 }
 
 impl Redirect {

@@ -1,7 +1,7 @@
 //! Sending one request: a bound on requests in flight, a deadline, and retries.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT, WARNING};
@@ -9,11 +9,11 @@ use http::{HeaderValue, Method};
 use http_body_util::BodyExt;
 use tokio::sync::Semaphore;
 
-use super::ApiError;
 use super::connect::Endpoint;
 use super::discovery::Documents;
 use super::error::causes;
 use super::watch::Watches;
+use super::{ApiError, Gate};
 use crate::diagnostic::Diagnostic;
 use crate::object::Json;
 
@@ -27,7 +27,7 @@ struct Limits {
 
 /// A cluster that has never answered is more likely a wrong address than a passing fault.
 const FIRST_CONTACT: Limits =
-    Limits { deadline: Duration::from_secs(8), patience: Duration::from_secs(1) };
+    Limits { deadline: Duration::from_secs(8), patience: Duration::from_secs(3) };
 /// The server gives up on a request after a minute, and a restart takes about as long.
 const ESTABLISHED: Limits =
     Limits { deadline: Duration::from_secs(70), patience: Duration::from_secs(60) };
@@ -54,13 +54,19 @@ pub(super) struct Request {
     pub method: Method,
     pub url: String,
     pub accept: &'static str,
+    /// It passes both the queue and the gate.
+    pub is_urgent: bool,
     /// With its content type.
     pub body: Option<(&'static str, Vec<u8>)>,
 }
 
 impl Request {
     pub fn new(method: Method, url: String) -> Self {
-        Self { method, url, accept: "application/json", body: None }
+        Self { method, url, accept: "application/json", is_urgent: false, body: None }
+    }
+
+    fn is_write(&self) -> bool {
+        self.method != Method::GET && !self.url.ends_with("dryRun=All")
     }
 
     pub fn with_body(self, content_type: &'static str, body: &Json) -> Self {
@@ -79,7 +85,10 @@ pub struct Cluster {
     pub context: Option<String>,
     /// Leads another program to this very cluster. It is empty for in-cluster credentials.
     pub kubeconfig: Json,
-    pub(super) client: kube::Client,
+    pub gate: Arc<Gate>,
+    config: kube::Config,
+    /// With the time at which its credentials were got.
+    client: RwLock<(kube::Client, Instant)>,
     pub(super) documents: Documents,
     pub(super) watches: Watches,
     slots: Semaphore,
@@ -92,6 +101,7 @@ impl Cluster {
     pub fn new(
         endpoint: Endpoint,
         parallelism: usize,
+        gate: Arc<Gate>,
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Result<Arc<Self>, Diagnostic> {
         let server = endpoint.server();
@@ -101,7 +111,7 @@ impl Cluster {
             USER_AGENT,
             HeaderValue::from_static(concat!("hullform/", env!("CARGO_PKG_VERSION"))),
         ));
-        let client = kube::Client::try_from(config).map_err(|error| {
+        let client = kube::Client::try_from(config.clone()).map_err(|error| {
             ApiError::Credentials { server: server.clone(), cause: causes(&error) }
                 .while_trying_to("connect")
         })?;
@@ -109,7 +119,9 @@ impl Cluster {
             server,
             context,
             kubeconfig,
-            client,
+            gate,
+            config,
+            client: RwLock::new((client, Instant::now())),
             documents: Documents::default(),
             watches: Watches::default(),
             slots: Semaphore::new(parallelism),
@@ -118,23 +130,47 @@ impl Cluster {
         }))
     }
 
-    pub(super) async fn send(&self, request: &Request) -> Result<Json, ApiError> {
-        // The slot is kept through the pauses, so a struggling server gets fewer requests.
-        let _slot = self.slots.acquire().await;
-        self.send_at_once(request).await
+    pub(super) fn client(&self) -> kube::Client {
+        self.client.read().unwrap_or_else(PoisonError::into_inner).0.clone()
     }
 
-    /// Passes the queue of other requests.
-    pub(super) async fn send_at_once(&self, request: &Request) -> Result<Json, ApiError> {
-        let started = Instant::now();
-        let mut pause = FIRST_PAUSE;
+    /// Runs the credential plugin again, unless that was done after `sent`. Says whether there are
+    /// newer credentials to try.
+    fn log_in_again(&self, sent: Instant) -> bool {
+        let mut current = self.client.write().unwrap_or_else(PoisonError::into_inner);
+        if current.1 <= sent
+            && self.config.auth_info.exec.is_some()
+            && let Ok(client) = self.config.clone().try_into()
+        {
+            *current = (client, Instant::now());
+        }
+        current.1 > sent
+    }
+
+    pub(super) async fn send(&self, request: &Request) -> Result<Json, ApiError> {
+        // The slot is kept through the pauses, so a struggling server gets fewer requests.
+        let _slot = if request.is_urgent { None } else { Some(self.slots.acquire().await) };
+        let (started, mut pause, mut may_log_in) = (Instant::now(), FIRST_PAUSE, true);
         loop {
+            let passage = match request {
+                _ if request.is_urgent => None,
+                _ if request.is_write() => Some(self.gate.pass_to_write().await?),
+                _ => Some(self.gate.pass().await),
+            };
+            let sent = Instant::now();
             let attempt = tokio::time::timeout(self.limits().deadline, self.attempt(request)).await;
+            drop(passage);
             let (error, asked_pause) = match attempt {
                 Ok(Ok(json)) => return Ok(json),
                 Ok(Err(failure)) => failure,
                 Err(_) => (self.unreachable("no answer in time".to_owned()), None),
             };
+            if matches!(error, ApiError::Credentials { .. })
+                && std::mem::take(&mut may_log_in)
+                && self.log_in_again(sent)
+            {
+                continue;
+            }
             let patience = self.limits().patience;
             if !error.is_transient() || started.elapsed() > patience {
                 return Err(error);
@@ -225,7 +261,7 @@ impl Cluster {
         };
         let request =
             builder.body(bytes.into()).map_err(|error| failed(kube::Error::HttpError(error)))?;
-        let (head, body) = self.client.send(request).await.map_err(failed)?.into_parts();
+        let (head, body) = self.client().send(request).await.map_err(failed)?.into_parts();
         let body = body.collect().await.map_err(failed)?.to_bytes();
         Ok(http::Response::from_parts(head, body.into()))
     }

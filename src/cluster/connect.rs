@@ -43,7 +43,9 @@ impl Access {
             })?;
             return Ok(Endpoint { config, context: None, kubeconfig: json!({}) });
         };
-        let kubeconfig = read_merged(&files)?;
+        let pinned = redirect.pins.kubeconfigs.borrow().get(&files).cloned();
+        let kubeconfig = pinned.map_or_else(|| read_merged(&files), Ok)?;
+        redirect.pins.kubeconfigs.borrow_mut().insert(files, kubeconfig.clone());
         // The block's context belongs to the block's kubeconfig, which `--kubeconfig` replaces.
         let applies = |name: &&str| {
             redirect.kubeconfig.is_none() || entry(&kubeconfig, "context", name).is_ok()

@@ -17,6 +17,8 @@ pub enum ApiError {
     Unreachable { server: String, cause: String },
     #[error("cannot log in to the cluster at {server}: {cause}")]
     Credentials { server: String, cause: String },
+    #[error("lost the lock on the stack")]
+    LockLost,
 }
 
 impl ApiError {
@@ -52,6 +54,15 @@ impl ApiError {
         self.code() == Some(403)
     }
 
+    /// Forbidden to this user, and not by an admission rule.
+    pub fn is_unauthorized(&self) -> bool {
+        self.is_forbidden() && self.says("\" cannot ") && self.says(" resource \"")
+    }
+
+    pub(super) fn is_expired(&self) -> bool {
+        self.code() == Some(410)
+    }
+
     pub fn is_not_found(&self) -> bool {
         self.code() == Some(404)
     }
@@ -85,7 +96,7 @@ impl ApiError {
             }
             Self::Refused(status) => matches!(status.code, 429 | 502..=504),
             Self::Unreachable { .. } => true,
-            Self::Credentials { .. } => false,
+            Self::Credentials { .. } | Self::LockLost => false,
         }
     }
 
@@ -93,6 +104,7 @@ impl ApiError {
     pub fn while_trying_to(self, doing: impl std::fmt::Display) -> Diagnostic {
         match self {
             Self::Refused(_) => Diagnostic::error(format!("cannot {doing}: {self}")),
+Self::LockLost => Diagnostic::error(self.to_string()).hint("run again once the cluster is reachable and no other run is at work"),
             Self::Unreachable { .. } => Diagnostic::error(self.to_string())
                 .hint("check that the cluster is running, or choose another with --kubeconfig or --context"),
             Self::Credentials { .. } => Diagnostic::error(self.to_string())

@@ -5,6 +5,9 @@ mod client;
 mod connect;
 mod discovery;
 mod error;
+mod gate;
+mod pin;
+mod review;
 mod verbs;
 mod watch;
 
@@ -12,5 +15,7 @@ pub use access::{Access, IgnoredKeys, Redirect};
 pub use client::{Cluster, Notice};
 pub use discovery::Api;
 pub use error::ApiError;
+pub use gate::{Gate, Tenure};
+pub use pin::Pins;
 pub use verbs::{Detail, Filter, Mode, Propagation};
 pub use watch::{Sighting, Subscription};

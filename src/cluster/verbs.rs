@@ -154,9 +154,16 @@ impl Cluster {
             request.accept =
                 "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
         }
-        let mut objects = vec![];
+        let (mut objects, mut may_start_over) = (vec![], true);
         loop {
-            let mut page = self.send(&request).await?;
+            let mut page = match self.send(&request).await {
+                // The server has forgotten the moment that the earlier pages were of.
+                Err(error) if error.is_expired() && std::mem::take(&mut may_start_over) => {
+                    (request.url, objects) = (first_page.clone(), vec![]);
+                    continue;
+                }
+                page => page?,
+            };
             if let Some(Json::Array(items)) = page.get_mut("items") {
                 objects.extend(items.drain(..).filter(Json::is_object));
             }
@@ -282,7 +289,7 @@ impl Cluster {
         match mode {
             Mode::DryRun => request.url.push_str("&dryRun=All"),
             Mode::Write => {}
-            Mode::UrgentWrite => return self.send_at_once(&request).await,
+            Mode::UrgentWrite => request.is_urgent = true,
         }
         self.send(&request).await
     }

@@ -6,14 +6,18 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use kube::api::{ApiResource, DynamicObject};
-use kube::runtime::{WatchStreamExt, watcher};
+use kube::runtime::watcher;
 use tokio::sync::watch;
+use tokio::task::JoinSet;
 
 use super::{Api, Cluster};
 use crate::object::{Json, JsonExt};
 
 /// A survey only explains, so it is not worth a long wait.
 const FIRST_LIST: Duration = Duration::from_secs(2);
+
+/// After a fault. It does not grow, or a rollout that has long ended would go unseen.
+const PAUSE: Duration = Duration::from_millis(500);
 
 /// The latest news of one name.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +54,11 @@ impl Subscription {
 }
 
 #[derive(Default)]
-pub(super) struct Watches(Mutex<HashMap<Scope, Arc<Mutex<Store>>>>);
+pub(super) struct Watches {
+    stores: Mutex<HashMap<Scope, Arc<Mutex<Store>>>>,
+    /// They end when this is dropped.
+    tasks: Mutex<JoinSet<()>>,
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Scope {
@@ -129,10 +137,14 @@ impl Cluster {
     }
 
     fn store(&self, scope: Scope) -> Arc<Mutex<Store>> {
-        let mut watches = locked(&self.watches.0);
+        let mut watches = locked(&self.watches.stores);
         let store = watches.entry(scope).or_insert_with_key(|scope| {
             let store = Arc::default();
-            tokio::spawn(follow(self.client.clone(), scope.clone(), Arc::clone(&store)));
+            locked(&self.watches.tasks).spawn(follow(
+                self.client(),
+                scope.clone(),
+                Arc::clone(&store),
+            ));
             store
         });
         store.clone()
@@ -165,9 +177,8 @@ async fn follow(
         locked(&store).channel(&name).send_replace(sighting(Arc::new(object)));
         name
     };
-    let mut events = watcher(collection, watcher::Config::default().labels(&labels).fields(fields))
-        .default_backoff()
-        .boxed();
+    let mut events =
+        watcher(collection, watcher::Config::default().labels(&labels).fields(fields)).boxed();
     let mut listed = HashSet::new();
     while let Some(event) = events.next().await {
         match event {
@@ -182,11 +193,11 @@ async fn follow(
                 watcher::Error::InitialListFailed(kube::Error::Api(status))
                 | watcher::Error::WatchStartFailed(kube::Error::Api(status))
                 | watcher::Error::WatchError(status),
-            ) if matches!(status.code, 403 | 405) => {
+            ) if matches!(status.code, 401 | 403 | 405) => {
                 return locked(&store).announce(Sighting::Refused, &HashSet::new());
             }
             // The watcher starts over by itself, and whoever waits has a deadline.
-            Err(_) => {}
+            Err(_) => tokio::time::sleep(PAUSE).await,
         }
     }
 }

@@ -78,6 +78,17 @@ impl Address {
         &self.0
     }
 
+    /// The module, the block's own name, and its key as JSON.
+    pub fn split(&self) -> (Self, &str, serde_json::Value) {
+        let Some(((name, key), outer)) = self.0.split_last() else { return Default::default() };
+        let key = match key {
+            Key::Index(index) => (*index).into(),
+            Key::Name(name) => name.as_str().into(),
+            Key::None | Key::Unknown => serde_json::Value::Null,
+        };
+        (Self(outer.to_vec()), name, key)
+    }
+
     /// Without its keys.
     pub fn block(&self) -> Self {
         Self(self.0.iter().map(|(name, _)| (name.clone(), Key::None)).collect())

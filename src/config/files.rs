@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::{Findings, overrides};
 use crate::diagnostic::Diagnostic;
+use crate::disk::{self, Reach};
 use crate::syntax::{self, Block, Body};
 
 /// The files whose names end in `suffix` or `suffix.json`, without editors' hidden copies.
@@ -15,8 +16,10 @@ pub fn with_suffix(directory: &Path, suffix: &str) -> io::Result<Vec<PathBuf>> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         !name.starts_with('.') && name.trim_end_matches(".json").ends_with(suffix) && !path.is_dir()
     };
-    let paths: Vec<_> = directory.read_dir()?.map_ok(|entry| entry.path()).try_collect()?;
-    Ok(paths.into_iter().filter(counts).sorted().collect())
+    disk::consult(&format!("list {suffix}"), directory, Reach::Names, || {
+        let paths: Vec<_> = directory.read_dir()?.map_ok(|entry| entry.path()).try_collect()?;
+        Ok(paths.into_iter().filter(counts).sorted().collect())
+    })
 }
 
 pub fn list(directory: &Path) -> io::Result<Vec<PathBuf>> {

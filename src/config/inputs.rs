@@ -7,6 +7,7 @@ use super::blocks::{Reader, Variable};
 use super::files::{self, Holds};
 use super::{Config, Findings};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, Source, Span};
+use crate::disk;
 use crate::eval::constant;
 use crate::syntax::{self, Expr, ExprKind};
 use crate::value::Value;
@@ -28,11 +29,11 @@ pub enum Missing<'a> {
 
 /// All that a configuration is told from outside.
 pub struct Inputs {
-    pub(super) workspace: String,
+    pub workspace: String,
     /// The working directory before `--chdir`.
-    pub(super) launched_in: PathBuf,
-    /// A variable that is not here is unknown.
-    variables: HashMap<String, Value>,
+    pub launched_in: PathBuf,
+    /// A variable that is not here is unknown. One that is here already is not assigned again.
+    pub variables: HashMap<String, Value>,
 }
 
 enum Given {
@@ -56,8 +57,30 @@ impl Inputs {
         missing: Missing,
         findings: &mut Findings,
     ) {
-        let mut given = given_values(config, assignments, findings);
+        // A file of values may hold credentials, so a saved plan has the values and not the file.
+        let mut given = disk::off_the_record(|| given_values(config, assignments, findings));
         for variable in config.root.variables() {
+            if let Some(saved) = self.variables.get_mut(&variable.name) {
+                *saved =
+                    variable.accept(saved, &variable.header).unwrap_or_else(|_| Value::unknown());
+                if let Some(given) = given.remove(&variable.name).filter(|_| {
+                    assignments.iter().any(
+                        |it| matches!(it, Assignment::Text { name, .. } if *name == variable.name),
+                    )
+                }) && given
+                    .value_for(variable)
+                    .is_ok_and(|value| value.to_json() != saved.to_json())
+                {
+                    findings.diagnostics.push(
+                        Diagnostic::error(format!(
+                            "var.{} differs from its value in the saved plan",
+                            variable.name
+                        ))
+                        .hint("leave the flag out, or plan again"),
+                    );
+                }
+                continue;
+            }
             let asked = || match missing {
                 Missing::Ask(ask) if variable.default.is_none() => {
                     Some(Given::Text { origin: "<answer>".to_owned(), text: ask(variable)? })
@@ -111,7 +134,7 @@ fn given_values(
     let standard = ["terraform.tfvars", "terraform.tfvars.json"]
         .map(PathBuf::from)
         .into_iter()
-        .filter(|path| path.exists());
+        .filter(|path| disk::exists(path));
     let automatic =
         standard.chain(files::with_suffix(Path::new("."), ".auto.tfvars").unwrap_or_default());
     for assignment in automatic.map(Assignment::File).chain(assignments.iter().cloned()) {

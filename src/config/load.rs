@@ -9,7 +9,9 @@ use super::module::{Kind, Module};
 use super::source::{Fetcher, ModuleSource};
 use super::{Findings, files, token};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::disk::{self, Reach};
 use crate::eval::{body_references, constant};
+use crate::object::Json;
 use crate::syntax::{Block, Name, Step};
 
 const DEEPEST_CALL: usize = 64;
@@ -153,7 +155,9 @@ impl Loader<'_> {
                 version,
                 caller,
             };
-            let directory = self.fetcher.directory(&wanted);
+            let directory = disk::consult("module", Path::new(address), Reach::Nothing, || {
+                self.fetcher.directory(&wanted)
+            });
             let module = directory.and_then(|directory| {
                 self.module(&directory, &format!("{address}."), reader.findings)
             });
@@ -197,9 +201,34 @@ fn backend(mut reader: Reader) -> Option<String> {
         as_attribute(["backend", "cloud"].into_iter().flat_map(|kind| reader.blocks(kind)).next()?)
             .value;
     Some(
-        constant(&settings)
-            .map_or_else(|_| settings.span.text().to_owned(), |value| value.to_json().to_string()),
+        constant(&settings).map_or_else(
+            |_| String::new(),
+            |value| without_credentials(value.to_json()).to_string(),
+        ),
     )
+}
+
+/// A digest of these is stored where anyone can read it and test guesses.
+fn without_credentials(mut settings: Json) -> Json {
+    const WORDS: &[&str] = &[
+        "access_key",
+        "certificate",
+        "conn_str",
+        "credential",
+        "encryption",
+        "customer_key",
+        "password",
+        "private",
+        "secret",
+        "token",
+    ];
+    if let Json::Object(fields) = &mut settings {
+        fields.retain(|key, _| {
+            key == "secret_suffix" || !WORDS.iter().any(|word| key.contains(word))
+        });
+        fields.values_mut().for_each(|value| *value = without_credentials(value.take()));
+    }
+    settings
 }
 
 fn misshapen(kind: &Name, header: &Span) -> Diagnostic {

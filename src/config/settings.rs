@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Findings;
 use super::blocks::Reader;
 use super::files::{self, Holds};
+use crate::disk;
 
 const FILE: &str = "hullform.hcl";
 
@@ -18,8 +19,7 @@ pub struct Settings {
 impl Settings {
     pub fn load(findings: &mut Findings) -> Self {
         let path = Path::new(FILE);
-        let body =
-            path.symlink_metadata().ok().and_then(|_| files::read(path, Holds::Values, findings));
+        let body = disk::exists(path).then(|| files::read(path, Holds::Values, findings)).flatten();
         let mut reader = Reader::of_body(body.unwrap_or_default(), FILE, findings);
         let rerun_expired_jobs = reader.flag("rerun_expired_jobs").unwrap_or(false);
         let mut text = |name| reader.text(name).map(|text| text.text);

@@ -12,11 +12,12 @@ use crate::object::{Json, JsonExt};
 use crate::syntax;
 use crate::value::{Type, Value};
 
-#[derive(Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct TerraformState {
     pub file: String,
     /// The attributes of each managed instance that is not tainted, by its address.
     pub instances: HashMap<String, Json>,
+    #[serde(skip)]
     pub outputs: Vec<(String, Value)>,
 }
 

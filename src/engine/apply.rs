@@ -54,7 +54,12 @@ pub struct UnderWay {
     is_finished: bool,
 }
 
-pub async fn apply(draft: &mut Draft<'_>, sites: &Sites, plan: &Plan<'_>) -> Outcome {
+pub async fn apply(
+    draft: &mut Draft<'_>,
+    sites: &Sites,
+    plan: &Plan<'_>,
+    interruption: impl Future<Output = ()>,
+) -> Outcome {
     let edges = order::inferred_edges(&draft.evaluation, &plan.declared);
     if plan.goal == Goal::Converge {
         draft.evaluation.restart(Phase::Apply, edges);
@@ -73,20 +78,15 @@ pub async fn apply(draft: &mut Draft<'_>, sites: &Sites, plan: &Plan<'_>) -> Out
         written: RefCell::default(),
         subjects: RefCell::default(),
     };
-    let mut errors = Diagnostics::default();
-    if plan.goal == Goal::Converge {
-        drive(&mut draft.evaluation, async |task| applier.run(task).await).await;
-        errors.take(report(sites, draft.evaluation.take_diagnostics()));
-    }
-    if errors.has_errors() {
-        applier.summary.borrow_mut().unpruned = applier.prunable().count();
-        if sites.options.rolls_back {
-            errors.iter().for_each(|error| sites.emit(Event::Diagnostic(error)));
-            errors.extend(applier.roll_back().await);
-        }
-    } else {
-        errors = applier.prune().await;
-    }
+    let stop = async {
+        interruption.await;
+        sites.emit(Event::Stopping);
+        sites.gate.close().await
+    };
+    let mut errors = tokio::select! {
+    errors = applier.carry_out(draft) => errors,
+    _ = stop => applier.take_stock(draft),
+    };
     let stored = applier.store(draft, !errors.has_errors()).await;
     errors.take(stored);
     let summary = Summary { is_success: !errors.has_errors(), ..applier.summary.take() };
@@ -95,6 +95,45 @@ pub async fn apply(draft: &mut Draft<'_>, sites: &Sites, plan: &Plan<'_>) -> Out
 }
 
 impl Applier<'_> {
+    async fn carry_out(&self, draft: &mut Draft<'_>) -> Diagnostics {
+        let mut errors = Diagnostics::default();
+        if self.plan.goal == Goal::Converge {
+            drive(&mut draft.evaluation, async |task| self.run(task).await).await;
+            errors.take(report(self.sites, draft.evaluation.take_diagnostics()));
+        }
+        if !errors.has_errors() {
+            return self.prune().await;
+        }
+        self.summary.borrow_mut().unpruned = self.prunable().count();
+        if self.sites.options.rolls_back {
+            errors.iter().for_each(|error| self.sites.emit(Event::Diagnostic(error)));
+            errors.extend(self.roll_back().await);
+        }
+        errors
+    }
+
+    /// Where things stand after an interruption.
+    fn take_stock(&self, draft: &mut Draft) -> Diagnostics {
+        let mut summary = self.summary.borrow_mut();
+        let ended: HashSet<_> = summary
+            .ready
+            .iter()
+            .chain(&summary.gone)
+            .chain(&summary.failed)
+            .chain(summary.skipped.iter().map(|(it, _)| it))
+            .collect();
+        let steps = self
+            .plan
+            .steps()
+            .into_iter()
+            .filter(|step| step.change.action != Action::Read)
+            .map(|step| step.subject());
+        summary.unfinished = steps.filter(|subject| !ended.contains(subject)).collect();
+        let mut errors = draft.evaluation.take_diagnostics();
+        errors.push(Diagnostic::error("interrupted").hint("run again to go on from here"));
+        errors
+    }
+
     async fn run(&self, task: Task<'_>) -> Option<(NodeId, Outcome<Done>)> {
         let outcome = match &task.work {
             Work::Write(write) => self.write(&task, write).await,

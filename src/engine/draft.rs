@@ -13,7 +13,7 @@ use crate::config::{
 };
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::graph::NodeId;
-use crate::plan::{Change, Role};
+use crate::plan::{Change, Role, Secrets};
 use crate::resource::{Catalog, Given, check_provider, provisioner, unserved_types};
 use crate::syntax::Expr;
 use crate::value::Value;
@@ -57,6 +57,12 @@ impl<'c> Draft<'c> {
             );
             if let Some(resource) = resource {
                 let change = resource.draft();
+                Secrets::of(&[&change.body], &change.sensitive).register();
+                change
+                    .identity
+                    .iter()
+                    .flat_map(|it| it.namespace.iter().chain([&it.name]))
+                    .for_each(|name| Secrets::exempt(name));
                 let claim = change.identity.as_ref().map(|identity| {
                     claims.claim(&provider.address, identity, &address, &block.header)
                 });

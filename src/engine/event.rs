@@ -23,6 +23,8 @@ pub enum Event<'a> {
     },
     /// Another run changed the stack after the plan was made.
     Outdated,
+    /// The run was interrupted, and waits for the writes in flight.
+    Stopping,
     Began {
         subject: &'a str,
         action: Action,
@@ -57,7 +59,10 @@ pub struct Summary {
     pub done: BTreeMap<Action, usize>,
     /// Those that changed, and are ready.
     pub ready: Vec<String>,
+    pub gone: Vec<String>,
     pub failed: Vec<String>,
+    /// What an interruption cut short, or came before.
+    pub unfinished: Vec<String>,
     /// Each with the failure that stopped it.
     pub skipped: Vec<(String, String)>,
     /// Planned removals that were left, because pruning follows only a run that succeeded.

@@ -12,7 +12,9 @@ use crate::plan::{Action, Change, Role, holds_data};
 
 pub fn refusals(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
     let of_site = |site: &Site| {
-        [other_origin, lost_record].into_iter().find_map(|guard| guard(plan, site, options))
+        [other_origin, lost_record, lost_memory]
+            .into_iter()
+            .find_map(|guard| guard(plan, site, options))
     };
     let mut of_sites = plan.sites.iter().filter_map(|site| of_site(site));
     of_sites
@@ -81,6 +83,15 @@ fn lost_record(plan: &Plan, site: &Site, options: &Options) -> Option<Diagnostic
     (site.stack.was_lost && options.is_unattended && is_needed).then(|| {
         Diagnostic::error("refusing to delete unasked from a stack whose record is lost")
             .hint("run without --auto-approve and confirm the plan, or first apply a configuration that replaces nothing")
+    })
+}
+
+/// A whole run names each value that is lost. A partial one would wipe out the sign of the loss.
+fn lost_memory(_: &Plan, site: &Site, options: &Options) -> Option<Diagnostic> {
+    let had_values = site.stack.record().entries().any(|entry| entry.identity.is_value());
+    (site.stack.lost_its_memory && had_values && options.selection.is_partial()).then(|| {
+        Diagnostic::error("the stack's Secret is lost, with the values that it remembered")
+            .hint("restore it, or run without --target and --exclude")
     })
 }
 

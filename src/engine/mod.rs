@@ -4,6 +4,7 @@
 
 mod advice;
 mod apply;
+mod binding;
 mod claims;
 mod draft;
 mod drive;
@@ -13,6 +14,7 @@ mod members;
 mod memo;
 mod order;
 mod outputs;
+mod permissions;
 mod plan;
 mod planner;
 mod provision;
@@ -25,8 +27,9 @@ mod site;
 mod sites;
 mod store;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
+pub use binding::Binding;
 pub use draft::Draft;
 pub use event::{Event, Events, Summary};
 pub use members::{Member, healths};
@@ -39,7 +42,7 @@ use crate::cluster::Redirect;
 use crate::config::{Address, TerraformState};
 use crate::diagnostic::Diagnostic;
 use crate::resource::{Catalog, Outcome, Policy};
-use crate::stack::{LockTimes, Origin, Output, StackName};
+use crate::stack::{LockTimes, Origin, Output, Overview, StackName};
 
 pub struct Options {
     pub stack: StackName,
@@ -57,6 +60,8 @@ pub struct Options {
     /// Where the values come from that the stack does not remember yet.
     pub terraform_state: TerraformState,
     pub rolls_back: bool,
+    /// That of the saved plan which the run must match.
+    pub binding: Option<Binding>,
     pub replace: Vec<Address>,
     pub selection: Selection,
 }
@@ -75,24 +80,43 @@ impl<'c> Run<'c> {
     /// Writes nothing. A plan that may not be applied is shown, and then refused.
     pub async fn plan(&mut self, goal: Goal) -> Outcome<Plan<'c>> {
         let plan = planner::plan(&mut self.draft, &self.sites, goal).await?;
+        if let Some(binding) = &self.sites.options.binding {
+            binding.check(&plan).await?;
+        }
         self.sites.emit(Event::Planned(&plan));
         guards::refusals(&plan, &self.draft, &self.sites.options).into_result(plan)
     }
 
-    /// No lock is held while the user reads the plan. If another run got in between, there is a
-    /// new plan to approve.
+    /// Once `interruption` ends, nothing new begins.
     pub async fn apply(
         &mut self,
         goal: Goal,
         approve: impl AsyncFn(&Plan) -> Result<(), Diagnostic>,
+        interruption: impl Future<Output = ()>,
     ) -> Outcome {
+        let mut interruption = std::pin::pin!(interruption);
+        let plan = tokio::select! {
+        plan = self.prepare(goal, approve) => plan?,
+        () = &mut interruption => return Err(Diagnostic::error("interrupted; nothing was changed").into()),
+        };
+        apply::apply(&mut self.draft, &self.sites, &plan, interruption).await
+    }
+
+    /// No lock is held while the user reads the plan. If another run got in between, there is a
+    /// new plan to approve.
+    async fn prepare(
+        &mut self,
+        goal: Goal,
+        approve: impl AsyncFn(&Plan) -> Result<(), Diagnostic>,
+    ) -> Outcome<Plan<'c>> {
         loop {
             let plan = self.plan(goal).await?;
             if plan.has_changes() {
-                approve(&plan).await?;
+                permissions::check(&plan, &self.sites).await?;
             }
+            approve(&plan).await?;
             if self.sites.lock_for(&plan).await? {
-                return apply::apply(&mut self.draft, &self.sites, &plan).await;
+                return Ok(plan);
             }
             self.sites.emit(Event::Outdated);
             self.sites.forget_stacks();
@@ -111,6 +135,16 @@ impl<'c> Run<'c> {
         let home = planner::home_only(&mut self.draft, &self.sites).await?;
         planner::open_sites(&self.draft, &self.sites).await?;
         Ok(home.stack.exists().then(|| members::of(&self.sites.opened())))
+    }
+
+    /// Those in the cluster of the stack's home.
+    pub async fn stacks(&mut self) -> Outcome<Vec<Overview>> {
+        let home = planner::home_only(&mut self.draft, &self.sites).await?;
+        Ok(Overview::list(&home.stack.cluster, &home.stack.name.home).await?)
+    }
+
+    pub fn credential_variables(&self) -> HashSet<&'c str> {
+        self.draft.evaluation.credential_variables()
     }
 
     /// The types of the blocks that could not be read, as their clusters describe them.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::OutputChange;
 use super::site::Site;
@@ -15,7 +16,8 @@ use crate::plan::{Action, Change};
 use crate::resource::Resource;
 use crate::stack::{LiveMember, Membership, StackName};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Goal {
     #[default]
     Converge,
@@ -71,6 +73,15 @@ pub struct Step<'a> {
     pub address: Option<&'a Address>,
     pub cluster: Option<&'a Cluster>,
     pub change: &'a Change,
+}
+
+impl Step<'_> {
+    pub fn subject(&self) -> String {
+        self.address
+            .map(Address::to_string)
+            .or(self.change.identity.as_ref().map(Identity::to_string))
+            .unwrap_or_default()
+    }
 }
 
 impl Declared<'_> {

@@ -163,7 +163,9 @@ impl Applier<'_> {
         self.sites.emit(Event::Finished { subject: &subject, action });
         // Its successor counts as the replacement.
         if !removal.is_succeeded {
-            *self.summary.borrow_mut().done.entry(action).or_default() += 1;
+            let mut summary = self.summary.borrow_mut();
+            *summary.done.entry(action).or_default() += 1;
+            summary.gone.push(subject);
         }
         Ok(())
     }

@@ -64,7 +64,7 @@ impl<'a> Records<'a> {
         let open = async {
             Ok(Writer::new(
                 site.stack.clone(),
-                self.sites.lock(site, &site.stack).await?,
+                &*self.sites.lock(site, &site.stack).await?,
                 intended(),
             )
             .into())

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use crate::cluster::{Cluster, IgnoredKeys};
 use crate::config::{Address, Refactorings};
 use crate::object::Identity;
+use crate::plan::Secrets;
 use crate::stack::{LiveMember, Stack};
 
 pub struct Site {
@@ -35,6 +36,13 @@ impl Site {
         blocks: &HashSet<Address>,
     ) -> Self {
         stack.arrange(donor, |address| refactorings.respell(address));
+        for (identity, member) in stack.members() {
+            Secrets::of(
+                &[&member.object],
+                stack.recorded(identity).map_or(&[], |entry| &entry.sensitive),
+            )
+            .register();
+        }
         let is_stray = |(identity, member): &(&Identity, &LiveMember)| {
             let address =
                 || refactorings.respell(&stack.recorded(identity)?.address).parse::<Address>().ok();

@@ -10,10 +10,10 @@ use itertools::Itertools;
 use super::memo::Memo;
 use super::site::{Connection, Site};
 use super::{Draft, Event, Events, Goal, Options, Plan};
-use crate::cluster::{Access, Api, Cluster, Redirect};
+use crate::cluster::{Access, Cluster, Gate, Redirect};
 use crate::config::{Address, Findings, Provider, Refactorings, Task, Write};
 use crate::diagnostic::Diagnostic;
-use crate::object::{Identity, JsonExt, digest};
+use crate::object::{Identity, digest};
 use crate::plan::{Action, Role};
 use crate::resource::{
     Catalog, Context, Given, News, Outcome, Replacement, Resource, Shared, access,
@@ -24,6 +24,7 @@ pub struct Sites {
     pub options: Options,
     pub catalog: Catalog,
     pub shared: Rc<Shared>,
+    pub gate: Arc<Gate>,
     refactorings: Refactorings,
     /// Every address of the configuration, without its keys.
     blocks: HashSet<Address>,
@@ -68,6 +69,7 @@ impl Sites {
             refactorings,
             blocks: draft.declared.iter().map(|declared| declared.address.block()).collect(),
             events,
+            gate: Arc::default(),
             expected: expected.collect(),
             has_several_providers: draft.providers().len() > 1,
             clusters: Memo::default(),
@@ -136,19 +138,15 @@ impl Sites {
     async fn reach(&self, access: &Access) -> Outcome<(Arc<Cluster>, String)> {
         let events = self.events.clone();
         let endpoint = access.resolve(&self.options.redirect).await?;
-        let cluster = Cluster::new(endpoint, self.options.parallelism, move |notice| {
-            events(Event::Wire(notice))
-        })?;
+        self.options.redirect.pins.admit(&endpoint.server())?;
+        let cluster =
+            Cluster::new(endpoint, self.options.parallelism, self.gate.clone(), move |notice| {
+                events(Event::Wire(notice))
+            })?;
         let mut key = cluster.server.clone();
         if self.has_several_providers {
             // Two addresses of one cluster must not be taken for two clusters that prune each other.
-            match cluster.get(&Api::namespaces(), None, "kube-system").await {
-                Ok(Some(system)) => key = system.uid().to_owned(),
-                Err(error) if !error.is_forbidden() => {
-                    return Err(error.while_trying_to("tell the clusters apart").into());
-                }
-                _ => {}
-            }
+            key = cluster.id().await?;
             // One of two providers at one address may be allowed to ask, and the other not.
             let earlier = self
                 .clusters

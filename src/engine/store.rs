@@ -86,7 +86,7 @@ impl Applier<'_> {
         let remaining = left.len();
         let writer = Writer::new(
             donor.clone(),
-            self.sites.lock(site, &donor).await?,
+            &*self.sites.lock(site, &donor).await?,
             donor.record().clone(),
         );
         if remaining == 0 {

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::value::Value;
 
 /// Of one value, as `Value::size` counts it.
-pub const MAX_SIZE: usize = 256 << 20;
+pub const MAX_SIZE: usize = 64 << 20;
 /// Of collections within collections.
 pub const MAX_DEPTH: usize = 128;
 /// Subexpressions and loop rounds in one expression or block.

@@ -31,7 +31,7 @@ use node::Node;
 pub use patch::{Patch, merge_taints};
 pub use paths::{api_path, is_unknown_name, parse as parse_path};
 pub use query::{Answer, Fetch, Query};
-pub use read_back::Observed;
+pub use read_back::{Observed, as_state};
 pub use request::{Credential, Request};
 pub use wait::{Timeouts, Wait};
 use written::Written;

@@ -4,9 +4,10 @@ use super::node::Node;
 use super::reader::{Attributes, Cursor, Reader};
 use super::written::Written;
 use super::{Manifest, read_object};
+use crate::diagnostic::{Source, Span};
 use crate::object::Json;
-use crate::schema::{Layout, Member, Place};
-use crate::value::{Type, Value};
+use crate::schema::{Layout, Member, Place, ResourceType};
+use crate::value::{Block, Type, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Observed<'a> {
@@ -18,6 +19,20 @@ pub enum Observed<'a> {
         planned: &'a Json,
     },
     Live(&'a Json),
+}
+
+/// An object in the shape of the provider's state, if that type has one of its own.
+pub fn as_state(type_name: &str, object: &Json) -> Option<Json> {
+    let layout = ResourceType::named(type_name).filter(|ty| ty.kind.is_some())?.layout();
+    let nothing = Block { span: Span::new(&Source::new("", ""), 0..0), entries: vec![] };
+    let mut attributes = Written::new(layout, &nothing).0.read(Observed::Live(object));
+    summarize(&mut attributes, layout);
+    let mut state = Value::object(attributes).to_json();
+    if layout.kind == "Secret" {
+        // It is masked, and a mask is not base64.
+        state["data"] = object["data"].clone();
+    }
+    Some(state)
 }
 
 impl Manifest {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Json, JsonExt, Segment};
+use super::{Json, JsonExt, Path, Segment};
 
 /// A node with no members owns its whole value: a scalar, or an atomic map or list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -142,6 +142,22 @@ impl FieldSet {
             if let Segment::Key(key) = segment { Some((key, part)) } else { None }
         };
         Json::Object(owned.into_iter().filter_map(field).collect())
+    }
+
+    /// The outermost fields of `value` that this set has and `other` has not.
+    pub fn beyond(&self, other: &FieldSet, value: &Json) -> Vec<Path> {
+        let inside = |(member, set): (&Member, &FieldSet)| {
+            let segment = member.locate(value)?;
+            let is_whole = set.is_leaf() || matches!(segment, Segment::Index(_));
+            let rest = match other.get(member) {
+                None if is_whole => vec![Path::default()],
+                theirs => set.beyond(theirs.unwrap_or(&Self::default()), segment.find(value)?),
+            };
+            Some(rest.into_iter().map(move |rest| {
+                [segment.clone()].into_iter().chain(rest.iter().cloned()).collect()
+            }))
+        };
+        self.members().filter_map(inside).flatten().collect()
     }
 
     /// Whether two versions of an object differ in a field of this set.

@@ -3,10 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Command, Diff, Marks};
 use crate::object::{GroupKind, Identity, Json, Managers, Path};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Action {
     #[default]
     Keep,
@@ -125,6 +128,8 @@ pub enum Unchecked {
     /// A `count` or `for_each` is unknown, so the change stands for any number of objects.
     UnknownInstances,
     Awaits(Prerequisite),
+    /// This user may not write it, and so may not dry-run either. It holds the server's words.
+    Forbidden(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -85,6 +85,11 @@ impl Diff {
         Self::new(live, live.clone(), after, marks)
     }
 
+    /// A live object without its status and bookkeeping. Its secrets are still in it.
+    pub fn content(live: &Json) -> Option<Json> {
+        without_noise(live.clone())
+    }
+
     /// A live object as it may be shown.
     pub fn view(live: &Json, was_sensitive: &[Path]) -> Option<Json> {
         let marks = Marks { body: &Json::Null, unknown: &[], sensitive: &[], was_sensitive };

@@ -64,6 +64,14 @@ pub fn narrowed(field: String, body: &Json, live: &Json) -> Vec<String> {
         .unwrap_or_else(|| vec![field])
 }
 
+pub fn changes_immutable(body: &Json, live: &Json) -> bool {
+    let mut listed = IMMUTABLE_FIELDS
+        .iter()
+        .filter(|(kind, _)| body.is_kind(kind))
+        .flat_map(|(_, fields)| *fields);
+    listed.any(|field| Path::parse(field).find(body).is_some() && !is_unchanged(field, body, live))
+}
+
 /// As far as it is written.
 fn is_unchanged(field: &str, body: &Json, live: &Json) -> bool {
     let [body, live] =

@@ -123,6 +123,14 @@ fn definition(body: &Json, index: &Index) -> Vec<usize> {
 }
 
 fn named_objects(body: &Json, index: &Index) -> Vec<usize> {
+    named_by(body)
+        .into_iter()
+        .filter_map(|(kind, name)| index.find(kind, body.namespace(), name))
+        .collect()
+}
+
+/// The kind and name of each object that `body` needs.
+pub fn named_by(body: &Json) -> Vec<(&'static str, &str)> {
     let pod = body.pod_template().map_or(&Json::Null, |template| &template["spec"]);
     let containers = pod["containers"].items().iter().chain(pod["initContainers"].items());
     let places = containers.map(|container| (container, CONTAINER_NAMES));
@@ -136,7 +144,7 @@ fn named_objects(body: &Json, index: &Index) -> Vec<usize> {
     names.extend(
         body.annotation("kubernetes.io/service-account.name").map(|name| ("ServiceAccount", name)),
     );
-    names.into_iter().filter_map(|(kind, name)| index.find(kind, body.namespace(), name)).collect()
+    names
 }
 
 /// The ConfigMaps and Secrets that a workload's containers read once, when they start.

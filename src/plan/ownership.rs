@@ -76,6 +76,22 @@ fn is_hand_edit(manager: &Manager) -> bool {
     manager.name.starts_with("kubectl") && manager.subresource.is_empty()
 }
 
+/// The fields and list items that were added by hand, and that `body` does not set. kubectl's own
+/// notes do not count.
+pub fn hand_additions(live: &Json, body: &Json) -> Vec<Path> {
+    let entries = live["metadata"]["managedFields"].items();
+    if !entries.iter().any(|entry| entry["manager"].text().starts_with("kubectl")) {
+        return vec![];
+    }
+    let managers = Managers::of(live);
+    let mut added = managers.fields(is_hand_edit).beyond(&managers.fields(Manager::is_ours), live);
+    added.retain(|path| {
+        !path.to_string().contains("kubectl.kubernetes.io/")
+            && path.counterpart(live, body).is_none_or(|there| there.find(body).is_none())
+    });
+    added
+}
+
 fn route_to(path: &Path, object: &Json, everyone: &FieldSet) -> Option<Vec<Member>> {
     let unowned = FieldSet::default();
     let (mut json, mut set) = (object, everyone);

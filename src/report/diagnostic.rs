@@ -3,8 +3,9 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
 
-use super::words::plain;
+use super::words::{discreet, plain};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::plan::Secrets;
 
 pub fn render(diagnostic: &Diagnostic) -> String {
     let level = match diagnostic.severity {
@@ -12,8 +13,11 @@ pub fn render(diagnostic: &Diagnostic) -> String {
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let lines = |text: &str| text.lines().map(plain).join("\n");
-    let mut group = Group::with_title(level.primary_title(&diagnostic.message));
+    let lines = |text: &str| text.lines().map(discreet).join("\n");
+    // Byte for byte, so that the places stay true.
+    let blank =
+        |secret: &str| secret.bytes().map(|byte| if byte == b'\n' { '\n' } else { '*' }).collect();
+    let mut group = Group::with_title(level.primary_title(lines(&diagnostic.message)));
     let sources =
         diagnostic.labels.iter().map(|label| label.span.source()).unique_by(|source| &source.name);
     for source in sources {
@@ -29,10 +33,12 @@ pub fn render(diagnostic: &Diagnostic) -> String {
                 AnnotationKind::Context
             };
             kind.span(label.span.range())
-                .label(Some(plain(&label.text)).filter(|text| !text.is_empty()))
+                .label(Some(discreet(&label.text)).filter(|text| !text.is_empty()))
         });
         group = group.element(
-            Snippet::source(&source.text).path(plain(&source.name)).annotations(annotations),
+            Snippet::source(Secrets::hide_known(&source.text, blank))
+                .path(plain(&source.name))
+                .annotations(annotations),
         );
     }
     let notes = diagnostic.notes.iter().map(|note| Level::NOTE.message(lines(note)));

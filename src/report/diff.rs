@@ -8,7 +8,7 @@ use similar::{ChangeTag, TextDiff};
 use super::objects::yaml;
 use super::words::{DIM, GREEN, RED, plain};
 use crate::diagnostic::Source;
-use crate::plan::Diff;
+use crate::object::Json;
 
 const CONTEXT_LINES: usize = 2;
 /// After this, a coarser diff will do.
@@ -52,9 +52,8 @@ impl Line {
 }
 
 /// The changed lines, their neighbours, and the keys that lead to them.
-pub fn render(diff: &Diff) -> String {
-    let [before, after] =
-        [&diff.before, &diff.after].map(|side| side.as_ref().map(yaml).unwrap_or_default());
+pub fn render(before: Option<&Json>, after: Option<&Json>) -> String {
+    let [before, after] = [before, after].map(|side| side.map(yaml).unwrap_or_default());
     let diff = TextDiff::configure().timeout(EFFORT).diff_lines(&before, &after);
     let line = |change: similar::InlineChange<str>| Line {
         tag: change.tag(),

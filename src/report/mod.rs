@@ -5,35 +5,58 @@
 mod diagnostic;
 mod diff;
 mod graph;
+mod json;
+mod markdown;
 mod objects;
 mod outputs;
 mod plan;
 mod progress;
 mod status;
 mod summary;
+mod view;
 mod words;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anstream::ColorChoice;
 pub use diff::file_diff;
 pub use graph::{GraphFormat, graph};
+use itertools::Itertools;
+pub use json::TERRAFORM_VERSION;
 pub use objects::{ObjectFormat, objects};
 pub use outputs::outputs;
 use progress::Progress;
-pub use status::status;
+use serde_json::json;
+pub use status::{stacks, status};
+pub use view::View;
 
 use crate::cluster::Notice;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Event, Events};
+use crate::object::Json;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Text,
+    /// The plan as a pull-request comment, and all else as text.
+    Markdown,
+    /// One line of JSON for each event.
+    Events,
+    /// One JSON document, at the end, with every diagnostic.
+    Validation,
+}
 
 pub struct Reporter {
+    format: Format,
     is_verbose: bool,
     progress: Arc<Progress>,
     /// A plan and an apply find the same faults, and the instances of a block do.
     said: Mutex<HashSet<Diagnostic>>,
+    /// What each subject was last said to wait for.
+    obstacles: Mutex<HashMap<String, String>>,
     /// The summary of a failed run, which follows its errors.
     closing_words: Mutex<String>,
 }
@@ -43,12 +66,14 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Reporter {
-    pub fn new(no_color: bool, is_verbose: bool) -> Arc<Self> {
+    pub fn new(format: Format, no_color: bool, is_verbose: bool) -> Arc<Self> {
         if no_color {
             ColorChoice::Never.write_global();
         }
         Arc::new(Self {
+            format,
             is_verbose,
+            obstacles: Mutex::default(),
             progress: Progress::new(),
             said: Mutex::default(),
             closing_words: Mutex::default(),
@@ -62,7 +87,9 @@ impl Reporter {
 
     /// A reader that has gone away is no reason to stop.
     pub fn result(&self, text: &str) {
-        self.progress.aside(|| drop(anstream::stdout().write_all(text.as_bytes())));
+        self.progress.aside(|| {
+            drop(anstream::stdout().write_all(words::without_ci_commands(text).as_bytes()))
+        });
     }
 
     /// For text that another program reads, in which no byte may be taken for a style.
@@ -76,9 +103,35 @@ impl Reporter {
     }
 
     pub fn diagnostic(&self, diagnostic: &Diagnostic) {
-        if locked(&self.said).insert(diagnostic.clone()) {
-            self.remark(&diagnostic::render(diagnostic));
+        match self.format {
+            _ if !locked(&self.said).insert(diagnostic.clone()) => {}
+            Format::Text | Format::Markdown => self.remark(&diagnostic::render(diagnostic)),
+            Format::Events => self.emit([json::line(
+                "diagnostic",
+                &diagnostic.message,
+                json!({"diagnostic": json::diagnostic(diagnostic)}),
+            )]),
+            Format::Validation => {}
         }
+    }
+
+    fn emit(&self, lines: impl IntoIterator<Item = Json>) {
+        // The escape keeps a pipeline from reading a command, and means the same in JSON.
+        lines
+            .into_iter()
+            .for_each(|line| self.verbatim(&format!("{line}\n").replace("##", r"#\u0023")));
+    }
+
+    pub fn plan(&self, view: &View) {
+        match self.format {
+            Format::Markdown => self.result(&markdown::render(view)),
+            Format::Events => self.emit(json::planned(view)),
+            Format::Text | Format::Validation => self.result(&plan::render(view)),
+        }
+    }
+
+    pub fn plan_as_json(&self, view: &View) {
+        self.emit([json::plan(view)]);
     }
 
     /// In the order of their places in the source.
@@ -94,11 +147,24 @@ impl Reporter {
         self.diagnostics(diagnostics);
     }
 
-    /// The last words of the program.
+    /// The last words of a run. Another may follow.
     pub fn close(&self, errors: &[Diagnostic]) {
         self.progress.clear();
         self.diagnostics(errors);
-        self.result(&locked(&self.closing_words));
+        self.result(&std::mem::take(&mut *locked(&self.closing_words)));
+        let said = std::mem::take(&mut *locked(&self.said));
+        if self.format == Format::Validation {
+            let all = said.into_iter().sorted_by_key(|it| {
+                (it.labels.first().map(|label| label.span.clone()), it.message.clone())
+            });
+            self.verbatim(&format!("{:#}\n", json::validation(&all.collect_vec())));
+        }
+    }
+
+    fn is_news(&self, event: &Event) -> bool {
+        let Event::Waiting { subject, obstacle } = *event else { return true };
+        locked(&self.obstacles).insert(subject.to_owned(), obstacle.to_owned()).as_deref()
+            != Some(obstacle)
     }
 
     fn on(&self, event: Event) {
@@ -107,6 +173,16 @@ impl Reporter {
             Event::Wire(Notice::Warning(text)) => {
                 self.diagnostic(&Diagnostic::warning(format!("the server says: {text}")))
             }
+            Event::Planned(plan) => {
+                let view = View::of(plan);
+                self.progress.expect(view.entries.len());
+                self.plan(&view);
+            }
+            _ if self.format == Format::Events => {
+                if self.is_news(&event) {
+                    self.emit(json::event(&event));
+                }
+            }
             Event::Wire(Notice::Retrying { request, cause }) => {
                 self.remark(&words::retrying(&request, &cause))
             }
@@ -114,9 +190,12 @@ impl Reporter {
                 self.remark(&format!("{request}: {code} in {}ms\n", took.as_millis()));
             }
             Event::Wire(Notice::Answered { .. }) => {}
-            Event::Planned(plan) => self.result(&plan::render(plan)),
+
             Event::WaitingForLock { holder } => self
                 .remark(&format!("Waiting for the lock, which {} holds\n", words::plain(holder))),
+            Event::Stopping => self.remark(
+                "Stopping once the writes in flight have ended. Interrupt again to exit at once.\n",
+            ),
             Event::Outdated => {
                 self.remark("Another run has changed the stack, so here is a new plan.\n\n")
             }
@@ -127,7 +206,7 @@ impl Reporter {
             Event::Output { subject, line } => self.remark(&format!(
                 "{} (local-exec): {}\n",
                 words::plain(subject),
-                words::plain(line)
+                words::discreet(line)
             )),
             Event::Finished { subject, action } => self.progress.ended(subject, Some(action)),
             Event::Failed { subject } => self.progress.ended(subject, None),

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use itertools::Itertools;
+use terminal_size::{Height, Width};
 
 use super::locked;
 use super::words::{self, DIM, RED, Wording, plain};
@@ -18,12 +19,17 @@ const TICK: Duration = Duration::from_millis(100);
 const WORTH_A_LINE: Duration = Duration::from_secs(1);
 const HEARTBEAT: Duration = Duration::from_secs(30);
 const MOST_LIVE_LINES: usize = 10;
+const SHORTEST_SUBJECT: usize = 20;
+/// With more changes than this, a terminal gets a count and not a line for each.
+const MOST_TOLD_SINGLY: usize = 40;
 
 pub struct Progress {
     /// Hidden unless stderr is a terminal.
     display: ProgressBar,
     under_way: Mutex<BTreeMap<String, Activity>>,
     ticker: Once,
+    /// How many changes have ended, and how many were planned.
+    count: Mutex<(usize, usize)>,
 }
 
 struct Activity {
@@ -35,12 +41,26 @@ struct Activity {
 
 impl Progress {
     pub fn new() -> Arc<Self> {
-        let display = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
+        let is_automated =
+            std::env::var_os("TF_IN_AUTOMATION").is_some_and(|value| !value.is_empty());
+        let display = ProgressBar::with_draw_target(
+            None,
+            if is_automated { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() },
+        );
         display.set_style(
             ProgressStyle::with_template("{msg}")
                 .unwrap_or_else(|_| ProgressStyle::default_spinner()),
         );
-        Arc::new(Self { display, under_way: Mutex::default(), ticker: Once::new() })
+        Arc::new(Self {
+            display,
+            under_way: Mutex::default(),
+            ticker: Once::new(),
+            count: Mutex::default(),
+        })
+    }
+
+    pub fn expect(&self, changes: usize) {
+        *locked(&self.count) = (0, changes);
     }
 
     /// Takes the live display off the screen while `write` runs.
@@ -49,7 +69,9 @@ impl Progress {
     }
 
     pub fn print(&self, text: &str) {
-        self.aside(|| drop(anstream::stderr().write_all(text.as_bytes())));
+        self.aside(|| {
+            drop(anstream::stderr().write_all(words::without_ci_commands(text).as_bytes()))
+        });
     }
 
     pub fn began(self: &Arc<Self>, subject: &str, action: Action, identity: &Identity) {
@@ -67,8 +89,13 @@ impl Progress {
     /// `None` is a failure.
     pub fn ended(&self, subject: &str, action: Option<Action>) {
         let took = locked(&self.under_way).remove(subject).map(|activity| activity.began.elapsed());
+        let is_crowded = {
+            let mut count = locked(&self.count);
+            count.0 += usize::from(action != Some(Action::Keep));
+            count.1 > MOST_TOLD_SINGLY && !self.display.is_hidden()
+        };
         let (style, word) = match action.map(words::of) {
-            Some(_) if took.is_none() => return,
+            Some(_) if took.is_none() || is_crowded => return,
             Some(Wording { style, done, .. }) => (style, done),
             None => (RED, "failed"),
         };
@@ -81,7 +108,7 @@ impl Progress {
     pub fn clear(&self) {
         locked(&self.under_way).clear();
         if self.ticker.is_completed() {
-            self.display.finish_and_clear();
+            self.display.set_message("");
         }
     }
 
@@ -111,7 +138,7 @@ impl Progress {
             format!(
                 "{}: {} ({})",
                 plain(subject),
-                plain(&activity.state),
+                words::discreet(&activity.state),
                 words::duration(now - activity.began)
             )
         };
@@ -122,17 +149,46 @@ impl Progress {
                 activity.due = now + HEARTBEAT;
                 self.print(&(line(subject, activity) + "\n"));
             }
-        } else if !self.display.is_finished() {
-            let oldest =
-                under_way.iter().k_smallest_by_key(MOST_LIVE_LINES, |(_, activity)| activity.began);
-            let more = under_way
-                .len()
-                .checked_sub(MOST_LIVE_LINES)
-                .filter(|more| *more > 0)
-                .map(|more| format!("and {more} more"));
-            self.display.set_message(
-                oldest.map(|(subject, activity)| line(subject, activity)).chain(more).join("\n"),
-            );
+        } else {
+            let (columns, rows) = terminal_size::terminal_size_of(std::io::stderr())
+                .map_or((80, 24), |(Width(columns), Height(rows))| (columns.into(), rows.into()));
+            let shown = MOST_LIVE_LINES.min(usize::saturating_sub(rows, 3));
+            let oldest = under_way.iter().k_smallest_by_key(shown, |(_, activity)| activity.began);
+            let (done, planned) = *locked(&self.count);
+            let tally = (!under_way.is_empty() && planned > 1).then(|| {
+                format!("{} of {planned} done, {} under way", done.min(planned), under_way.len())
+            });
+            // A line that wraps would make the display jump.
+            let lines = oldest
+                .map(|(subject, activity)| shortened(&line(subject, activity), columns))
+                .chain(tally)
+                .join("\n");
+            if lines != self.display.message() {
+                self.display.set_message(lines);
+            }
         }
+    }
+}
+
+/// Gives up the start of the address first, since the obstacle is what matters.
+fn shortened(line: &str, columns: usize) -> String {
+    let Some(excess) = (line.chars().count() + 2).checked_sub(columns).filter(|excess| *excess > 1)
+    else {
+        return line.to_owned();
+    };
+    let spare = line
+        .split(": ")
+        .next()
+        .map_or(0, |subject| subject.chars().count().saturating_sub(SHORTEST_SUBJECT))
+        .min(excess);
+    let rest = if spare > 0 {
+        format!("…{}", line.chars().skip(spare).collect::<String>())
+    } else {
+        line.to_owned()
+    };
+    if spare == excess {
+        rest
+    } else {
+        rest.chars().take(columns.saturating_sub(2)).chain(['…']).collect()
     }
 }

@@ -1,9 +1,10 @@
-//! The health of a stack's members, as a table.
+//! The health of a stack's members, and a cluster's stacks, as tables.
 
-use super::words::{GREEN, RED, YELLOW, plain};
+use super::words::{GREEN, RED, YELLOW, discreet, plain};
 use crate::engine::Member;
 use crate::readiness::Verdict;
 use crate::resource::Health;
+use crate::stack::Overview;
 
 /// One line for each, in columns that fit them all.
 pub fn status(members: &[Member], healths: &[Health]) -> Vec<String> {
@@ -21,8 +22,30 @@ pub fn status(members: &[Member], healths: &[Health]) -> Vec<String> {
         format!(
             "{style}{word:7}{style:#}  {:width$}  {}\n",
             plain(&member.subject()),
-            plain(&(what + &details))
+            plain(&what) + discreet(&details).as_str()
         )
     };
     members.iter().zip(healths).map(line).collect()
+}
+
+pub fn stacks(stacks: &[Overview]) -> String {
+    let row = |it: &Overview| {
+        [
+            it.namespace.clone(),
+            it.name.clone(),
+            it.members.map_or("?".to_owned(), |count| count.to_string()),
+            it.origin.clone().unwrap_or_default(),
+        ]
+    };
+    let rows: Vec<_> = [["NAMESPACE", "STACK", "MEMBERS", "ORIGIN"].map(str::to_owned)]
+        .into_iter()
+        .chain(stacks.iter().map(row))
+        .collect();
+    let [first, second] =
+        [0, 1].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    rows.iter()
+        .map(|[namespace, name, members, origin]| {
+            format!("{namespace:first$}  {name:second$}  {members:>7}  {}\n", plain(origin))
+        })
+        .collect()
 }

@@ -28,6 +28,7 @@ pub fn render(summary: &Summary) -> String {
     if !summary.is_success {
         text += &list("Ready", summary.ready.iter().sorted().cloned().collect());
     }
+    text += &list("Not finished", summary.unfinished.iter().sorted().cloned().collect());
     text += &list("Failed", summary.failed.iter().sorted().cloned().collect());
     text += &list(
         "Skipped",

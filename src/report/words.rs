@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::plan::Action;
+use crate::plan::{Action, SENSITIVE, Secrets};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -48,13 +48,44 @@ pub const TALLY: [(Action, &str, &str, bool); 6] = [
 
 /// Text from a cluster or a file must not drive the terminal, or start a line of a CI log.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    // The others turn the direction of the text around.
+    let is_active = |letter: char| {
+        letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_active) {
         return text.into();
     }
     let escape = |letter: char| {
-        if letter.is_control() { letter.escape_debug().to_string() } else { letter.to_string() }
+        if is_active(letter) { letter.escape_debug().to_string() } else { letter.to_string() }
     };
     text.chars().map(escape).collect::<String>().into()
+}
+
+pub fn plain_lines(text: &str) -> String {
+    text.split('\n').map(plain).collect::<Vec<_>>().join("\n")
+}
+
+/// For text that others wrote.
+pub fn discreet(text: &str) -> String {
+    plain(&Secrets::hide_known(text, |_| SENSITIVE.to_owned())).into_owned()
+}
+
+/// GitHub and Azure read commands from a job's log, even after white space.
+pub fn without_ci_commands(text: &str) -> Cow<'_, str> {
+    if !text.contains([':', '#']) {
+        return text.into();
+    }
+    let defuse = |line: &str| {
+        let bare = anstream::adapter::strip_str(line).to_string();
+        let is_command = bare.trim_start().starts_with("::");
+        if !is_command && !bare.contains("##[") && !bare.contains("##vso[") {
+            return line.to_owned();
+        }
+        bare.replacen("::", r":\:", usize::from(is_command))
+            .replace("##[", r"##\[")
+            .replace("##vso[", r"##vso\[")
+    };
+    text.split_inclusive('\n').map(defuse).collect::<String>().into()
 }
 
 pub fn duration(duration: Duration) -> String {
@@ -67,5 +98,5 @@ pub fn duration(duration: Duration) -> String {
 
 pub fn retrying(request: &str, cause: &str) -> String {
     let request = request.split('?').next().unwrap_or_default();
-    format!("{DIM}Retrying {request}: {}{DIM:#}\n", plain(cause))
+    format!("{DIM}Retrying {request}: {}{DIM:#}\n", discreet(cause))
 }

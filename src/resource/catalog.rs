@@ -21,10 +21,10 @@ use crate::config::{Address, Findings, Mode, Provider, ResourceBlock, Seat};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::manifest::{Arguments, Patch, Query, Request};
 use crate::object::Identity;
-use crate::plan::Action;
+use crate::plan::{Action, Secrets};
 use crate::schema::{ResourceType, plain_type, plain_type_names};
 use crate::stack::LiveMember;
-use crate::value::Block;
+use crate::value::{Block, Content};
 
 const SERVED_PROVIDERS: &[&str] = &[
     "kubernetes",
@@ -39,6 +39,9 @@ const SERVED_PROVIDERS: &[&str] = &[
     "external",
     "terraform",
 ];
+
+/// The arguments that are secret however they are written.
+const SECRET_ARGUMENTS: &[&str] = &["client_key", "password", "repository_password", "token"];
 
 /// One evaluation of one instance.
 #[derive(Clone, Copy)]
@@ -62,6 +65,7 @@ impl Catalog {
     pub fn build(&self, given: &Given, findings: &mut Findings) -> Option<Box<dyn Resource>> {
         let &Given { block, content, .. } = given;
         let name = block.type_name.text.as_str();
+        register_secrets(name, content);
         if let Some(attributes) = plain_type(block.mode.keyword(), name) {
             let arguments = findings.diagnostics.take(Arguments::new(attributes, content))?;
             return self.build_plain(given, arguments, findings);
@@ -121,6 +125,31 @@ impl Catalog {
             .filter(|ty| !self.served.contains_key(ty.name))?;
         self.served.insert(ty.name, ty.as_served(&cluster.read(&ty.openapi_path()?).await.ok()?)?);
         Some(())
+    }
+}
+
+/// Before the block is read, since an error in it quotes its lines.
+pub(super) fn register_secrets(type_name: &str, content: &Block) {
+    for entry in &content.entries {
+        let is_secret = SECRET_ARGUMENTS.contains(&entry.name.as_str())
+            || type_name.starts_with("kubernetes_secret")
+                && entry.name.contains("data")
+                && entry.name != "metadata"
+                && !entry.name.ends_with("revision");
+        match &entry.content {
+            Content::Value(value, _) if entry.name == "manifest" => {
+                Secrets::in_value(value).register();
+                Secrets::of(&[&value.to_json()], &[]).register();
+            }
+            Content::Value(value, _) if is_secret || value.contains_sensitive() => {
+                Secrets::in_value(&value.clone().sensitive_if(is_secret)).register()
+            }
+            Content::Value(..) => {}
+            Content::Block(block) if is_secret => {
+                Secrets::in_value(&block.to_value().sensitive_if(true)).register()
+            }
+            Content::Block(block) | Content::UnknownBlocks(block) => register_secrets("", block),
+        }
     }
 }
 

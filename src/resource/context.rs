@@ -95,6 +95,11 @@ pub struct Context {
 }
 
 impl Context {
+    /// For a write that another program makes. The guard is to be kept until that has ended.
+    pub(super) async fn pass_to_write(&self) -> Result<impl Sized, Diagnostic> {
+        self.cluster.gate.pass_to_write().await.map_err(|error| error.while_trying_to("write"))
+    }
+
     /// The members that are recorded at this address.
     pub(super) fn predecessors(&self) -> &[Identity] {
         self.stack.members_at(&self.address.to_string())

@@ -48,6 +48,7 @@ pub fn access(provider: &Provider) -> Outcome<Access> {
 pub fn check_provider(provider: &Provider) -> Diagnostics {
     let mut found = Diagnostics::default();
     let Some(block) = &provider.block else { return found };
+    super::catalog::register_secrets("", block);
     found.take(access(provider));
     if provider.is_of("helm")
         && let Some(settings) = found.take(helm_settings(block))

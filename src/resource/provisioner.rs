@@ -49,6 +49,7 @@ pub async fn bid_farewell(context: &Context, mandate: Mandate<'_>) -> Outcome {
 
 pub async fn run(context: &Context, commands: &[Command]) -> Outcome {
     for command in commands {
+        drop(context.pass_to_write().await?);
         let Err(why) = execute(context, command).await else { continue };
         let mut failure =
             Diagnostic::error(format!("the provisioner failed: {why}")).at(&command.header);

@@ -69,7 +69,6 @@ impl Writer {
                     "refusing to {verb} {identity}: it is not part of this stack"
                 )));
             }
-            self.lock.held().await?;
             match write(&object).await {
                 Err(error) if error.is_conflict() || error.is_not_found() => {}
                 result => return result.map(Some).map_err(failed),

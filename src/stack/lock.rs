@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::StackName;
 use super::parent::{read_store, store_error, store_object};
-use crate::cluster::{Api, ApiError, Cluster, Mode, Propagation};
+use crate::cluster::{Api, ApiError, Cluster, Mode, Propagation, Tenure};
 use crate::diagnostic::Diagnostic;
 use crate::object::{Json, JsonExt};
 
@@ -27,15 +27,8 @@ pub struct LockTimes {
     pub patience: Duration,
 }
 
-#[derive(Clone, Copy)]
-enum Tenure {
-    Until(Instant),
-    Lost,
-}
-
 pub struct Lock {
     lease: Arc<Lease>,
-    tenure: watch::Receiver<Tenure>,
     renewal: JoinHandle<()>,
 }
 
@@ -46,7 +39,7 @@ struct Lease {
     term: Duration,
 }
 
-fn leases() -> Api {
+pub fn leases() -> Api {
     Api::built_in("coordination.k8s.io/v1", "Lease", "leases")
 }
 
@@ -103,21 +96,8 @@ impl Lock {
         };
         let (sender, tenure) = watch::channel(lease.tenure_from(since));
         let renewal = tokio::spawn(lease.clone().keep_renewing(held, sender));
-        Ok(Self { lease, tenure, renewal })
-    }
-
-    /// Pauses while the Lease is overdue, and fails once it is known to be lost.
-    pub(super) async fn held(&self) -> Result<(), Diagnostic> {
-        let mut tenure = self.tenure.clone();
-        let is_settled =
-            |tenure: &Tenure| !matches!(tenure, Tenure::Until(end) if *end <= Instant::now());
-        match tenure.wait_for(is_settled).await.as_deref() {
-            Ok(Tenure::Until(_)) => Ok(()),
-            _ => {
-                Err(Diagnostic::error(format!("lost the lock on stack `{}`", self.lease.name.name))
-                    .hint("run again once the cluster is reachable and no other run is at work"))
-            }
-        }
+        lease.cluster.gate.require(tenure);
+        Ok(Self { lease, renewal })
     }
 
     /// A Lease that cannot be deleted frees itself, so there is nothing to report.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::StackName;
-use super::parent::{STORE_MANAGER, read_store, store_error, store_object};
+use super::parent::{STORE_MANAGER, check_size, read_store, store_error, store_object};
 use crate::cluster::{Api, Cluster, Mode};
 use crate::diagnostic::Diagnostic;
 use crate::object::{Json, JsonExt};
@@ -89,9 +89,11 @@ impl Memory {
         cluster: &Cluster,
         name: &StackName,
     ) -> Result<(), Diagnostic> {
+        let text = json!(self).to_string();
+        check_size("Secret", text.len())?;
         let mut secret = store_object(&Api::secrets(), name);
         secret["type"] = "hullform.dev/memory".into();
-        secret["data"] = json!({"memory": BASE64_STANDARD.encode(json!(self).to_string())});
+        secret["data"] = json!({"memory": BASE64_STANDARD.encode(text)});
         let written = cluster.apply(&Api::secrets(), &secret, STORE_MANAGER, Mode::Write).await;
         written.map(drop).map_err(|error| store_error(error, "write", &Api::secrets(), name))
     }

@@ -8,7 +8,7 @@ use crate::object::{FIELD_MANAGER, Identity, PART_OF_LABEL, digest};
 
 const LONGEST_LABEL: usize = 63;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct StackName {
     /// With its workspace, if any: `shop.staging`.
     pub name: String,
@@ -54,7 +54,7 @@ impl StackName {
     }
 
     /// The name of the ConfigMap, the Secret and the Lease.
-    pub(super) fn object_name(&self) -> String {
+    pub fn object_name(&self) -> String {
         format!("hullform-{}", self.name)
     }
 

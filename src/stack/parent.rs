@@ -19,6 +19,7 @@ const TOOLING: &str = "applyset.kubernetes.io/tooling";
 const KINDS: &str = "applyset.kubernetes.io/contains-group-kinds";
 const NAMESPACES: &str = "applyset.kubernetes.io/additional-namespaces";
 const FORMAT: u32 = 1;
+const LARGEST_STORED: usize = (1 << 20) - 1024;
 
 /// Where members can be. A crash leaves it too wide, never too narrow.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -40,7 +41,7 @@ pub(super) struct Parent {
     pub version: String,
 }
 
-pub(super) fn config_maps() -> Api {
+pub fn config_maps() -> Api {
     Api::built_in("v1", "ConfigMap", "configmaps")
 }
 
@@ -106,6 +107,7 @@ impl Parent {
             .record
             .pack()
             .map_err(|error| Diagnostic::error(format!("cannot encode the record: {error}")))?;
+        check_size("record", packed.len())?;
         self.serial = self.serial.wrapping_add(1);
         let mut object = store_object(&config_maps(), name);
         object["metadata"]["labels"][ID_LABEL] = name.id().into();
@@ -125,6 +127,17 @@ impl Parent {
         (self.version, self.is_corrupt) = (written.resource_version().to_owned(), false);
         Ok(())
     }
+}
+
+pub(super) fn check_size(what: &str, bytes: usize) -> Result<(), Diagnostic> {
+    if bytes > LARGEST_STORED {
+        let error = Diagnostic::error(format!(
+            "the stack's {what} would take {} KiB, and Kubernetes stores at most 1 MiB",
+            bytes >> 10
+        ));
+        return Err(error.hint("split the configuration into several stacks, or keep less in outputs and generated values"));
+    }
+    Ok(())
 }
 
 /// An empty ConfigMap, Secret or Lease for the stack.

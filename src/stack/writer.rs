@@ -15,7 +15,6 @@ use crate::object::{FIELD_MANAGER, Identity, Json, PART_OF_LABEL};
 
 pub struct Writer {
     pub stack: Rc<Stack>,
-    pub(super) lock: Rc<Lock>,
     /// Entries that wait to be stored. Whoever stores next takes them all.
     arrivals: RefCell<Vec<Entry>>,
     memory: RefCell<Memory>,
@@ -32,8 +31,9 @@ struct State {
 }
 
 impl Writer {
+    /// The lock is asked for as proof: from then on, the gate holds every write to it.
     /// Writes nothing yet, so a run that changes nothing leaves the record as it is.
-    pub fn new(stack: Rc<Stack>, lock: Rc<Lock>, intended: Record) -> Self {
+    pub fn new(stack: Rc<Stack>, _: &Lock, intended: Record) -> Self {
         let admitted = intended.entries().map(|entry| entry.identity.clone()).collect();
         let state = State {
             stored: stack.parent.clone(),
@@ -45,7 +45,6 @@ impl Writer {
         Self {
             memory: stack.memory.clone().into(),
             stack,
-            lock,
             arrivals: RefCell::default(),
             state: Mutex::new(state),
         }
@@ -74,7 +73,7 @@ impl Writer {
             next.widen(self.stack.members().keys(), &self.stack.name.home);
             self.store(state, next).await?;
         }
-        self.lock.held().await
+        Ok(())
     }
 
     /// Stores the final record. With `members`, the scope is narrowed to just those.
@@ -96,11 +95,6 @@ impl Writer {
             self.store(&mut state, next).await?;
         }
         Ok(())
-    }
-
-    /// To be asked right before a write that `admit` did not precede.
-    pub async fn holds_the_lock(&self) -> Result<(), Diagnostic> {
-        self.lock.held().await
     }
 
     /// Returns once the fact is stored.
@@ -166,7 +160,6 @@ impl Writer {
     }
 
     async fn store(&self, state: &mut State, mut next: Parent) -> Result<(), Diagnostic> {
-        self.lock.held().await?;
         next.write(&self.stack.cluster, &self.stack.name).await?;
         (state.stored, state.intended, state.has_written) = (next, None, true);
         Ok(())

@@ -1,12 +1,12 @@
 //! Bytes to text, for files as people save them.
 
-use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
 
 use crate::diagnostic::{Diagnostic, Source};
+use crate::disk;
 
 const MAX_MEBIBYTES: usize = 64;
 const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
@@ -28,7 +28,7 @@ pub enum DecodeError {
 pub fn read(path: &Path) -> Result<Arc<Source>, Diagnostic> {
     let name = path.strip_prefix(".").unwrap_or(path).display().to_string();
     let failure = |cause: String| Diagnostic::error(format!("cannot read `{name}`: {cause}"));
-    let bytes = read_past_limit(path).map_err(|error| failure(error.to_string()))?;
+    let bytes = disk::read(path, MAX_BYTES).map_err(|error| failure(error.to_string()))?;
     let text = decode(&bytes).map_err(|error| {
         failure(error.to_string()).hint(match error {
             DecodeError::TooLarge => "split it into several files",
@@ -36,13 +36,6 @@ pub fn read(path: &Path) -> Result<Arc<Source>, Diagnostic> {
         })
     })?;
     Ok(Source::new(name, text))
-}
-
-/// Stops one byte past the limit, so that an endless file is an error and not a hang.
-fn read_past_limit(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// Reads UTF-8, or UTF-16 that starts with a byte order mark. The mark is removed.

@@ -153,6 +153,7 @@ fn a_release_that_an_interrupted_run_left_pending_is_recovered() {
         let apply = project.start_apply();
         apply.shows("Job TEST_NAME/once: 0/1 complete");
         apply.signal(Signal::TERM);
+        apply.shows("Interrupt again");
         apply.signal(Signal::INT);
         apply.finish().failure();
         eventually(pending, || project.revisions().last() == Some(&json!(pending)));

@@ -1,16 +1,13 @@
 //! `cargo xtask demo`: takes an example through its whole life on a throw-away cluster.
 
-use std::env;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::{Result, ensure};
 
 use crate::sandbox::Sandbox;
-use crate::{tools, workspace_root};
+use crate::{binary, workspace_root};
 
-const EXAMPLE: &str = "testdata/examples/rollout-order";
+pub const EXAMPLE: &str = "testdata/examples/rollout-order";
 
 /// Each must exit with 0, which for the second plan means that nothing is left to change.
 const STEPS: [&[&str]; 4] = [
@@ -21,40 +18,29 @@ const STEPS: [&[&str]; 4] = [
 ];
 
 pub fn run() -> Result<()> {
-    let hullform = build_hullform()?;
+    let hullform = binary::build("dev")?;
     println!("Starting the sandbox cluster");
-    let sandbox = Sandbox::start()?;
-    for step in STEPS {
-        let line = format!("hullform --chdir {EXAMPLE} {}", step.join(" "));
-        println!("\n$ {line}");
-        // Any other variable, such as KUBE_HOST, could lead to one of the developer's clusters.
-        let inherited = ["PATH", "TERM", "LANG", "NO_COLOR"].into_iter();
-        let status = Command::new(&hullform)
-            .args(["--chdir", EXAMPLE])
-            .args(step)
-            .current_dir(workspace_root())
-            .env_clear()
-            .envs(inherited.filter_map(|name| Some((name, env::var_os(name)?))))
-            .env("HOME", sandbox.folder())
-            .env("KUBECONFIG", sandbox.kubeconfig())
-            .status()?;
-        ensure!(status.success(), "`{line}` failed ({status})");
-    }
-    drop(sandbox);
+    live_through(&hullform, &Sandbox::start()?, workspace_root(), EXAMPLE)?;
     println!("\nThe sandbox cluster is stopped and removed.");
     Ok(())
 }
 
-/// Returns the binary's path, wherever Cargo is set up to put it.
-fn build_hullform() -> Result<PathBuf> {
-    let messages = tools::stdout_of(
-        Command::new(env!("CARGO"))
-            .args(["build", "--bin", "hullform", "--message-format", "json-render-diagnostics"])
-            .current_dir(workspace_root())
-            .stderr(Stdio::inherit()),
-    )?;
-    let messages = messages.lines().flat_map(serde_json::from_str::<Value>);
-    let mut executables =
-        messages.filter_map(|message| Some(message["executable"].as_str()?.into()));
-    executables.next_back().context("cargo built no hullform binary")
+/// `example` is a folder in `directory`.
+pub fn live_through(
+    hullform: &Path,
+    sandbox: &Sandbox,
+    directory: &Path,
+    example: &str,
+) -> Result<()> {
+    for step in STEPS {
+        let line = format!("hullform --chdir {example} {}", step.join(" "));
+        println!("\n$ {line}");
+        let status = binary::isolated(hullform, sandbox)
+            .args(["--chdir", example])
+            .args(step)
+            .current_dir(directory)
+            .status()?;
+        ensure!(status.success(), "`{line}` failed ({status})");
+    }
+    Ok(())
 }

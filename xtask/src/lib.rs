@@ -1,10 +1,15 @@
 //! Development support for hullform: the programs it is tested against, and the sandbox cluster.
 
+pub mod bench;
+mod binary;
 pub mod conformance;
 pub mod demo;
 pub mod expressions;
+pub mod generated;
+pub mod install;
 pub mod sandbox;
 pub mod schema;
+pub mod soak;
 pub mod syntax;
 pub mod tools;
 pub mod versions;

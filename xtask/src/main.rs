@@ -7,12 +7,18 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Measure hullform beside Terraform, kubectl and bare requests
+    Bench(xtask::bench::Bench),
+    /// Install by path, from git and from the packaged crate, and run each binary
+    CheckInstall,
     /// Record what the real provider makes of the configurations in testdata/conformance
     Conformance,
     /// Plan, apply and destroy an example on a throw-away cluster
     Demo,
     /// Record what the real Terraform makes of the expressions in testdata/expressions
     Expressions,
+    /// Write the completion scripts and the manual page
+    Generate,
     /// Record what the real Terraform makes of the inputs in testdata/syntax
     RecordSyntax,
     /// Record which version of a module the real Terraform picks under each constraint
@@ -22,12 +28,17 @@ enum Task {
     Sandbox(xtask::sandbox::detached::Action),
     /// Regenerate the embedded schemas from a real API server and the real provider
     Schema,
+    /// Run the crash, fault and sequence tests with every cut point and many seeds
+    Soak,
     /// Print the path of a program such as kubectl or terraform, installing it if need be
     Which { program: String },
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Bench(bench) => bench.run(),
+        Task::CheckInstall => xtask::install::check(),
+        Task::Generate => xtask::generated::write(),
         Task::Conformance => xtask::conformance::record(),
         Task::Demo => xtask::demo::run(),
         Task::Expressions => xtask::expressions::record(),
@@ -35,6 +46,7 @@ fn main() -> Result<()> {
         Task::RecordVersions => xtask::versions::record(),
         Task::Sandbox(action) => xtask::sandbox::detached::run(action),
         Task::Schema => xtask::schema::generate(),
+        Task::Soak => xtask::soak::run(),
         Task::Which { program } => which(&program),
     }
 }

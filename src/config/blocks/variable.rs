@@ -3,6 +3,7 @@
 use super::{Condition, Reader};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::eval::{Constraint, constant};
+use crate::plan::Secrets;
 use crate::syntax::ExprKind;
 use crate::value::Value;
 
@@ -78,6 +79,7 @@ impl Variable {
             return self.default.clone().ok_or_else(|| refusal("it may not be null"));
         }
         let given = given.clone().sensitive_if(self.is_sensitive);
+        Secrets::in_value(&given).register();
         let Some(constraint) = &self.constraint else { return Ok(given) };
         // Terraform 0.11 flattens `["${a_list}"]`.
         let flat = || given.elements().and_then(|_| constraint.apply(&given.flattened()).ok());

@@ -14,16 +14,20 @@ use crate::syntax::Name;
 use crate::value::Value;
 
 /// Nested modules multiply, so the limit on one `count` is not enough.
-const MOST_NODES: usize = 2_000_000;
+const MOST_NODES: usize = 600_000;
 
 impl<'c> Evaluation<'c> {
+    pub(super) fn is_overgrown(&self) -> bool {
+        self.graph().len() > MOST_NODES
+    }
+
     pub(super) fn expand(&mut self, frame: FrameId, item: ItemId) -> Result<(), Diagnostics> {
         let block = &self.frames[frame].module.items[item];
-        if self.graph().len() > MOST_NODES {
-            return Err(Diagnostic::error("the configuration expands to too many instances")
+        let excess = || {
+            Err(Diagnostic::error("the configuration expands to too many instances")
                 .at(&block.span)
-                .into());
-        }
+                .into())
+        };
         let keys = block.kind.repetition().expand(self.place(frame).evaluator());
         // After an error, a plan still checks the block's content.
         let keys = match self.phase {
@@ -32,6 +36,9 @@ impl<'c> Evaluation<'c> {
         };
         let mut members = vec![];
         for each in keys {
+            if self.is_overgrown() {
+                return excess();
+            }
             let made = self.frames[frame].made.get(&(item, each.key.clone())).copied();
             let address = self.frames[frame].address.child(&block.name, each.key.clone());
             let key = each.key.clone();
@@ -55,7 +62,7 @@ impl<'c> Evaluation<'c> {
             members.push(id);
         }
         self.frames[frame].members.insert(item, members);
-        Ok(())
+        if self.is_overgrown() { excess() } else { Ok(()) }
     }
 
     fn add_instance(

@@ -1,6 +1,6 @@
 //! What can be asked of a configuration once it has been walked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -13,8 +13,19 @@ use crate::config::module::Kind;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::eval::references;
 use crate::graph::NodeId;
-use crate::syntax::Expr;
+use crate::syntax::{Body, Expr, ExprKind};
 use crate::value::Value;
+
+const CREDENTIALS: &[&str] = &[
+    "client_certificate",
+    "client_key",
+    "exec",
+    "password",
+    "registries",
+    "registry",
+    "token",
+    "username",
+];
 
 impl<'c> Evaluation<'c> {
     fn active_frames(&self) -> impl Iterator<Item = &Frame<'c>> {
@@ -52,6 +63,35 @@ impl<'c> Evaluation<'c> {
             }
         }
         edges
+    }
+
+    /// The root module's variables that a provider's credentials are made from.
+    pub fn credential_variables(&self) -> HashSet<&'c str> {
+        let mut pending = vec![];
+        for Frame { module, nodes, .. } in self.active_frames() {
+            let bodies = module.items.iter().filter_map(|item| {
+                if let Kind::Provider(body) = &item.kind { Some(body) } else { None }
+            });
+            pending.extend(
+                bodies
+                    .flat_map(|body| credentials_in(body, false))
+                    .flat_map(|expr| module.needs_of(expr))
+                    .map(|item| nodes[item]),
+            );
+        }
+        let (mut seen, mut found) = (HashSet::new(), HashSet::new());
+        while let Some(node) = pending.pop() {
+            let Node::Item(frame, item) = self.graph()[node] else { continue };
+            match &self.frames[frame].module.items[item].kind {
+                Kind::Variable(variable) if frame == ROOT => {
+                    _ = found.insert(variable.name.as_str())
+                }
+                // What goes into a resource is not what comes out of it.
+                Kind::Instances { .. } | Kind::Call(_) => {}
+                _ => pending.extend(self.graph().needs(node).filter(|need| seen.insert(*need))),
+            }
+        }
+        found
     }
 
     /// The `moved`, `removed` and `import` blocks of every module instance.
@@ -95,5 +135,29 @@ impl<'c> Evaluation<'c> {
             error.label(span, format!("needs {next}"))
         });
         error.hint("break it by putting what they share in a variable or a local value")
+    }
+}
+
+fn credentials_in(body: &Body, is_inside: bool) -> Vec<&Expr> {
+    let attributes =
+        body.attributes.iter().flat_map(|it| credentials_of(&it.name.text, &it.value, is_inside));
+    let blocks = body.blocks.iter().flat_map(|it| {
+        credentials_in(&it.body, is_inside || CREDENTIALS.contains(&it.kind.text.as_str()))
+    });
+    attributes.chain(blocks).collect()
+}
+
+fn credentials_of<'a>(name: &str, value: &'a Expr, is_inside: bool) -> Vec<&'a Expr> {
+    match &value.kind {
+        _ if is_inside || CREDENTIALS.contains(&name) => vec![value],
+        ExprKind::Object(pairs) => pairs
+            .iter()
+            .flat_map(|(key, value)| {
+                credentials_of(key.span.text().trim_matches('"'), value, false)
+            })
+            .collect(),
+        // The Helm provider's whole connection, from somewhere else.
+        _ if name == "kubernetes" => vec![value],
+        _ => vec![],
     }
 }

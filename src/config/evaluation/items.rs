@@ -6,6 +6,7 @@ use super::{Evaluation, FrameId, Provider};
 use crate::config::blocks::{Condition, Variable};
 use crate::config::module::{ItemId, Kind};
 use crate::diagnostic::{Diagnostics, Severity};
+use crate::disk;
 use crate::value::Value;
 
 impl Evaluation<'_> {
@@ -42,7 +43,10 @@ impl Evaluation<'_> {
             }
             Kind::Provider(body) => {
                 let mut errors = Diagnostics::default();
-                let block = Some(place.evaluator().block(&items[item].span, body, &mut errors));
+                // The files that it reads hold credentials.
+                let block = Some(disk::off_the_record(|| {
+                    place.evaluator().block(&items[item].span, body, &mut errors)
+                }));
                 let provider = Provider { address: frame.address_of(item).to_string(), block };
                 self.frames[id].providers.insert(item, Rc::new(provider));
                 errors.into_result(())?;

@@ -153,7 +153,9 @@ impl<'c> Evaluation<'c> {
                     return Some(self.skipped(id, failed));
                 }
                 (_, Some(_)) => {}
-                (Node::Instance(id, stage), _) if is_wanted && self.instances[id].is_active => {
+                (Node::Instance(id, stage), _)
+                    if is_wanted && !self.is_overgrown() && self.instances[id].is_active =>
+                {
                     if let Some(task) = self.task(node, id, stage) {
                         return Some(task);
                     }

@@ -1,7 +1,7 @@
 //! Paths and files. A relative path starts at the working directory.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use super::argument::Text;
 use super::encoding::to_base64;
 use super::signature::{Answer, Fault, Function, bad, function};
+use crate::disk::{self, Reach};
 use crate::eval::limits::{MAX_SIZE, Tally, check_size};
 use crate::syntax;
 use crate::value::{Type, Value, quoted};
@@ -35,10 +36,7 @@ pub fn functions() -> Vec<Function> {
 
 /// The bytes of the file that a function's first argument names.
 pub fn read(path: &str) -> Answer<Vec<u8>> {
-    let mut bytes = vec![];
-    (File::open(expand(path)?)
-        .and_then(|file| file.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes)))
-    .map_err(|error| unreadable(path, &error))?;
+    let bytes = disk::read(&expand(path)?, MAX_SIZE).map_err(|error| unreadable(path, &error))?;
     check_size(bytes.len())?;
     Ok(bytes)
 }
@@ -66,12 +64,13 @@ fn unreadable(path: &str, error: &io::Error) -> Fault {
 }
 
 fn exists(path: Text) -> Answer<bool> {
-    match fs::metadata(expand(&path)?) {
+    let place = expand(&path)?;
+    disk::consult("is a file", &place, Reach::File, || match fs::metadata(&place) {
         Ok(found) if found.is_file() => Ok(true),
         Ok(_) => Err(bad(0, "it is a directory or a device, not a file")),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
         Err(error) => Err(unreadable(&path, &error)),
-    }
+    })
 }
 
 fn expand(path: &str) -> Answer<PathBuf> {
@@ -112,13 +111,26 @@ fn matching(directory: Text, pattern: Text) -> Answer {
     let glob = glob.map_err(|error| bad(1, error.kind().to_string()))?.compile_matcher();
     let depth = if wild.contains("**") { usize::MAX } else { wild.split('/').count() };
     let root = Path::new(&clean(&directory)).join(fixed);
+    let search = || {
+        // As in Terraform, what cannot be read matches nothing.
+        let files = WalkDir::new(&root)
+            .follow_links(true)
+            .max_depth(depth)
+            .into_iter()
+            .flatten()
+            .filter(|it| it.file_type().is_file());
+        let names =
+            files.map(|entry| slashed(entry.path().strip_prefix(&root).unwrap_or(entry.path())));
+        Answer::Ok(names.filter(|name| glob.is_match(name)).collect::<Vec<_>>())
+    };
     let (mut found, mut tally) = (vec![], Tally::default());
-    // As in Terraform, what cannot be read matches nothing.
-    for entry in WalkDir::new(&root).follow_links(true).max_depth(depth).into_iter().flatten() {
-        let name = slashed(entry.path().strip_prefix(&root).unwrap_or(entry.path()));
-        if entry.file_type().is_file() && glob.is_match(&name) {
-            found.push(tally.add(format!("{fixed}{name}").into())?);
-        }
+    for name in disk::consult(
+        &format!("match {wild}"),
+        &root,
+        if depth > 1 { Reach::Tree } else { Reach::Names },
+        search,
+    )? {
+        found.push(tally.add(format!("{fixed}{name}").into())?);
     }
     Ok(Value::set(Type::String, found))
 }

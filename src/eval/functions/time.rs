@@ -1,5 +1,6 @@
 //! Timestamps and durations.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
@@ -9,6 +10,7 @@ use regex::Regex;
 
 use super::argument::Text;
 use super::signature::{Answer, Function, bad, function};
+use crate::disk::{self, Reach};
 use crate::value::Number;
 
 const CLOCK: &str = "%Y-%m-%dT%H:%M:%S";
@@ -17,7 +19,11 @@ pub fn functions() -> Vec<Function> {
     static PLANNED: LazyLock<String> = LazyLock::new(now);
     vec![
         function("timestamp()", now).varying(),
-        function("plantimestamp()", || PLANNED.clone()),
+        function("plantimestamp()", || {
+            disk::consult("plantimestamp", Path::new(""), Reach::Nothing, || {
+                Answer::Ok(PLANNED.clone())
+            })
+        }),
         function("timeadd(timestamp, duration)", add),
         function("timecmp(timestamp, other)", compare),
         function("formatdate(format, timestamp)", format),

@@ -14,6 +14,7 @@ use tempfile::TempDir;
 use super::Order;
 use super::program::{Helm, private_folder, save};
 use crate::diagnostic::Diagnostic;
+use crate::disk::{self, Reach};
 use crate::eval::kubernetes_documents;
 use crate::manifest::Arguments;
 use crate::object::{Json, JsonExt, digest, hexadecimal};
@@ -115,7 +116,7 @@ impl Source {
     }
 
     pub fn is_local(&self) -> bool {
-        self.repository["url"].is_null() && Path::new(&self.chart).exists()
+        self.repository["url"].is_null() && disk::exists(Path::new(&self.chart))
     }
 
     pub fn names(&self, chart: &str) -> bool {
@@ -153,13 +154,24 @@ impl Order {
         let helm = async |words| Helm::new(context, self.settings.as_ref(), words).await;
         let _turn = context.shared.helm.renderings.acquire().await;
         let (path, none) = (PathBuf::from(&source.chart), Json::Null);
-        if source.is_local() && path.is_file() {
+        let question = format!(
+            "chart {} {}",
+            source.repository["url"].text().rsplit('@').next().unwrap_or_default(),
+            source.version.as_deref().unwrap_or_default()
+        );
+        if let Some(saved) = disk::recall::<String>(&question, &path, Reach::Tree) {
+            std::fs::write(
+                folder.path().join("chart.tgz"),
+                BASE64_STANDARD.decode(saved).unwrap_or_default(),
+            )
+            .map_err(|error| failed(error.to_string()))?;
+        } else if source.is_local() && path.is_file() {
             if arguments.flag("verify") {
                 let mut verify = helm(&["verify"]).await?;
                 verify.option("keyring", arguments.setting("keyring"));
                 verify.run(&[&source.chart], &none).await.map_err(failed)?;
             }
-            std::fs::copy(path, folder.path().join("chart.tgz"))
+            std::fs::copy(&path, folder.path().join("chart.tgz"))
                 .map_err(|error| failed(error.to_string()))?;
         } else if source.is_local() {
             // That leaves out what `.helmignore` names, and fixes the content for the whole run.
@@ -213,7 +225,11 @@ impl Order {
                 .option("keyring", arguments.setting("keyring"));
             pull.run(&[&name], &none).await.map_err(failed)?;
         }
-        Ok(Chart::open(folder).map_err(|error| failed(error.to_string()))?.into())
+        let chart = Chart::open(folder).map_err(|error| failed(error.to_string()))?;
+        disk::note(&question, &path, || {
+            BASE64_STANDARD.encode(std::fs::read(&chart.archive).unwrap_or_default())
+        });
+        Ok(chart.into())
     }
 }
 

@@ -34,6 +34,7 @@ pub async fn uninstall(context: &Context, identity: &Identity) -> Result<(), Dia
     let mut helm = Helm::new(context, None, &["uninstall"]).await?;
     helm.option("namespace", identity.namespace.as_ref()).wait(true);
     helm.option("timeout", Some(format!("{}s", context.policy.timeout_or_default(own).as_secs())));
+    let _passage = context.pass_to_write().await?;
     let removed = helm.run(&[&identity.name], &Json::Null).await;
     removed.map(drop).map_err(|reason| {
         Diagnostic::error(format!("cannot uninstall {identity}"))
@@ -77,9 +78,8 @@ impl Resource for Uninstall {
         Ok(change)
     }
 
-    async fn apply(&mut self, context: &Context, mandate: Mandate<'_>) -> Outcome<Action> {
+    async fn apply(&mut self, context: &Context, _: Mandate<'_>) -> Outcome<Action> {
         (context.tell)(News::Began(self.action, self.identity.clone()));
-        mandate.writer.holds_the_lock().await?;
         match self.action {
             Action::Delete => uninstall(context, &self.identity).await?,
             _ => Revision::let_go(&context.cluster, &self.identity)

@@ -167,10 +167,12 @@ impl Release {
             watched.extend(
                 objects::parse(preview["manifest"].text()).into_iter().filter(|_| helm_waits),
             );
+            let passage = context.pass_to_write().await?;
             let reason = tokio::select! {
                 outcome = self.order.run(helm, chart) => match outcome { Ok(_) => return Ok(()), Err(reason) => objects::secrets(preview).hide(&reason) },
                 never = wait::narrate(context, identity, &watched) => never,
             };
+            drop(passage);
             let patience = match &reason {
                 _ if reason.contains("failed calling webhook") => timeout,
                 _ if lacks_a_kind(&reason) => timeout.min(BRIEF_WAIT),
@@ -195,7 +197,9 @@ impl Release {
         let mut helm = Helm::new(context, self.order.settings.as_ref(), &["rollback"]).await?;
         helm.option("namespace", identity.namespace.as_ref())
             .switch("no-hooks", self.order.arguments.flag("disable_webhooks"));
+        let passage = context.pass_to_write().await?;
         let rolled = helm.run(&[&identity.name, &revision.to_string()], &Json::Null).await;
+        drop(passage);
         rolled.map_err(|reason| {
             Diagnostic::error(format!("cannot roll {identity} back")).note(self.order.hide(&reason))
         })?;

@@ -1,6 +1,6 @@
 //! The kubectl provider's data sources, which cut YAML into its documents.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::json;
@@ -8,6 +8,7 @@ use sha2::Sha256;
 
 use super::render;
 use crate::diagnostic::Diagnostic;
+use crate::disk::{self, Reach};
 use crate::eval::{kubernetes_documents, kubernetes_yaml};
 use crate::manifest::Arguments;
 use crate::object::{Json, hexadecimal};
@@ -62,9 +63,16 @@ pub fn of_text(arguments: &Arguments) -> Outcome<Value> {
 }
 
 fn matches(arguments: &Arguments) -> Result<Vec<PathBuf>, Diagnostic> {
-    let found = glob::glob(arguments.text("pattern").unwrap_or_default())
-        .map_err(|error| arguments.invalid("pattern", error.msg))?;
-    found.try_collect().map_err(|error| arguments.invalid("pattern", error))
+    let pattern = arguments.text("pattern").unwrap_or_default();
+    let fixed = pattern
+        .split(['*', '?', '['])
+        .next()
+        .and_then(|start| start.rsplit_once('/'))
+        .map_or(".", |(folder, _)| folder);
+    disk::consult(&format!("glob {pattern}"), Path::new(fixed), Reach::Names, || {
+        let found = glob::glob(pattern).map_err(|error| arguments.invalid("pattern", error.msg))?;
+        found.try_collect().map_err(|error| arguments.invalid("pattern", error))
+    })
 }
 
 pub fn of_files(arguments: &Arguments) -> Outcome<Value> {

@@ -15,11 +15,14 @@ use super::program::{Failure, output_of};
 use super::{Context, Mandate, Outcome, Resource};
 use crate::config::TerraformState;
 use crate::diagnostic::Diagnostic;
+use crate::disk;
 use crate::eval::render_template;
 use crate::manifest::Arguments;
 use crate::object::{Json, JsonExt, digest, hexadecimal};
 use crate::plan::{Action, Change, Role};
 use crate::value::{Type, Value};
+
+const LARGEST_FILE: usize = 64 << 20;
 
 /// Gives an object of results.
 type Reader = fn(&Arguments) -> Outcome<Value>;
@@ -93,7 +96,14 @@ fn repository(arguments: &Arguments) -> Outcome<Value> {
 }
 
 fn file(arguments: &Arguments) -> Outcome<Value> {
-    let bytes = std::fs::read(arguments.text("filename").unwrap_or_default());
+    let bytes = disk::read(Path::new(arguments.text("filename").unwrap_or_default()), LARGEST_FILE)
+        .and_then(|bytes| {
+            if bytes.len() > LARGEST_FILE {
+                Err(std::io::ErrorKind::FileTooLarge.into())
+            } else {
+                Ok(bytes)
+            }
+        });
     let bytes = bytes.map_err(|error| {
         Diagnostic::error(format!("cannot read the file: {error}")).at(arguments.span("filename"))
     })?;
@@ -179,6 +189,12 @@ impl Resource for Local {
         if !self.arguments.is_known() || follows_change && self.reads_outside() {
             self.results = None;
             return Some(Ok(self.draft()));
+        }
+        if let Some(read) =
+            self.reader.filter(|_| planned.is_some_and(|it| it.action == Action::Read))
+        {
+            // The run has changed it since a saved plan looked.
+            self.results = Some(disk::off_the_record(|| read(&self.arguments)));
         }
         if self.reader.is_none() {
             // What the plan read still stands, since the user approved what was made from it.

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-pub use refusal::{hide_secrets, prerequisite};
+pub use refusal::{hide_secrets, obstacle};
 use tokio::time::Instant;
 pub use vigil::explain;
 pub use wait::await_released;
@@ -110,8 +110,11 @@ impl Object {
         findings: &mut Findings,
     ) -> Option<Self> {
         let content = findings.diagnostics.take(kubectl::as_manifest(&arguments))??;
+        // The made-up block writes its blocks as attributes, which is not the user's old syntax.
+        let old_syntax = findings.old_syntax.clone();
         let mut object =
             Self::new(ResourceType::named("kubernetes_manifest")?, block, &content, findings)?;
+        findings.old_syntax = old_syntax;
         let manifest = &mut object.manifest;
         let ignores_all = block
             .lifecycle
@@ -195,6 +198,11 @@ impl Resource for Object {
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {
         let change = self.plan_with_name(context).await?;
+        if let Some(live) =
+            change.live.as_ref().filter(|_| matches!(change.action, Action::Keep | Action::Update))
+        {
+            self.warn_of_additions(context, live, &change.body);
+        }
         if change.action == Action::Keep {
             self.warn_if_unhealthy(context).await?;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::preview::{Preview, check_creation, preview_update};
-use super::refusal::prerequisite;
+use super::refusal::obstacle;
 use super::replace::{Reason, clashes_with, immutable_fields};
 use super::{Object, State, job};
 use crate::cluster::{Api, ApiError};
@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, Identity, Json, JsonExt, Managers, PART_OF_LABEL, Path, digest};
 use crate::plan::{self, Action, Change, Diff, Prerequisite, Unchecked};
 use crate::resource::view::View;
-use crate::resource::{Context, Outcome, Replacement, Resource};
+use crate::resource::{Context, News, Outcome, Replacement, Resource};
 use crate::stack::{Fact, Membership};
 
 /// Where the live object comes from.
@@ -118,6 +118,9 @@ impl Object {
         match check_creation(context, api, &body).await {
             Ok(None) => {}
             Ok(Some(missing)) => change.unchecked = Some(Unchecked::Awaits(missing)),
+            Err(error) if error.is_unauthorized() => {
+                change.unchecked = Some(Unchecked::Forbidden(error.to_string()))
+            }
             Err(error) if may_pass_once_known(&error, &change.unknown) => {}
             Err(error) if awaits_definition(context, api, &error) => {
                 change.unchecked = Some(Unchecked::Awaits(Prerequisite::Definition))
@@ -225,12 +228,14 @@ impl Object {
                     return Ok(self.unchanged(change, live));
                 }
                 Ok(preview) => preview,
-                Err(error) if let Some(missing) = prerequisite(&error, &body) => {
+                Err(error) if let Some(unchecked) = obstacle(&error, &body) => {
                     let guess = guess(managers);
                     if may_be_unchanged && plan::is_settled(&change.body, &live, &guess.managers) {
                         return Ok(self.unchanged(change, live));
                     }
-                    change.unchecked = Some(Unchecked::Awaits(missing));
+                    change.uncertain |=
+                        error.is_unauthorized() && plan::changes_immutable(&body, &live);
+                    change.unchecked = Some(unchecked);
                     guess
                 }
                 Err(error) if may_pass_once_known(&error, &change.unknown) => {
@@ -271,6 +276,26 @@ impl Object {
             State::Unchanged(live)
         };
         Ok(change)
+    }
+
+    pub(super) fn warn_of_additions(&self, context: &Context, live: &Json, body: &Json) {
+        let mut added = plan::hand_additions(live, body);
+        added.retain(|path| {
+            !self
+                .ignored
+                .iter()
+                .chain(&context.ignored_keys.find(live, body))
+                .any(|ignored| path.starts_with(ignored))
+        });
+        if !added.is_empty() {
+            let warning = Diagnostic::warning(format!(
+                "drift: {} has fields that were added by hand",
+                self.described()
+            ))
+            .at(&self.header)
+            .note(added.iter().join(", "));
+            (context.tell)(News::Diagnostic(warning.hint("they are left alone; write them in the block, remove them, or name them in `ignore_changes`")));
+        }
     }
 
     fn unchanged(&mut self, change: Change, live: Arc<Json>) -> Change {

@@ -9,7 +9,7 @@ use super::Object;
 use crate::cluster::ApiError;
 use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, Identity, Json, JsonExt, Path};
-use crate::plan::{Prerequisite, Secrets};
+use crate::plan::{Prerequisite, Secrets, Unchecked};
 
 /// How admission names an object that it cannot find: its kind, whether that is namespaced, and
 /// a pattern that captures the name.
@@ -22,6 +22,13 @@ const MISSING: &[(&str, bool, &str)] = &[
 
 fn pattern(text: &str) -> Option<Regex> {
     Regex::new(text).ok()
+}
+
+/// Why the server did not judge `body`, if it did not.
+pub fn obstacle(error: &ApiError, body: &Json) -> Option<Unchecked> {
+    prerequisite(error, body)
+        .map(Unchecked::Awaits)
+        .or_else(|| error.is_unauthorized().then(|| Unchecked::Forbidden(error.to_string())))
 }
 
 /// What the server lacks, if that is all that is wrong with `body`.

@@ -4,11 +4,11 @@ use itertools::Itertools;
 
 use super::Object;
 use super::plan::may_pass_once_known;
-use super::refusal::prerequisite;
+use super::refusal::obstacle;
 use crate::cluster::{Api, ApiError, Mode};
 use crate::diagnostic::Diagnostic;
 use crate::object::{Json, JsonExt, Path};
-use crate::plan::{self, Action, Change, Diff, Unchecked};
+use crate::plan::{self, Action, Change, Diff};
 use crate::resource::{Context, Outcome, Replacement};
 
 pub enum Reason {
@@ -72,8 +72,8 @@ impl Object {
         // The server validates before it looks for a clash, so "already exists" means valid.
         let body = plan::with_stand_ins(&change.body, &change.unknown, &Json::Null);
         match context.cluster.create(api, &body, Mode::DryRun).await {
-            Err(error) if let Some(missing) = prerequisite(&error, &body) => {
-                change.unchecked = Some(Unchecked::Awaits(missing))
+            Err(error) if let Some(unchecked) = obstacle(&error, &body) => {
+                change.unchecked = Some(unchecked)
             }
             Err(error)
                 if !error.is_conflict()

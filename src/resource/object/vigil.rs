@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::cluster::Api;
 use crate::diagnostic::Diagnostic;
 use crate::object::{Json, JsonExt};
+use crate::plan::{Secrets, named_by};
 use crate::readiness::{Cause, Log, Outlook};
 use crate::resource::health::cause_of;
 use crate::resource::{Context, News};
@@ -62,6 +64,14 @@ pub async fn explain(error: Diagnostic, context: &Context, object: &Json) -> Dia
         error.hints.clear();
     }
     let Some(Log { pod, container, is_previous }) = log else { return error };
+    // The container can print any Secret that it was given, ours or not.
+    for (_, name) in named_by(object).into_iter().filter(|(kind, _)| *kind == "Secret") {
+        if let Ok(Some(secret)) =
+            context.cluster.get(&Api::secrets(), object.namespace(), name).await
+        {
+            Secrets::of(&[&secret], &[]).register();
+        }
+    }
     match context
         .cluster
         .log(object.namespace().unwrap_or_default(), &pod, &container, is_previous)

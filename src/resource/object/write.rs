@@ -132,6 +132,9 @@ impl Object {
         };
         let (api, identity) = match (api.zip(identity), &change.unchecked) {
             (_, Some(Unchecked::Awaits(missing))) => return Err(Setback::Awaits(missing.clone())),
+            (_, Some(Unchecked::Forbidden(reason))) => {
+                return Err(Diagnostic::error(reason).at(&self.header).into());
+            }
             (Some(found), None) => found,
             (None, None) => return Err(Setback::Outdated),
             _ => {

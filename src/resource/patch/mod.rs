@@ -167,6 +167,9 @@ impl Resource for Fields {
                     }
                 }
                 (Some(Unchecked::Awaits(missing)), ..) => missing.to_string(),
+                (Some(Unchecked::Forbidden(reason)), ..) => {
+                    return Err(Diagnostic::error(reason).at(&self.header).into());
+                }
                 _ => {
                     return Err(Diagnostic::error(format!(
                         "{} has a value that is still unknown",

@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::manifest::merge_taints;
 use crate::object::{FieldSet, GroupKind, Identity, Json, JsonExt, Managers, Path};
 use crate::plan::{self, Action, Change, Diff, Prerequisite, TERRAFORM_APPLY, Unchecked};
-use crate::resource::object::{hide_secrets, prerequisite};
+use crate::resource::object::{hide_secrets, obstacle};
 use crate::resource::{Context, Outcome, Resource};
 
 /// The patches that one takes the place of.
@@ -120,8 +120,8 @@ impl Fields {
                     change.ownership = self.handed_over(&managers, &applied, &lineage);
                     plan::merge(&applied, &filled, &managers.seen_by(&lineage.managers))
                 }
-                Err(error) if let Some(missing) = prerequisite(&error, &body) => {
-                    change.unchecked = Some(Unchecked::Awaits(missing));
+                Err(error) if let Some(unchecked) = obstacle(&error, &body) => {
+                    change.unchecked = Some(unchecked);
                     plan::merge(&live, &filled, &managers.seen_by(&lineage.managers))
                 }
                 Err(error) => return Err(self.refusal(&error, &live).into()),

@@ -77,13 +77,12 @@ impl Resource for Withdrawal {
         Ok(change)
     }
 
-    async fn apply(&mut self, context: &Context, mandate: Mandate<'_>) -> Outcome<Action> {
+    async fn apply(&mut self, context: &Context, _: Mandate<'_>) -> Outcome<Action> {
         (context.tell)(News::Began(self.action, self.identity.clone()));
         if self.action == Action::Release {
             return Ok(self.action);
         }
         for _ in 0..ATTEMPTS {
-            mandate.writer.holds_the_lock().await?;
             match self.withdraw(context).await {
                 Err(error) if error.is_conflict() || error.is_not_found() => {}
                 Err(error) => {

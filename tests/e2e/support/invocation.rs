@@ -94,16 +94,18 @@ impl Running<'_> {
         let printed =
             || [&self.stdout, &self.stderr].map(|file| fs::read_to_string(file).unwrap()).concat();
         eventually(&text, || {
-            let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-            let has_ended =
-                waitid(WaitId::Pid(Pid::from_child(&self.child)), options).unwrap().is_some();
             assert!(
-                !has_ended || printed().contains(&text),
+                !self.has_ended() || printed().contains(&text),
                 "it ended without {text:?}\n{}",
                 printed()
             );
             printed().contains(&text)
         });
+    }
+
+    pub fn has_ended(&self) -> bool {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        waitid(WaitId::Pid(Pid::from_child(&self.child)), options).unwrap().is_some()
     }
 
     pub fn signal(&self, signal: Signal) {

@@ -1,5 +1,6 @@
 //! A configuration directory with a name that no other test uses.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -132,6 +133,18 @@ impl Project {
         self.live(kind, name)["metadata"]["uid"].as_str().unwrap().to_owned()
     }
 
+    /// The objects of some kinds in the project's namespace by name, without those that Kubernetes adds.
+    #[track_caller]
+    pub fn contents(&self, kinds: &str) -> BTreeMap<String, Value> {
+        let items = self.by_hand(&format!("get {kinds} --output=json")).json()["items"].take();
+        let named = items
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| (it["metadata"]["name"].as_str().unwrap().to_owned(), it.clone()));
+        named.filter(|(name, _)| name != "kube-root-ca.crt").collect()
+    }
+
     /// Plays a controller: merges `status` into an object's.
     #[track_caller]
     pub fn report(&self, kind: &str, name: &str, status: Value) {
@@ -174,8 +187,10 @@ impl Project {
         let folder = xtask::workspace_root().join("testdata").join(from);
         for entry in WalkDir::new(&folder).into_iter().map(Result::unwrap) {
             if entry.file_type().is_file() {
-                let text = fs::read_to_string(entry.path()).unwrap();
-                self.write(Path::new(to).join(entry.path().strip_prefix(&folder).unwrap()), &text);
+                let copy =
+                    self.directory().join(to).join(entry.path().strip_prefix(&folder).unwrap());
+                fs::create_dir_all(copy.parent().unwrap()).unwrap();
+                fs::copy(entry.path(), copy).unwrap();
             }
         }
     }

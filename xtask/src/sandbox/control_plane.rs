@@ -14,6 +14,8 @@ use crate::tools;
 
 pub(super) const KUBECONFIG: &str = "kubeconfig";
 
+/// The file that holds the flags with the API server's ports.
+const ADDRESSES: &str = "kube-apiserver.flags";
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 const PROBE_INTERVAL: Duration = Duration::from_millis(100);
@@ -80,10 +82,11 @@ pub(super) async fn start(processes: &mut Processes, credentials: &Credentials) 
         .env("ETCD_UNSUPPORTED_ARCH", "arm64");
     processes.spawn("etcd", &mut etcd)?;
 
-    let addresses = [format!("--etcd-servers={etcd_url}"), format!("--secure-port={api_port}")];
-    let name = "kube-apiserver";
-    processes.spawn(name, command(name)?.args(API_SERVER).args(addresses))?;
-    wait_for(processes, name, &client, "/readyz").await?;
+    fs::write(
+        processes.folder().join(ADDRESSES),
+        format!("--etcd-servers={etcd_url} --secure-port={api_port}"),
+    )?;
+    start_api_server(processes, &client).await?;
 
     let name = "kube-scheduler";
     processes.spawn(name, command(name)?.args(API_CLIENT))?;
@@ -93,6 +96,15 @@ pub(super) async fn start(processes: &mut Processes, credentials: &Credentials) 
         wait_for(processes, name, &client, &format!("/api/v1/namespaces/default/{object}")).await?;
     }
     Ok(admin)
+}
+
+/// It is killed first, if it runs.
+pub(super) async fn start_api_server(processes: &mut Processes, client: &Client) -> Result<()> {
+    let (name, addresses) =
+        ("kube-apiserver", fs::read_to_string(processes.folder().join(ADDRESSES))?);
+    processes.kill(name)?;
+    processes.spawn(name, command(name)?.args(API_SERVER).args(addresses.split(' ')))?;
+    wait_for(processes, name, client, "/readyz").await
 }
 
 /// A command that sees none of the developer's variables, such as a proxy or `ETCD_*` settings.

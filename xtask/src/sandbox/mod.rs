@@ -31,7 +31,7 @@ pub use website::{Page, Visit, Website};
 ///
 /// Its methods block, so they are not for async code.
 pub struct Sandbox {
-    _simulators: Runtime,
+    simulators: Runtime,
     processes: Processes,
     admin: Access,
     spare_users: Vec<User>,
@@ -57,7 +57,7 @@ impl Sandbox {
             anyhow::Ok(admin)
         })?;
         Ok(Self {
-            _simulators: simulators,
+            simulators,
             processes,
             admin,
             spare_users: credentials.spare_users,
@@ -78,6 +78,13 @@ impl Sandbox {
     /// The cluster's files, among them a `<program>.log` for each of its processes.
     pub fn folder(&self) -> &Path {
         self.processes.folder()
+    }
+
+    /// Kills the API server, and returns when a new one is ready at the same address.
+    pub fn restart_api_server(&mut self) -> Result<()> {
+        self.simulators.block_on(async {
+            control_plane::start_api_server(&mut self.processes, &self.admin.client()?).await
+        })
     }
 
     /// A user who has no permissions yet, and whom no other caller gets.

@@ -65,6 +65,14 @@ impl Processes {
         Ok(())
     }
 
+    pub fn kill(&mut self, name: &str) -> Result<()> {
+        for (_, mut child) in self.children.extract_if(.., |(own, _)| *own == name) {
+            child.kill()?;
+            child.wait()?;
+        }
+        Ok(())
+    }
+
     /// Fails with the end of its log if any process has exited.
     pub fn ensure_running(&mut self) -> Result<()> {
         for (name, child) in &mut self.children {

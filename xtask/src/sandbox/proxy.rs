@@ -31,6 +31,10 @@ pub enum Fault {
     DropRequest,
     /// Let the server act on it, then close the connection without answering.
     DropReply,
+    /// Let the server act on it, and send half of its answer. A watch ends after its first event.
+    CutReply,
+    /// Answer a watch with the event that says that its resource version is too old.
+    Expire,
     /// Let the client know a word of the server's by another name, as if the server were newer.
     Rename { server: &'static str, client: &'static str },
 }
@@ -43,6 +47,8 @@ pub struct Request {
     /// Without the `?`, and not decoded.
     pub query: String,
     pub body: String,
+    /// The `Authorization` header, which the proxy replaces.
+    pub authorization: String,
     pub time: Instant,
 }
 
@@ -50,6 +56,10 @@ impl Request {
     /// Whether it asks to change the cluster: a mutating method, and not a dry run.
     pub fn is_write(&self) -> bool {
         !self.method.is_safe() && !self.is_dry_run()
+    }
+
+    pub fn is_watch(&self) -> bool {
+        server::parameter(&self.query, "watch").is_some()
     }
 
     pub fn is_dry_run(&self) -> bool {
@@ -130,6 +140,11 @@ impl Relay {
             path: head.uri.path().into(),
             query: head.uri.query().unwrap_or_default().into(),
             body: String::from_utf8_lossy(&body).into(),
+            authorization: head
+                .headers
+                .remove(header::AUTHORIZATION)
+                .and_then(|it| Some(it.to_str().ok()?.to_owned()))
+                .unwrap_or_default(),
             time: Instant::now(),
         };
         self.requests.lock().unwrap_or_else(PoisonError::into_inner).push(record.clone());
@@ -158,6 +173,24 @@ impl Relay {
                 let text = String::from_utf8_lossy(&body.collect().await?.to_bytes())
                     .replace(server, client);
                 Ok(Response::from_parts(head, text.into_bytes().into()))
+            }
+            Fault::CutReply => {
+                let (mut head, mut body) = forward.await?.into_parts();
+                let first = body
+                    .frame()
+                    .await
+                    .transpose()?
+                    .and_then(|frame| frame.into_data().ok())
+                    .unwrap_or_default();
+                head.headers.remove(header::TRANSFER_ENCODING);
+                head.headers.insert(header::CONTENT_LENGTH, first.len().into());
+                Ok(Response::from_parts(head, first[..first.len() / 2].to_vec().into()))
+            }
+            Fault::Expire => {
+                let status = json!({"kind": "Status", "status": "Failure", "reason": "Expired", "code": 410, "message": "too old resource version"});
+                Ok(Response::new(
+                    format!("{}\n", json!({"type": "ERROR", "object": status})).into_bytes().into(),
+                ))
             }
             Fault::DropRequest => bail!("request dropped"),
             Fault::DropReply => {

@@ -1,0 +1,59 @@
+//! What the program says of itself.
+
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+
+use super::{Cli, Exit, Session};
+use crate::diagnostic::Diagnostic;
+use crate::report::TERRAFORM_VERSION;
+use crate::resource::Outcome;
+
+/// Print a shell's completion script
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  source <(hullform completions bash)\n  hullform completions fish > ~/.config/fish/completions/hullform.fish"
+)]
+pub struct Completions {
+    shell: Shell,
+}
+
+impl Completions {
+    pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
+        let mut script = vec![];
+        clap_complete::generate(self.shell, &mut Cli::command(), "hullform", &mut script);
+        session.reporter.verbatim(&String::from_utf8_lossy(&script));
+        Ok(Exit::Success)
+    }
+}
+
+pub(super) fn manual(session: &Session) -> Outcome<Exit> {
+    let mut page = vec![];
+    clap_mangen::Man::new(Cli::command())
+        .render(&mut page)
+        .map_err(|error| Diagnostic::error(format!("cannot make the page: {error}")))?;
+    session.reporter.verbatim(&String::from_utf8_lossy(&page));
+    Ok(Exit::Success)
+}
+
+/// Print the version in Terraform's form, for the tools that ask
+#[derive(Args)]
+pub struct Version {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Version {
+    /// Terragrunt and its like take the first two words for the version of the language.
+    pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
+        let own = env!("CARGO_PKG_VERSION");
+        session.reporter.verbatim(&match self.json {
+            true => format!(
+                "{:#}\n",
+                serde_json::json!({"terraform_version": TERRAFORM_VERSION, "hullform_version": own})
+            ),
+            false => format!("Terraform v{TERRAFORM_VERSION} language, run by hullform {own}\n"),
+        });
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,127 @@
+//! From flags, variables and `hullform.hcl` to the engine's options.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::flags::{DEFAULT_PARALLELISM, Globals, Planning, duration};
+use super::session::{Project, Session};
+use crate::cluster::Redirect;
+use crate::config::{Seat, TerraformState};
+use crate::diagnostic::Diagnostic;
+use crate::disk;
+use crate::engine::{Options, Selection};
+use crate::resource::{Outcome, Policy};
+use crate::stack::{LockTimes, Origin, StackName};
+
+impl Session {
+    /// For a command that only reads the stack.
+    pub fn options(&self, project: &Project) -> Outcome<Options> {
+        let Globals { stack, stack_namespace, kubeconfig, context, .. } = &self.globals;
+        let name = stack.as_deref().or(project.settings.stack.as_deref());
+        let home = stack_namespace
+            .as_deref()
+            .or(project.settings.stack_namespace.as_deref())
+            .unwrap_or("default");
+        let own = if name.is_some() {
+            own_directory(&self.directory).unwrap_or(&self.directory)
+        } else {
+            own_directory(&self.directory)?
+        };
+        let directory = own.file_name().unwrap_or_default().to_string_lossy();
+        Ok(Options {
+            stack: StackName::new(name, &directory, &self.workspace(), home)?,
+            origin: Origin::new(own, project.config.backend(), project.var_files.clone()),
+            is_origin_doubtful: Path::new(super::init::BACKEND_CONFIG_MARK).exists(),
+            redirect: Redirect {
+                kubeconfig: kubeconfig.clone(),
+                context: context.clone(),
+                launched_in: self.launched_in.clone(),
+                pins: self.pins.clone(),
+            },
+            parallelism: DEFAULT_PARALLELISM.into(),
+            policy: Policy {
+                verify: false,
+                timeout: None,
+                patience: timer("HULLFORM_PATIENCE", Duration::from_secs(90))?,
+                rerun_expired_jobs: project.settings.rerun_expired_jobs,
+                reads_versions: ["resource_version", "resourceVersion"]
+                    .iter()
+                    .any(|word| project.config.mentions(word)),
+                status_grace: timer("HULLFORM_STATUS_GRACE", Duration::from_secs(5))?,
+            },
+            lock: LockTimes {
+                term: timer("HULLFORM_LOCK_TERM", Duration::from_secs(12))?,
+                patience: Duration::ZERO,
+            },
+            is_unattended: false,
+            may_adopt: false,
+            adopt_from: None,
+            terraform_state: TerraformState::default(),
+            rolls_back: false,
+            binding: None,
+            replace: vec![],
+            selection: Selection::default(),
+        })
+    }
+
+    pub fn planning_options(&self, project: &Project, flags: &Planning) -> Outcome<Options> {
+        let plain = self.options(project)?;
+        let keeps_values =
+            project.config.resources().iter().any(|block| block.seat() == Seat::Home);
+        let at_hand = Some(TerraformState::default_path(&self.workspace()))
+            .filter(|path| keeps_values && path.is_file());
+        let terraform_state = disk::off_the_record(|| {
+            flags.from_state.clone().or(at_hand).map(|path| TerraformState::read(&path)).transpose()
+        })?;
+        Ok(Options {
+            is_origin_doubtful: plain.is_origin_doubtful || flags.state.is_some(),
+            parallelism: flags.parallelism.into(),
+            policy: Policy { verify: flags.verify, timeout: flags.timeout, ..plain.policy },
+            lock: LockTimes { patience: flags.lock_timeout, ..plain.lock },
+            adopt_from: flags
+                .adopt_from
+                .as_deref()
+                .map(|name| donor(name, &plain.stack))
+                .transpose()?,
+            terraform_state: terraform_state.unwrap_or_default(),
+            replace: flags.replace.clone(),
+            selection: Selection { targets: flags.target.clone(), excludes: flags.exclude.clone() },
+            ..plain
+        })
+    }
+}
+
+/// Terragrunt runs us in a copy with a hashed name, so the directory of its unit stands for that.
+fn own_directory(directory: &Path) -> Result<&Path, Diagnostic> {
+    if let Some(unit) = directory
+        .ancestors()
+        .filter(|it| it.ends_with(".terragrunt-cache"))
+        .last()
+        .and_then(Path::parent)
+    {
+        return Ok(unit);
+    }
+    if directory.ancestors().any(|it| it.join(".terragrunt-source-version").exists()) {
+        return Err(Diagnostic::error(
+            "this is a copy that Terragrunt made, so its name cannot be the stack's",
+        )
+        .hint("set HULLFORM_STACK, in `env_vars` of an `extra_arguments` block"));
+    }
+    Ok(directory)
+}
+
+fn donor(text: &str, own: &StackName) -> Result<StackName, Diagnostic> {
+    let (home, name) = text.split_once('/').unwrap_or((&own.home, text));
+    Some(StackName::new(Some(name), "", "default", home)?)
+        .filter(|donor| donor.id() != own.id())
+        .ok_or_else(|| {
+            Diagnostic::error("--adopt-from names this very stack")
+                .hint("name the old stack there, and the new one with --stack")
+        })
+}
+
+fn timer(variable: &str, default: Duration) -> Result<Duration, Diagnostic> {
+    let Ok(text) = std::env::var(variable) else { return Ok(default) };
+    duration(&text)
+        .map_err(|hint| Diagnostic::error(format!("{variable} is not a duration")).hint(hint))
+}

@@ -1,0 +1,196 @@
+//! A saved plan: all that it was made from, what ties it to its cluster, and how it reads.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
+
+use super::flags::{Planning, Variables};
+use super::session::{Project, Session};
+use crate::config::{Address, Config, Findings, Inputs, Seat, TerraformState};
+use crate::diagnostic::Diagnostic;
+use crate::disk::{self, Journal};
+use crate::engine::{Binding, Options, Plan, Run, Selection};
+use crate::object::Json;
+use crate::report::View;
+use crate::resource::{Outcome, Policy};
+use crate::stack::{Origin, Output, StackName};
+
+const FORMAT: u64 = 1;
+const LARGEST_UNPACKED: u64 = 512 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedPlan {
+    format: u64,
+    made_by: String,
+    pub view: View,
+    binding: Binding,
+    files: Journal,
+    /// Without those that a provider's credentials are made from.
+    variables: BTreeMap<String, Output>,
+    workspace: String,
+    working_directory: PathBuf,
+    stack: StackName,
+    origin: Origin,
+    is_origin_doubtful: bool,
+    adopt_from: Option<StackName>,
+    /// Only its instances of the types whose values are remembered.
+    terraform_state: TerraformState,
+    targets: Vec<String>,
+    excludes: Vec<String>,
+    replace: Vec<String>,
+    verify: bool,
+}
+
+impl SavedPlan {
+    pub async fn new(
+        project: &Project,
+        options: Options,
+        run: &Run<'_>,
+        plan: &Plan<'_>,
+    ) -> Outcome<Self> {
+        let (credentials, view) = (run.credential_variables(), View::of(plan));
+        let variables = project
+            .inputs
+            .variables
+            .iter()
+            .filter(|(name, _)| !credentials.contains(name.as_str()));
+        let texts = |addresses: &[Address]| addresses.iter().map(Address::to_string).collect();
+        let mut terraform_state = options.terraform_state;
+        let kinds: Vec<_> = project
+            .config
+            .resources()
+            .iter()
+            .filter(|it| it.seat() == Seat::Home)
+            .map(|it| format!("{}.", it.type_name.text))
+            .collect();
+        terraform_state
+            .instances
+            .retain(|address, _| kinds.iter().any(|kind| address.contains(kind)));
+        Ok(Self {
+            format: FORMAT,
+            made_by: env!("CARGO_PKG_VERSION").to_owned(),
+            view,
+            binding: Binding::of(plan).await?,
+            files: disk::journal(),
+            variables: variables.map(|(name, value)| (name.clone(), Output::new(value))).collect(),
+            workspace: project.inputs.workspace.clone(),
+            working_directory: project.inputs.launched_in.clone(),
+            stack: options.stack,
+            origin: options.origin,
+            is_origin_doubtful: options.is_origin_doubtful,
+            adopt_from: options.adopt_from,
+            terraform_state,
+            targets: texts(&options.selection.targets),
+            excludes: texts(&options.selection.excludes),
+            replace: texts(&options.replace),
+            verify: options.policy.verify,
+        })
+    }
+
+    /// Only its owner can read it, since it holds variables and files as they are.
+    pub fn write(&self, path: &Path) -> Result<(), Diagnostic> {
+        let write = || {
+            let folder = path.parent().filter(|it| *it != "").unwrap_or(Path::new("."));
+            let mut packed =
+                GzEncoder::new(tempfile::NamedTempFile::new_in(folder)?, Compression::default());
+            packed.write_all(&serde_json::to_vec(self)?)?;
+            // Putting a file in the place of /dev/null would break the machine.
+            if path.exists() && !path.is_file() {
+                return std::io::copy(
+                    &mut packed.finish()?.reopen()?,
+                    &mut std::fs::File::create(path)?,
+                )
+                .map(drop);
+            }
+            packed.finish()?.persist(path).map(drop).map_err(std::io::Error::from)
+        };
+        write()
+            .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))
+    }
+
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let file = std::fs::File::open(path).map_err(|error| {
+            Diagnostic::error(format!("cannot read {}: {error}", path.display()))
+        })?;
+        let foreign = || {
+            Diagnostic::error(format!("{} is not a plan that hullform saved, or is damaged", path.display())).hint("make one with `hullform plan --out FILE`; to work in another directory, pass --chdir DIR")
+        };
+        let mut text = vec![];
+        GzDecoder::new(file)
+            .take(LARGEST_UNPACKED)
+            .read_to_end(&mut text)
+            .map_err(|_| foreign())?;
+        let json: Json = serde_json::from_slice(&text).map_err(|_| foreign())?;
+        if json["format"].as_u64() > Some(FORMAT) {
+            return Err(Diagnostic::error(format!(
+                "{} was saved by a newer hullform",
+                path.display()
+            ))
+            .hint(format!("upgrade to {} or later, or plan again", json["made_by"])));
+        }
+        serde_json::from_value(json).map_err(|_| foreign())
+    }
+
+    /// The configuration as it was, whatever is on the disk now.
+    pub fn project(
+        &mut self,
+        session: &Session,
+        given: &Variables,
+        findings: &mut Findings,
+    ) -> Project {
+        disk::keep_journal(std::mem::take(&mut self.files));
+        let mut project = session.read(Config::load_if_any, findings);
+        project.inputs = Inputs::new(&self.workspace, &self.working_directory);
+        project
+            .inputs
+            .variables
+            .extend(self.variables.iter().map(|(name, value)| (name.clone(), value.value())));
+        session.assign(project, given, findings)
+    }
+
+    pub fn options(&self, given: Options, flags: &Planning) -> Outcome<Options> {
+        if !given.stack.is_defaulted
+            && given.stack.without_workspace() != self.stack.without_workspace()
+        {
+            return Err(Diagnostic::error(format!(
+                "the saved plan was made for stack `{}`",
+                self.stack.name
+            ))
+            .hint("leave --stack out, or plan again")
+            .into());
+        }
+        if given.selection.is_partial()
+            || !given.replace.is_empty()
+            || given.adopt_from.is_some()
+            || flags.from_state.is_some()
+        {
+            return Err(Diagnostic::error("a saved plan cannot be changed by planning flags")
+                .hint("pass them to `plan`")
+                .into());
+        }
+        let addresses = |texts: &[String]| {
+            texts.iter().map(|text| text.parse()).collect::<Result<Vec<Address>, _>>()
+        };
+        Ok(Options {
+            stack: self.stack.clone(),
+            origin: self.origin.clone(),
+            is_origin_doubtful: self.is_origin_doubtful,
+            adopt_from: self.adopt_from.clone(),
+            terraform_state: self.terraform_state.clone(),
+            selection: Selection {
+                targets: addresses(&self.targets)?,
+                excludes: addresses(&self.excludes)?,
+            },
+            replace: addresses(&self.replace)?,
+            policy: Policy { verify: self.verify, ..given.policy },
+            binding: Some(self.binding.clone()),
+            is_unattended: true,
+            ..given
+        })
+    }
+}

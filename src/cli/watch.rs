@@ -1,0 +1,52 @@
+//! `apply --watch`.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::time::sleep;
+
+use super::apply::Applying;
+use super::signals::interruption;
+use super::{Exit, Session};
+use crate::disk;
+use crate::engine::{Goal, Plan};
+use crate::resource::Outcome;
+
+const INTERVAL: Duration = Duration::from_millis(200);
+
+impl Applying {
+    pub(super) async fn watch(&self, session: &Session) -> Outcome<Exit> {
+        let has_approval = Cell::new(self.auto_approve);
+        // A half-saved file looks like one from which blocks were removed.
+        let is_approved = |plan: &Plan| {
+            has_approval.get()
+                && plan.steps().iter().all(|step| {
+                    !step.change.may_destroy() && (!step.change.adopts || self.auto_approve)
+                })
+        };
+        loop {
+            disk::begin_watching();
+            let outcome = self.run(session, Goal::Converge, is_approved).await;
+            if interruption(1).now_or_never().is_some() {
+                return outcome;
+            }
+            has_approval.update(|had| had || outcome.is_ok());
+            session.reporter.close(outcome.as_ref().err().map_or(&[], |errors| errors));
+            session.pins.close();
+            session.reporter.remark("\nWatching for changes. Ctrl-C stops.\n");
+            let path = loop {
+                let changed = disk::changed();
+                // After a change, this lets an editor finish saving.
+                tokio::select! {
+                    () = sleep(INTERVAL) => {}
+                    () = interruption(1) => return Ok(Exit::Success),
+                }
+                if let Some(path) = changed {
+                    break path;
+                }
+            };
+            session.reporter.remark(&format!("\n{path:?} has changed.\n\n"));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What every request of a run passes, so that all of them can be held back at once.
+
+use std::sync::{Mutex, PoisonError};
+
+use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard, watch};
+use tokio::time::Instant;
+
+use super::ApiError;
+
+/// How long a lock is known to be ours.
+#[derive(Clone, Copy)]
+pub enum Tenure {
+    Until(Instant),
+    Lost,
+}
+
+#[derive(Default)]
+pub struct Gate {
+    traffic: RwLock<()>,
+    tenures: Mutex<Vec<watch::Receiver<Tenure>>>,
+}
+
+impl Gate {
+    /// From now on, writes need this lock too.
+    pub fn require(&self, tenure: watch::Receiver<Tenure>) {
+        self.tenures.lock().unwrap_or_else(PoisonError::into_inner).push(tenure);
+    }
+
+    pub(super) async fn pass(&self) -> RwLockReadGuard<'_, ()> {
+        self.traffic.read().await
+    }
+
+    /// Pauses while a lock is overdue, and fails once one is known to be lost. The guard is to be
+    /// kept until the write has ended.
+    pub async fn pass_to_write(&self) -> Result<RwLockReadGuard<'_, ()>, ApiError> {
+        let tenures = self.tenures.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        for mut tenure in tenures {
+            let is_settled =
+                |tenure: &Tenure| !matches!(tenure, Tenure::Until(end) if *end <= Instant::now());
+            if !matches!(tenure.wait_for(is_settled).await.as_deref(), Ok(Tenure::Until(_))) {
+                return Err(ApiError::LockLost);
+            }
+        }
+        Ok(self.pass().await)
+    }
+
+    /// Returns once what is in flight has ended. Nothing else begins until the guard is dropped.
+    pub async fn close(&self) -> RwLockWriteGuard<'_, ()> {
+        self.traffic.write().await
+    }
+}

@@ -1,0 +1,104 @@
+//! A plan as a pull-request comment.
+
+use itertools::Itertools;
+
+use super::plan;
+use super::view::{Entry, View};
+use super::words::plain;
+
+/// GitHub refuses a comment of more than 65,536 characters. The rest is left for a pipeline's words.
+const ROOM: usize = 64_000;
+const LONGEST_DIFF: usize = 12_000;
+
+pub fn render(view: &View) -> String {
+    let headline = view
+        .tally
+        .as_ref()
+        .map_or_else(|| format!("No changes. {}", view.calm()), |tally| format!("Plan: {tally}"));
+    let clusters = view
+        .clusters
+        .iter()
+        .map(|(server, context)| code(context.as_ref().unwrap_or(server)))
+        .join(", ");
+    let mut text =
+        format!("### {}\n\nStack {} on {clusters}\n\n", plain(&headline), code(&view.stack));
+    let (destructive, others): (Vec<_>, Vec<_>) =
+        view.entries.iter().partition(|entry| entry.may_destroy);
+    if !destructive.is_empty() {
+        text += &format!(
+            "> [!WARNING]\n> This plan may destroy {} of the stack's members. They come first.\n\n",
+            destructive.len()
+        );
+    }
+    let entries = destructive.into_iter().chain(others).collect_vec();
+    // Every entry is named before any diff is shown.
+    let mut room = ROOM.saturating_sub(text.len() + 200);
+    let mut fits = |length: usize| room.checked_sub(length).map(|rest| room = rest).is_some();
+    let titles = entries
+        .iter()
+        .map(|entry| title(entry))
+        .take_while(|title| fits(title.len() + 3))
+        .collect_vec();
+    let mut is_cut = titles.len() < entries.len();
+    let outputs =
+        (!view.outputs.is_empty()).then(|| ("Changes to outputs".to_owned(), plan::outputs(view)));
+    for (title, details) in
+        titles.iter().cloned().zip(entries.iter().map(|entry| plan::details(entry))).chain(outputs)
+    {
+        let folded = folded(&title, &details);
+        let is_shown = !details.is_empty() && fits(folded.len() - title.len());
+        is_cut |= !is_shown && !details.is_empty();
+        text += &if is_shown { folded } else { format!("- {title}\n") };
+    }
+    if is_cut {
+        text += &format!(
+            "\nCut to fit a comment: {} of {} changes are named. The pipeline's log has them all.\n",
+            titles.len(),
+            entries.len()
+        );
+    }
+    text
+}
+
+fn title(entry: &Entry) -> String {
+    let verb = if entry.may_destroy {
+        format!("<b>{}</b>", escaped(&entry.verb))
+    } else {
+        escaped(&entry.verb)
+    };
+    format!("{verb} {} ({})", code(entry.name()), escaped(&entry.subject))
+}
+
+fn folded(title: &str, details: &str) -> String {
+    let bare = anstream::adapter::strip_str(details).to_string();
+    let mut lines: String = bare
+        .lines()
+        .map(|line| format!("{}\n", line.strip_prefix("    ").unwrap_or(line)))
+        .collect();
+    if lines.len() > LONGEST_DIFF {
+        lines.truncate(lines.floor_char_boundary(LONGEST_DIFF));
+        lines += "\n# ... cut\n";
+    }
+    // No line of a value can close a fence that is longer than any in it.
+    let fence =
+        "`".repeat(lines.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!(
+        "\n<details><summary>{title}</summary>\n\n{fence}diff\n{lines}{fence}\n\n</details>\n\n"
+    )
+}
+
+fn code(text: &str) -> String {
+    format!("<code>{}</code>", escaped(text))
+}
+
+/// Neither HTML nor Markdown, and no mention of a user.
+fn escaped(text: &str) -> String {
+    let escape = |letter: char| {
+        if "<>&`*[]\\@~|".contains(letter) {
+            format!("&#{};", u32::from(letter))
+        } else {
+            letter.to_string()
+        }
+    };
+    plain(text).chars().map(escape).collect()
+}

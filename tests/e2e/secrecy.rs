@@ -1,0 +1,132 @@
+//! Secrets never show, and text stays text.
+
+use base64::prelude::*;
+
+use crate::support::Project;
+use crate::support::hcl::{With, config_map, deployment, resource};
+
+/// The sandbox's crashing container prints the last of these.
+const MARKERS: [&str; 4] = ["old-marker-1", "new-marker-2", "literal-marker", "DATABASE_URL"];
+
+fn blocks(container: &str, image: &str, more: &str) -> String {
+    let reads = "env {\n name = \"A\"\n value = \"x-${var.secret}\"\n}\nenv_from {\n secret_ref { name = \"theirs\" }\n}";
+    [
+        "variable \"secret\" { sensitive = true }\noutput \"secret\" {\n value = var.secret\n sensitive = true\n}\n",
+        &resource("secret_v1", "login", &format!("data = {{ a = var.secret, b = \"literal-marker\"{more} }}")),
+        &config_map("settings", "var.secret"),
+        &deployment("web", image).with("container", reads).with("container", container),
+        "resource \"terraform_data\" \"a\" { input = var.secret }\n",
+    ].concat()
+}
+
+#[test]
+fn a_marker_comes_out_of_no_command() {
+    let project = Project::with_namespace();
+    project.by_hand("create secret generic theirs --from-literal=a=DATABASE_URL");
+    // Its last-applied annotation holds the old value.
+    project.send(
+        "apply",
+        "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: old-marker-1}}",
+    );
+    let check = |secret: &str, line: &str, code| {
+        let output = project
+            .command(&line.split(' ').chain(["-v"]).collect::<Vec<_>>())
+            .env("TF_VAR_secret", secret)
+            .env("HULLFORM_PATIENCE", "1s")
+            .stdin("var.secret")
+            .run();
+        MARKERS.iter().fold(output.exits_with(code), |output, marker| {
+            output.lacks(marker).lacks(BASE64_STANDARD.encode(marker).trim_end_matches('='))
+        })
+    };
+    project.configure(&[&blocks("", "nginx", "")]);
+    check(MARKERS[0], "apply --auto-approve --adopt", 0);
+    for line in [
+        "plan --out=saved",
+        "plan --json",
+        "plan --markdown",
+        "show saved",
+        "show --json saved",
+        "show --markdown saved",
+        "plan --destroy",
+        "apply --json saved",
+        "output",
+        "status",
+        "state show kubernetes_secret_v1.login",
+        "state show kubernetes_deployment_v1.web",
+        "render",
+        "console",
+        "graph",
+        "validate",
+    ] {
+        check(MARKERS[1], line, 0);
+    }
+    assert!(project.run(&["output", "secret"]).stdout.contains(MARKERS[1]));
+
+    project.configure(&[&blocks("port { container_port = 80\n name = var.secret }", "nginx", "")
+        .replace(MARKERS[2], "other")]);
+    check("new-marker-2-is-too-long", "plan", 1).mentions("must be no more than 15 characters");
+    project.configure(&[&blocks("", "nginx", ", \"bad key\" = 1")]);
+    check(MARKERS[1], "plan", 1).mentions("b = ****");
+    project.configure(&[&blocks("", "crashing", "")]);
+    for line in ["apply --auto-approve", "apply --auto-approve --json"] {
+        check(MARKERS[1], line, 1).mentions("fatal: (sensitive value) is not set");
+    }
+    project.configure(&[&config_map("other", "1")]);
+    check(MARKERS[1], "apply --auto-approve --stack=TEST_NAME", 0).mentions("4 destroyed");
+}
+
+#[test]
+fn the_record_is_the_same_whatever_the_secrets_are() {
+    let project = Project::with_namespace();
+    let record = |secret: &str| {
+        let backend = format!(
+            "terraform {{\n backend \"s3\" {{\n bucket = \"a\"\n secret_key = \"{secret}\"\n}}\n}}\n"
+        );
+        project.configure(&[
+            &backend,
+            &blocks("", "nginx", "")
+                .replace("secret_ref {", "secret_ref {\n optional = true\n")
+                .replace("\"theirs\" }", "\"theirs\"\n}"),
+        ]);
+        project
+            .command(&["apply", "--auto-approve", "--stack=TEST_NAME"])
+            .env("TF_VAR_secret", secret)
+            .run()
+            .success();
+        project.get("configmap", "default", "hullform-TEST_NAME").unwrap()["binaryData"].take()
+    };
+    assert_eq!(record(MARKERS[0]), record(MARKERS[1]));
+}
+
+#[test]
+fn a_value_drives_no_terminal_no_pipeline_and_no_request() {
+    let project = Project::with_namespace();
+    let text = |last: &str| format!("\"::add-mask::a\\n{last}\\n##[error]b\\n```\\n\"");
+    project.converge(&[&config_map("a", &text("1"))]);
+    let escapes = config_map("b", r#""\u001b]0;title\u0007""#)
+        .and("for_each = toset([\"\\u001b[2J\\n::stop-commands::x\"])");
+    project.configure(&[
+        &config_map("a", &text("2")),
+        &escapes,
+        &format!("output \"a\" {{ value = {} }}", text("\\u001b[2J")),
+    ]);
+    for line in [&["plan", "--markdown"][..], &["plan"], &["apply", "--auto-approve"], &["status"]]
+    {
+        let output = project
+            .command(line)
+            .env("CLICOLOR_FORCE", "1")
+            .run()
+            .success()
+            .lacks("\u{1b}]")
+            .lacks("\u{1b}[2J")
+            .lacks("##[");
+        let text =
+            anstream::adapter::strip_str(&(output.stdout.clone() + &output.stderr)).to_string();
+        assert!(text.lines().all(|line| !line.trim_start().starts_with("::")), "{text}");
+    }
+    project.run(&["plan", "--markdown", "--destroy"]).success().mentions("````diff");
+
+    project.configure(&[&config_map("a", "1").replace("= \"a\"", "= \"../secrets/a\"")]);
+    project.plan().failure().mentions("may not be empty, '.' or '..', or contain '/' or '%'");
+}

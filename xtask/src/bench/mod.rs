@@ -1,0 +1,95 @@
+//! `cargo xtask bench`: hullform, its peers and bare requests, side by side.
+
+mod contestant;
+mod floor;
+mod measure;
+mod shapes;
+mod workload;
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+
+use crate::binary;
+use measure::median;
+
+#[derive(Args)]
+pub struct Bench {
+    /// How often each contestant gets a fresh cluster
+    #[arg(long, default_value_t = 3)]
+    rounds: usize,
+    /// Run only these parts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+enum Part {
+    Hullform,
+    Floor,
+    Kubectl,
+    Terraform,
+    /// hullform alone, on larger and odder stacks
+    Shapes,
+}
+
+/// What was measured in one round, each under a name with its unit.
+type Figures = Vec<(&'static str, f64)>;
+
+impl Bench {
+    pub fn run(self) -> Result<()> {
+        // The floor and the simulated kubelet are part of this program, so it must be optimised too.
+        if cfg!(debug_assertions) {
+            let mut again = Command::new(env!("CARGO"));
+            again
+                .args(["run", "--release", "--quiet", "--package=xtask", "--"])
+                .args(std::env::args_os().skip(1));
+            ensure!(again.status()?.success(), "the benchmark failed");
+            return Ok(());
+        }
+        let hullform = binary::build("release")?;
+        let is_chosen = |part: &Part| self.only.is_empty() || self.only.contains(part);
+        let parts: Vec<_> = [Part::Hullform, Part::Floor, Part::Kubectl, Part::Terraform]
+            .into_iter()
+            .filter(is_chosen)
+            .collect();
+        let mut samples: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
+        for (round, part) in
+            (1..=self.rounds).flat_map(|round| parts.iter().map(move |part| (round, *part)))
+        {
+            let figures = if part == Part::Floor {
+                floor::round(&hullform)?
+            } else {
+                contestant::round(part, &hullform)?
+            };
+            eprintln!("round {round}, {part:?}: {figures:.2?}");
+            figures.into_iter().for_each(|(name, value)| {
+                samples.entry(name).or_default().entry(part).or_default().push(value)
+            });
+        }
+        println!(
+            "| Medians of {} rounds, and each against hullform |{}",
+            self.rounds,
+            parts.iter().map(|part| format!(" {part:?} |")).collect::<String>()
+        );
+        println!("|---|{}", "---|".repeat(parts.len()));
+        for (name, by_part) in samples {
+            let of = |part: &Part| by_part.get(part).map(|values| median(values.clone()));
+            let cell = |part: &Part| match (of(part), of(&Part::Hullform)) {
+                (Some(theirs), Some(ours)) if *part != Part::Hullform => {
+                    format!(" {theirs:.2} ({:.2}x) |", theirs / ours)
+                }
+                (value, _) => {
+                    format!(" {} |", value.map(|value| format!("{value:.2}")).unwrap_or_default())
+                }
+            };
+            println!("| {name} |{}", parts.iter().map(cell).collect::<String>());
+        }
+        if is_chosen(&Part::Shapes) {
+            shapes::run(&hullform)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,28 @@
+//! `cargo xtask soak`: the long variants of the seeded tests.
+
+use std::ops::Range;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+const VARIABLE: &str = "HULLFORM_SOAK";
+const TESTS: [&str; 3] = ["crashes::", "faults::a_fifth", "sequences::"];
+
+pub fn is_on() -> bool {
+    std::env::var_os(VARIABLE).is_some()
+}
+
+/// `usual` seeds, or ten times as many.
+pub fn seeds(usual: u64) -> Range<u64> {
+    0..usual * if is_on() { 10 } else { 1 }
+}
+
+pub fn run() -> Result<()> {
+    let mut test = Command::new(env!("CARGO"));
+    test.args(["test", "--test", "e2e", "--", "--nocapture"])
+        .args(TESTS)
+        .env(VARIABLE, "1")
+        .current_dir(crate::workspace_root());
+    ensure!(test.status()?.success(), "the soak failed");
+    Ok(())
+}

@@ -18,4 +18,4 @@ pub use error::ApiError;
 pub use gate::{Gate, Tenure};
 pub use pin::Pins;
 pub use verbs::{Detail, Filter, Mode, Propagation};
-pub use watch::{Sighting, Subscription};
+pub use watch::{Sighting, Subscription, Survey};

@@ -1,6 +1,6 @@
 //! Watches, shared by all who wait on one kind in one namespace. They hold no request slot.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -53,6 +53,22 @@ impl Subscription {
     }
 }
 
+/// All of a kind that a namespace holds, or has held since the survey began.
+#[derive(Default)]
+pub struct Survey(Arc<Mutex<Store>>);
+
+impl Survey {
+    /// The objects that `subject` controls, or the events that tell of it.
+    pub fn about(&self, subject: &Json) -> Vec<Arc<Json>> {
+        let store = locked(&self.0);
+        let seen = |name| match &*store.names.get(name)?.borrow() {
+            Sighting::Present(object) | Sighting::Deleted(object) => Some(object.clone()),
+            _ => None,
+        };
+        store.by_subject.get(subject.uid()).into_iter().flatten().filter_map(seen).collect()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Watches {
     stores: Mutex<HashMap<Scope, Arc<Mutex<Store>>>>,
@@ -71,6 +87,8 @@ struct Scope {
 #[derive(Default)]
 struct Store {
     names: HashMap<String, watch::Sender<Sighting>>,
+    /// The names by the uid of their controller, or of the object that they are an event of.
+    by_subject: HashMap<String, BTreeSet<String>>,
     /// What holds for a name that has not been seen.
     unseen: Sighting,
 }
@@ -118,9 +136,8 @@ impl Cluster {
         Subscription(receiver)
     }
 
-    /// All of a kind that a namespace holds, or has held since the first call. None if that may
-    /// not be watched.
-    pub async fn survey(&self, api: &Api, namespace: &str, fields: &'static str) -> Vec<Arc<Json>> {
+    /// It stays empty if the kind may not be watched.
+    pub async fn survey(&self, api: &Api, namespace: &str, fields: &'static str) -> Survey {
         let store = self.store(Scope {
             api: api.clone(),
             namespace: Some(namespace.to_owned()),
@@ -129,11 +146,7 @@ impl Cluster {
         });
         let mut nobody = Subscription(locked(&store).channel("").subscribe());
         drop(tokio::time::timeout(FIRST_LIST, nobody.established()).await);
-        let seen = |channel: &watch::Sender<Sighting>| match &*channel.borrow() {
-            Sighting::Present(object) | Sighting::Deleted(object) => Some(object.clone()),
-            _ => None,
-        };
-        locked(&store).names.values().filter_map(seen).collect()
+        Survey(store)
     }
 
     fn store(&self, scope: Scope) -> Arc<Mutex<Store>> {
@@ -174,7 +187,12 @@ async fn follow(
         object["apiVersion"] = api.api_version.as_str().into();
         object["kind"] = api.kind.kind.as_str().into();
         let name = object.name().unwrap_or_default().to_owned();
-        locked(&store).channel(&name).send_replace(sighting(Arc::new(object)));
+        let mut store = locked(&store);
+        if let Some(uid) = object.controller().unwrap_or(&object["involvedObject"])["uid"].as_str()
+        {
+            store.by_subject.entry(uid.to_owned()).or_default().insert(name.clone());
+        }
+        store.channel(&name).send_replace(sighting(Arc::new(object)));
         name
     };
     let mut events =

@@ -34,6 +34,8 @@ pub struct Inputs {
     pub launched_in: PathBuf,
     /// A variable that is not here is unknown. One that is here already is not assigned again.
     pub variables: HashMap<String, Value>,
+    /// Expressions come after the walk, as in `console`, and may read any resource.
+    pub is_queried: bool,
 }
 
 enum Given {
@@ -47,6 +49,7 @@ impl Inputs {
             workspace: workspace.to_owned(),
             launched_in: launched_in.to_owned(),
             variables: HashMap::new(),
+            is_queried: false,
         }
     }
 

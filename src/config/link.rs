@@ -178,6 +178,7 @@ impl Module {
         }
         for (id, used) in uses {
             match (&mut self.items[id].kind, used) {
+                (Kind::Resource(resource), Use::Value) => resource.uses.value = true,
                 (Kind::Resource(resource), Use::Address) => resource.uses.address = true,
                 (Kind::Resource(resource), Use::Token(span)) => {
                     _ = resource.uses.token.get_or_insert(span)
@@ -203,6 +204,7 @@ impl Module {
 }
 
 enum Use {
+    Value,
     Address,
     ListedMetadata,
     Token(Span),
@@ -285,7 +287,9 @@ impl Linker<'_> {
             let only_in = match target {
                 Target::Item(id) => {
                     self.needs.push(id);
-                    self.uses.extend(match self.module.resource_read(reference) {
+                    let read = self.module.resource_read(reference);
+                    self.uses.extend(read.map(|(of, _)| (of, Use::Value)));
+                    self.uses.extend(match read {
                         Some((of, Some((attribute, _))))
                             if ADDRESS_ATTRIBUTES.contains(&attribute) =>
                         {

@@ -210,8 +210,8 @@ fn unmatched_flags(plan: &Plan, draft: &Draft, options: &Options) -> Vec<Diagnos
     let known = draft
         .declared
         .iter()
-        .chain(&plan.declared)
         .map(|it| it.address.clone())
+        .chain(plan.declared.iter().map(|it| it.address.clone()))
         .chain(recorded)
         .collect_vec();
     let unmatched = named

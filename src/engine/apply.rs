@@ -242,7 +242,7 @@ impl Applier<'_> {
             named.take().and_then(|identity| resource.entry(address, &identity)),
         );
         let action = applied.map(|action| predecessor.map_or(action, |old| old.change.action))?;
-        let value = resource.read();
+        let value = task.value(|| resource.read());
         let instance = UnderWay {
             resource: Rc::new(resource.into()),
             context,
@@ -262,18 +262,15 @@ impl Applier<'_> {
         Ok(value)
     }
 
-    async fn wait(
-        &self,
-        Task { address, resource: block, .. }: &Task<'_>,
-        stage: Stage,
-    ) -> Outcome<Value> {
+    async fn wait(&self, task: &Task<'_>, stage: Stage) -> Outcome<Value> {
+        let Task { address, resource: block, .. } = task;
         let Some(mut instance) = self.under_way.borrow_mut().remove(address) else {
             return Ok(self.local.borrow().get(address).cloned().unwrap_or_else(Value::unknown));
         };
         let (writer, mut resource) =
             (self.records.writer(&instance.site).await?, instance.resource.lock().await);
         let reached = resource.wait(&instance.context, &writer, stage).await?;
-        let value = resource.read();
+        let value = task.value(|| resource.read());
         drop(resource);
         let is_done =
             reached == Stage::Settled && (stage == Stage::Settled || !block.has_provisioners());

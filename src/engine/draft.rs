@@ -22,7 +22,9 @@ const DEFAULT_PROVIDER: &str = "provider.kubernetes";
 
 pub struct Draft<'c> {
     pub(super) evaluation: Evaluation<'c>,
-    pub(super) declared: Vec<Declared<'c>>,
+    pub(super) declared: Vec<Declared<'c, ()>>,
+    /// What `self` is for each instance with a destroy provisioner, by the files alone.
+    pub(super) selves: Vec<(Address, Value)>,
     pub(super) catalog: Catalog,
     /// The blocks that could not be read.
     pub(super) faulty: Vec<(&'c ResourceBlock, Rc<Provider>)>,
@@ -37,24 +39,22 @@ impl<'c> Draft<'c> {
     ) -> Self {
         let mut evaluation = Evaluation::new(config, inputs);
         let (mut declared, mut faulty, mut built) = (vec![], vec![], HashSet::new());
-        let claims = Claims::default();
-        while let Some(Task { node, address, resource: block, work }) = evaluation.next_task() {
+        let (claims, mut selves) = (Claims::default(), vec![]);
+        while let Some(task) = evaluation.next_task() {
+            let Task { node, address, resource: block, work, .. } = &task;
+            let (node, block) = (*node, *block);
             let Work::Write(Write { block: content, provider, .. }) = work else {
                 evaluation.complete(node, Ok(Value::null().into()));
                 continue;
             };
             built.insert(&block.header);
-            let resource = catalog.build(
-                &Given { block, address: &address, content: &content, provider: Some(&provider) },
-                findings,
-            );
-            evaluation.complete(
-                node,
-                Ok(resource
-                    .as_ref()
-                    .map_or_else(Value::unknown, |resource| resource.read())
-                    .into()),
-            );
+            let resource = catalog
+                .build(&Given { block, address, content, provider: Some(provider) }, findings);
+            let value =
+                task.value(|| resource.as_ref().map_or_else(Value::unknown, |it| it.read()));
+            selves.extend(block.has_farewell().then(|| (address.block(), value.clone())));
+            evaluation.complete(node, Ok(value.into()));
+            let (address, provider) = (address.clone(), provider.clone());
             if let Some(resource) = resource {
                 let change = resource.draft();
                 Secrets::of(&[&change.body], &change.sensitive).register();
@@ -73,7 +73,7 @@ impl<'c> Draft<'c> {
                     block,
                     provider,
                     site: None,
-                    resource,
+                    resource: (),
                     change,
                 });
             } else {
@@ -112,7 +112,7 @@ impl<'c> Draft<'c> {
                 .diagnostics
                 .extend(found.diagnostics.into_iter().filter(|it| it.is_error() && is_new(it)));
         }
-        let mut draft = Self { evaluation, declared, catalog, faulty };
+        let mut draft = Self { evaluation, declared, selves, catalog, faulty };
         let providers = draft.providers();
         findings.diagnostics.extend(providers.iter().flat_map(|provider| check_provider(provider)));
         providers.into_iter().take(1).for_each(|home| draft.evaluation.set_home(home));

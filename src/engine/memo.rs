@@ -12,9 +12,10 @@ use crate::resource::Outcome;
 pub struct Memo<T>(RefCell<BTreeMap<String, Rc<OnceCell<Outcome<T>>>>>);
 
 impl<T: Clone> Memo<T> {
-    pub async fn get(&self, key: &str, open: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+    pub async fn get(&self, key: &str, open: impl AsyncFnOnce() -> Outcome<T>) -> Outcome<T> {
         let cell = self.0.borrow_mut().entry(key.to_owned()).or_default().clone();
-        cell.get_or_init(|| open).await.clone()
+        // Every task holds this future, and few run `open`, so its large state is kept apart.
+        cell.get_or_init(|| Box::pin(open())).await.clone()
     }
 
     /// In the order of their keys.

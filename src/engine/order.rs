@@ -11,7 +11,10 @@ use crate::object::{GroupKind, Identity, JsonExt};
 use crate::plan::{Milestone, Role, infer_order};
 
 /// Strongest first.
-pub fn inferred_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(NodeId, NodeId)> {
+pub fn inferred_edges<R>(
+    evaluation: &Evaluation,
+    declared: &[Declared<R>],
+) -> Vec<(NodeId, NodeId)> {
     let mut edges = evaluation.provider_edges();
     edges.extend(reading_edges(evaluation, declared));
     let named =
@@ -38,7 +41,10 @@ pub fn inferred_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(No
 
 /// The edges that a plan needs too: a data source comes after what it reads, and a custom resource
 /// after its definition.
-pub fn reading_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(NodeId, NodeId)> {
+pub fn reading_edges<R>(
+    evaluation: &Evaluation,
+    declared: &[Declared<R>],
+) -> Vec<(NodeId, NodeId)> {
     let named = declared
         .iter()
         .filter_map(|it| Some(((it.place(), it.change.identity.as_ref()?.whole()), it.node)));
@@ -93,7 +99,7 @@ pub fn reading_edges(evaluation: &Evaluation, declared: &[Declared]) -> Vec<(Nod
     edges
 }
 
-pub fn with_inferred_edges(evaluation: &Evaluation, declared: &[Declared]) -> Graph<Node> {
+pub fn with_inferred_edges<R>(evaluation: &Evaluation, declared: &[Declared<R>]) -> Graph<Node> {
     let mut graph = evaluation.graph().clone();
     inferred_edges(evaluation, declared)
         .into_iter()

@@ -42,14 +42,15 @@ pub struct Plan<'c> {
 }
 
 /// An instance of a block in the configuration.
-pub(super) struct Declared<'c> {
+pub(super) struct Declared<'c, R = Box<dyn Resource>> {
     pub address: Address,
     pub node: NodeId,
     pub block: &'c ResourceBlock,
     pub provider: Rc<Provider>,
     /// `None` in a draft, and while the provider's settings are not known.
     pub site: Option<Rc<Site>>,
-    pub resource: Box<dyn Resource>,
+    /// A draft keeps none, since every walk builds its own.
+    pub resource: R,
     pub change: Change,
 }
 
@@ -84,7 +85,7 @@ impl Step<'_> {
     }
 }
 
-impl Declared<'_> {
+impl<R> Declared<'_, R> {
     /// It comes from the stack that `--adopt-from` names.
     pub fn is_offered(&self) -> bool {
         self.site

@@ -208,7 +208,8 @@ impl<'c> Planner<'_, 'c> {
                 Change { diff, unchecked: Some(unchecked), ..draft }
             }
         };
-        let done = Done { value: resource.read(), is_changing: change.alters_content() };
+        let done =
+            Done { value: task.value(|| resource.read()), is_changing: change.alters_content() };
         let (address, site) = (task.address.clone(), connection.map(|connection| connection.site));
         let declared = Declared {
             address,

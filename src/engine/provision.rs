@@ -61,11 +61,8 @@ fn farewell(
 ) -> Outcome<Vec<Command>> {
     let evaluate = |foreign: &dyn Fn(&Value) -> Value| {
         let itself = || {
-            let own = draft
-                .declared
-                .iter()
-                .filter(|it| it.address.block() == address.block())
-                .map(|it| it.resource.read().to_json());
+            let own = draft.selves.iter().filter(|(block, _)| *block == address.block());
+            let own = own.map(|(_, value)| value.to_json());
             let written: HashSet<Json> = own
                 .flat_map(|json| {
                     Path::leaves(&json)

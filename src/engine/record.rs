@@ -61,7 +61,7 @@ impl<'a> Records<'a> {
     }
 
     async fn open(&self, site: &Site, intended: impl FnOnce() -> Record) -> Outcome<Rc<Writer>> {
-        let open = async {
+        let open = async || {
             Ok(Writer::new(
                 site.stack.clone(),
                 &*self.sites.lock(site, &site.stack).await?,

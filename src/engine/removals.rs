@@ -72,8 +72,8 @@ fn leftovers(
     let (named, open): (Vec<_>, Vec<_>) = here.partition(|it| {
         it.site.is_some() && it.change.identity.is_some() && !it.address.is_placeholder()
     });
-    let wanted: HashSet<_> =
-        named.iter().chain(&set_aside).filter_map(|it| it.change.identity.as_ref()).collect();
+    let changes = named.iter().map(|it| &it.change).chain(set_aside.iter().map(|it| &it.change));
+    let wanted: HashSet<_> = changes.filter_map(|change| change.identity.as_ref()).collect();
     // Had the clusters been told apart wrongly, this would keep one from pruning the other.
     let wanted_anywhere: HashSet<_> = plan
         .declared

@@ -103,8 +103,8 @@ impl Sites {
         if access.unknown.is_some() && !self.options.redirect.is_given() {
             return Ok(None);
         }
-        let (cluster, key) = self.clusters.get(&provider.address, self.reach(&access)).await?;
-        let open = async {
+        let (cluster, key) = self.clusters.get(&provider.address, || self.reach(&access)).await?;
+        let open = async || {
             let expected = self.expected.iter().filter(|(address, _)| *address == provider.address);
             let expected = expected.map(|(_, expected)| expected.clone()).collect_vec();
             let stack = Stack::open(cluster.clone(), self.options.stack.clone(), &expected).await?;
@@ -120,7 +120,7 @@ impl Sites {
         let access = access(provider)
             .ok()
             .filter(|access| access.unknown.is_none() || self.options.redirect.is_given())?;
-        Some(self.clusters.get(&provider.address, self.reach(&access)).await.ok()?.0)
+        Some(self.clusters.get(&provider.address, || self.reach(&access)).await.ok()?.0)
     }
 
     async fn donor_in(&self, cluster: &Arc<Cluster>) -> Outcome<Option<Stack>> {
@@ -271,7 +271,7 @@ impl Sites {
 
     /// `stack` is the site's own, or its donor.
     pub async fn lock(&self, site: &Site, stack: &Stack) -> Outcome<Rc<Lock>> {
-        let acquire = async {
+        let acquire = async || {
             let on_wait = |holder: &str| self.emit(Event::WaitingForLock { holder });
             Ok(Lock::acquire(stack.cluster.clone(), stack.name.clone(), self.options.lock, on_wait)
                 .await?

@@ -42,6 +42,14 @@ impl Managers {
         Self(entries.iter().filter_map(|entry| Manager::deserialize(entry).ok()).collect())
     }
 
+    /// The names of the Apply entries, without the cost of reading their fields.
+    pub fn appliers(object: &Json) -> impl Iterator<Item = &str> {
+        let entries = object["metadata"]["managedFields"].items().iter();
+        entries
+            .filter(|entry| entry["operation"] == "Apply" && entry["subresource"].text().is_empty())
+            .map(|entry| entry["manager"].text())
+    }
+
     pub fn ours(&self) -> Option<&Manager> {
         self.0.iter().find(|manager| manager.is_ours())
     }

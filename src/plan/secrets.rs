@@ -1,7 +1,7 @@
 //! Keeping secrets out of text that others wrote: the server, a container, `helm`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use base64::prelude::*;
@@ -14,14 +14,14 @@ use crate::value::Value;
 /// Shorter secrets are hidden only where they are quoted, or every word would have holes.
 const SHORTEST_HIDDEN_ANYWHERE: usize = 4;
 
-/// Every spelling in which some secrets could be repeated, the longest first.
+/// Every spelling in which some secrets could be repeated, by its length, the longest first.
 #[derive(Clone, Default)]
-pub struct Secrets(BTreeSet<(Reverse<usize>, String)>);
+pub struct Secrets(BTreeMap<Reverse<usize>, BTreeSet<String>>);
 
 /// What this process has come across. A container can print any secret of the stack, and a quoted
 /// line of a file can hold one, so this belongs to no single resource.
 static KNOWN: Mutex<(Secrets, BTreeSet<String>)> =
-    Mutex::new((Secrets(BTreeSet::new()), BTreeSet::new()));
+    Mutex::new((Secrets(BTreeMap::new()), BTreeSet::new()));
 
 fn known() -> MutexGuard<'static, (Secrets, BTreeSet<String>)> {
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
@@ -47,7 +47,7 @@ impl Secrets {
                     .chain([quoted])
             })
         });
-        Self(spellings.map(|text| (Reverse(text.len()), text)).collect())
+        Self::default().with(spellings)
     }
 
     /// The parts of `value` that are marked as sensitive.
@@ -60,17 +60,32 @@ impl Secrets {
             .into_iter()
             .flatten()
             .chain(value.attributes().into_iter().flat_map(|it| it.values()));
-        Self(
-            members
-                .filter(|it| it.contains_sensitive())
-                .flat_map(|it| Self::in_value(it).0)
-                .collect(),
-        )
+        let inner = members.filter(|it| it.contains_sensitive()).map(Self::in_value);
+        Self::default().with(inner.flat_map(Self::into_spellings))
+    }
+
+    fn with(mut self, spellings: impl Iterator<Item = String>) -> Self {
+        spellings.for_each(|text| _ = self.0.entry(Reverse(text.len())).or_default().insert(text));
+        self
+    }
+
+    fn into_spellings(self) -> impl Iterator<Item = String> {
+        self.0.into_values().flatten()
+    }
+
+    /// Looks each stretch of `text` up, since a large stack has many secrets and prints many lines.
+    fn found_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a String> {
+        self.0.range(Reverse(text.len())..).flat_map(move |(Reverse(length), alike)| {
+            let stretches =
+                (0..text.len()).filter_map(move |start| text.get(start..start + length));
+            stretches.filter_map(|stretch| alike.get(stretch)).unique()
+        })
     }
 
     /// From now on they are hidden in every message.
     pub fn register(self) {
-        known().0.0.extend(self.0);
+        let (secrets, _) = &mut *known();
+        *secrets = std::mem::take(secrets).with(self.into_spellings());
     }
 
     /// A user name in a Secret is often its workload's name too, which the plan shows anyway.
@@ -81,20 +96,19 @@ impl Secrets {
     /// `mask` gives what stands in for each secret that has been registered.
     pub fn hide_known(text: &str, mask: impl Fn(&str) -> String) -> String {
         let (secrets, names) = &*known();
-        secrets.0.iter().fold(text.to_owned(), |text, (_, secret)| {
-            let is_shown = !text.contains(secret)
-                || names.iter().any(|name| name.contains(secret.trim_matches('"')));
-            if is_shown { text } else { text.replace(secret, &mask(secret)) }
-        })
+        secrets
+            .found_in(text)
+            .filter(|secret| !names.iter().any(|name| name.contains(secret.trim_matches('"'))))
+            .fold(text.to_owned(), |text, secret| text.replace(secret, &mask(secret)))
     }
 
     pub fn hide(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, (_, secret)| text.replace(secret, SENSITIVE))
+        self.found_in(text).fold(text.to_owned(), |text, secret| text.replace(secret, SENSITIVE))
     }
 
     pub fn show_in(&self, scalar: &Json) -> bool {
         let spellings = [scalar.to_string(), texts(scalar).concat()];
-        self.0.iter().any(|(_, secret)| spellings.iter().any(|text| text.contains(secret)))
+        spellings.iter().any(|text| self.found_in(text).next().is_some())
     }
 }
 

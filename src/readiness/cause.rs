@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{explain, is_observed};
 use crate::object::{Json, JsonExt};
 
-/// All that is in the object's namespace.
+/// What the object controls, and the warnings about any of it.
 #[derive(Default)]
 pub struct Surroundings {
     pub pods: Vec<Arc<Json>>,

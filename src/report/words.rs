@@ -77,7 +77,9 @@ pub fn without_ci_commands(text: &str) -> Cow<'_, str> {
     }
     let defuse = |line: &str| {
         let bare = anstream::adapter::strip_str(line).to_string();
-        let is_command = bare.trim_start().starts_with("::");
+        // `:::` names no command, and opens a second file in a diagnostic.
+        let name = bare.trim_start().strip_prefix("::");
+        let is_command = name.is_some_and(|name| !name.starts_with(':'));
         if !is_command && !bare.contains("##[") && !bare.contains("##vso[") {
             return line.to_owned();
         }

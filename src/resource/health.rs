@@ -1,6 +1,8 @@
 //! How an object is doing, and why, from the cluster alone.
 
-use crate::cluster::{Api, Cluster};
+use std::sync::Arc;
+
+use crate::cluster::{Api, Cluster, Survey};
 use crate::object::{Json, JsonExt};
 use crate::readiness::{self, Cause, Surroundings, Verdict};
 use crate::schema::is_built_in;
@@ -42,7 +44,7 @@ pub async fn surroundings(cluster: &Cluster, object: &Json) -> Surroundings {
     // That is where the events of cluster-wide objects go.
     let namespace = object.namespace().unwrap_or("default");
     let survey = async |is_needed, api, fields| {
-        if is_needed { cluster.survey(&api, namespace, fields).await } else { vec![] }
+        if is_needed { cluster.survey(&api, namespace, fields).await } else { Survey::default() }
     };
     let (pods, replica_sets, warnings) = tokio::join!(
         survey(object.pod_template().is_some(), Api::pods(), ""),
@@ -53,6 +55,13 @@ pub async fn surroundings(cluster: &Cluster, object: &Json) -> Surroundings {
         ),
         survey(true, Api::built_in("v1", "Event", "events"), "type=Warning"),
     );
+    let about = |survey: &Survey, others: &[Arc<Json>]| -> Vec<_> {
+        let subjects = [object].into_iter().chain(others.iter().map(Arc::as_ref));
+        subjects.flat_map(|subject| survey.about(subject)).collect()
+    };
+    let replica_sets = about(&replica_sets, &[]);
+    let pods = about(&pods, &replica_sets);
+    let warnings = about(&warnings, &[&replica_sets[..], &pods].concat());
     Surroundings { pods, replica_sets, warnings }
 }
 

@@ -2,7 +2,7 @@
 
 use super::parent::STORE_LABEL;
 use super::{RELEASE_LABEL, Stack, StackName};
-use crate::object::{GroupKind, Json, JsonExt, Managers, PART_OF_LABEL};
+use crate::object::{FIELD_MANAGER, GroupKind, Json, JsonExt, Managers, PART_OF_LABEL};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Membership {
@@ -25,10 +25,10 @@ impl Membership {
                 None => Self::Unclaimed,
             };
         }
-        let managers = Managers::of(object);
-        let was_applied = managers.0.iter().any(|manager| manager.operation == "Apply");
+        let was_applied = Managers::appliers(object).next().is_some();
+        let by_us = Managers::appliers(object).any(|name| name == FIELD_MANAGER);
         match object.label(PART_OF_LABEL) {
-            Some(id) if id == stack.id() && managers.ours().is_some() => return Self::Ours,
+            Some(id) if id == stack.id() && by_us => return Self::Ours,
             Some(id) if id != stack.id() && was_applied => {
                 return Self::Taken(format!("another stack ({id})"));
             }

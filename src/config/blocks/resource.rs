@@ -36,6 +36,8 @@ pub enum Seat {
 /// What the rest of its module takes from a resource.
 #[derive(Default)]
 pub struct Uses {
+    /// Anything at all. Most resources are never read, and then need no value.
+    pub(in crate::config) value: bool,
     /// Its load balancer's address.
     pub address: bool,
     /// Its `metadata` as a list, which version 3 of the Helm provider made an object.
@@ -99,6 +101,11 @@ impl ResourceBlock {
     /// Whether any runs when it is made.
     pub fn has_provisioners(&self) -> bool {
         self.provisioners.iter().any(|it| !it.is_for_destroy)
+    }
+
+    /// Whether any provisioner runs when it is destroyed.
+    pub fn has_farewell(&self) -> bool {
+        self.provisioners.iter().any(|it| it.is_for_destroy)
     }
 
     /// As far as they can be told with every reference unknown.

@@ -27,6 +27,7 @@ use crate::value::{self, Value};
 
 /// A position in `Evaluation::frames`.
 type FrameId = usize;
+type ItemPlace = (FrameId, ItemId);
 const ROOT: FrameId = 0;
 
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +73,7 @@ pub struct Evaluation<'c> {
     /// The instances that the plan changes, and the values that are made from those.
     changing: HashSet<NodeId>,
     /// The provider of the stack's home, and its block.
-    home: Option<(Rc<Provider>, Option<(FrameId, ItemId)>)>,
+    home: Option<(Rc<Provider>, Option<ItemPlace>)>,
     diagnostics: Diagnostics,
 }
 

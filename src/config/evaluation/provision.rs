@@ -40,10 +40,10 @@ impl<'c> Evaluation<'c> {
             self.changing.insert(node);
         }
         let instance = &self.instances[id];
-        let (address, resource) = (instance.address.clone(), instance.resource);
+
         let place = self.place(instance.frame).with_each(&instance.each).with_self(&instance.value);
-        match evaluate(&resource.provisioners, false, place.evaluator()) {
-            Ok(all) => Some(Task { node, address, resource, work: Work::Provision(all) }),
+        match evaluate(&instance.resource.provisioners, false, place.evaluator()) {
+            Ok(all) => Some(self.hand_out(node, id, Work::Provision(all))),
             Err(errors) => self.conclude(node, Err(errors)),
         }
     }

@@ -46,6 +46,14 @@ pub struct Task<'c> {
     pub address: Address,
     pub resource: &'c ResourceBlock,
     pub work: Work,
+    is_read: bool,
+}
+
+impl Task<'_> {
+    /// `read` is called only if something can see its result.
+    pub fn value(&self, read: impl FnOnce() -> Value) -> Value {
+        if self.is_read { read() } else { Value::unknown() }
+    }
 }
 
 pub struct Write {
@@ -83,15 +91,12 @@ impl<'c> Evaluation<'c> {
     /// `None` if the node needed no work, or failed before any could begin.
     pub(super) fn task(&mut self, node: NodeId, id: usize, stage: Stage) -> Option<Task<'c>> {
         let instance = &self.instances[id];
-        let (address, resource) = (instance.address.clone(), instance.resource);
+        let (address, resource) = (&instance.address, instance.resource);
         let work = match (stage, self.phase) {
             (Stage::Written, _) => {
                 let place = self.place(instance.frame).with_each(&instance.each);
-                let checked = Condition::check(
-                    &resource.lifecycle.preconditions,
-                    place.evaluator(),
-                    &address,
-                );
+                let checked =
+                    Condition::check(&resource.lifecycle.preconditions, place.evaluator(), address);
                 let mut errors = checked.err().unwrap_or_default();
                 let block = place.evaluator().block(&resource.header, &resource.body, &mut errors);
                 let triggers = resource
@@ -129,17 +134,20 @@ impl<'c> Evaluation<'c> {
                 return None;
             }
         };
-        Some(Task { node, address, resource, work })
+        Some(self.hand_out(node, id, work))
     }
 
     pub(super) fn skipped(&self, id: usize, failed: NodeId) -> Task<'c> {
-        let Instance { address, resource, nodes: [node, ..], .. } = &self.instances[id];
-        Task {
-            node: *node,
-            address: address.clone(),
-            resource,
-            work: Work::Skip { cause: self.address_of(failed) },
-        }
+        let node = self.instances[id].node(Stage::Written);
+        self.hand_out(node, id, Work::Skip { cause: self.address_of(failed) })
+    }
+
+    pub(super) fn hand_out(&self, node: NodeId, id: usize, work: Work) -> Task<'c> {
+        let Instance { address, resource, .. } = &self.instances[id];
+        let reads_itself =
+            !resource.lifecycle.postconditions.is_empty() || !resource.provisioners.is_empty();
+        let is_read = resource.uses.value || reads_itself || self.inputs.is_queried;
+        Task { node, address: address.clone(), resource, work, is_read }
     }
 
     pub fn complete(&mut self, node: NodeId, outcome: Result<Done, Diagnostics>) {

@@ -40,6 +40,9 @@ impl Parser<'_> {
             self.skip_old_comma(&mut tokens);
         }
         errors.extend(repeated_names(body.attributes.iter().map(|attribute| &attribute.name)));
+        // Most bodies hold one or two items, and spare room would be half of the tree.
+        body.attributes.shrink_to_fit();
+        body.blocks.shrink_to_fit();
         body
     }
 

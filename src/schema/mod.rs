@@ -28,4 +28,6 @@ pub use resource_type::ResourceType;
 pub use text::Collection;
 
 #[cfg(test)]
+mod listing;
+#[cfg(test)]
 mod tests;

@@ -13,6 +13,7 @@ mod converge;
 mod convert;
 mod crashes;
 mod data;
+mod docs;
 mod exclusive;
 mod failure;
 mod faults;

@@ -25,5 +25,8 @@ pub fn write() -> Result<()> {
             stdout_of(Command::new(&hullform).args(arguments).env_clear())?,
         )?;
     }
-    Ok(())
+    // The tables of types are private to the product, so one of its tests writes their page.
+    let mut test = Command::new(env!("CARGO"));
+    test.args(["test", "--lib", "schema::listing"]).env("HULLFORM_GENERATE", "1");
+    stdout_of(test.current_dir(workspace_root())).map(drop)
 }

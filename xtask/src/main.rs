@@ -17,7 +17,7 @@ enum Task {
     Demo,
     /// Record what the real Terraform makes of the expressions in testdata/expressions
     Expressions,
-    /// Write the completion scripts and the manual page
+    /// Write the completion scripts, the manual page and the table of supported types
     Generate,
     /// Record what the real Terraform makes of the inputs in testdata/syntax
     RecordSyntax,

@@ -47,7 +47,7 @@ const TOOLS: &[Tool] = &[
         programs: &["helm"],
         data: &[],
         conda_packages: &["kubernetes-helm=4.2.0"],
-        downloads: None,
+        downloads: Some(|| release::helm("v4.2.0")),
     },
     Tool {
         folder: "terraform-1.15.5-kubernetes-3.1.0",

@@ -22,12 +22,28 @@ pub(super) struct Download {
     pub checksums: String,
 }
 
-pub(super) fn control_plane(kubernetes: &str, etcd: &str) -> Result<Vec<Download>> {
-    let architecture = match (OS, ARCH) {
-        ("linux", "x86_64") => "amd64",
-        ("linux", "aarch64") => "arm64",
+fn architecture() -> Result<&'static str> {
+    match (OS, ARCH) {
+        ("linux", "x86_64") => Ok("amd64"),
+        ("linux", "aarch64") => Ok("arm64"),
         _ => bail!("there is no release for {OS} on {ARCH}: install micromamba, or use PATH"),
-    };
+    }
+}
+
+pub(super) fn helm(version: &str) -> Result<Vec<Download>> {
+    let platform = format!("linux-{}", architecture()?);
+    let file = format!("helm-{version}-{platform}.tar.gz");
+    Ok(vec![Download {
+        program: "helm",
+        folder_url: "https://get.helm.sh".into(),
+        member: Some(format!("{platform}/helm")),
+        checksums: format!("{file}.sha256sum"),
+        file,
+    }])
+}
+
+pub(super) fn control_plane(kubernetes: &str, etcd: &str) -> Result<Vec<Download>> {
+    let architecture = architecture()?;
     let archive = format!("etcd-{etcd}-linux-{architecture}");
     let etcd = Download {
         program: "etcd",

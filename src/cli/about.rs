@@ -10,9 +10,9 @@ use crate::resource::Outcome;
 
 /// Print a shell's completion script
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  source <(hullform completions bash)\n  hullform completions fish > ~/.config/fish/completions/hullform.fish"
-)]
+#[command(after_help = "Examples:
+  source <(hullform completions bash)
+  hullform completions fish > ~/.config/fish/completions/hullform.fish")]
 pub struct Completions {
     shell: Shell,
 }

@@ -35,9 +35,11 @@ pub struct Applying {
 
 /// Make the cluster match the configuration, and wait until it is ready
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  hullform apply\n  hullform apply prod.plan\n  hullform apply --auto-approve --adopt   # the first run after Terraform\n  hullform apply --watch --context kind-kind"
-)]
+#[command(after_help = "Examples:
+  hullform apply
+  hullform apply prod.plan
+  hullform apply --auto-approve --adopt   # the first run after Terraform
+  hullform apply --watch --context kind-kind")]
 pub struct Apply {
     /// A plan that `plan --out` saved; it is carried out without asking
     #[arg(conflicts_with_all = ["watch", "destroy"])]
@@ -148,8 +150,11 @@ pub(super) async fn carry_out(
         outcome.map(|()| Exit::Success)
     };
     tokio::select! {
-    biased;
-    () = interruption(2) => Err(Diagnostic::error("interrupted twice").note("the lock frees itself within seconds").into()),
-    outcome = whole => outcome,
+        biased;
+        () = interruption(2) => {
+            let error = Diagnostic::error("interrupted twice");
+            Err(error.note("the lock frees itself within seconds").into())
+        }
+        outcome = whole => outcome,
     }
 }

@@ -32,7 +32,8 @@ pub struct Globals {
     pub workspace: Option<String>,
     /// With false, never ask a question
     #[arg(long, global = true, value_name = "BOOL", env = "TF_INPUT", action = ArgAction::Set, default_value = "true")]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_parser = clap::builder::FalseyValueParser::new())]
     pub input: bool,
     /// Print no colours
     #[arg(long, global = true)]
@@ -59,14 +60,16 @@ pub struct Planning {
     /// Move the objects and values that have a block here out of another stack
     #[arg(long, value_name = "[NAMESPACE/]STACK")]
     pub adopt_from: Option<String>,
-    /// Take passwords, keys and other generated values from this Terraform state [default: terraform.tfstate, if it is there]
+    /// Take passwords, keys and other generated values from this Terraform state [default:
+    /// terraform.tfstate, if it is there]
     #[arg(long, value_name = "FILE")]
     pub from_state: Option<PathBuf>,
     /// Have the server check even the objects that are unchanged
     #[arg(long)]
     pub verify: bool,
     /// How many requests may be in flight at once
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_PARALLELISM, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PARALLELISM)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     pub parallelism: u16,
     /// How long to wait for an object whose block has no `timeouts` [default: 10m]
     #[arg(long, value_name = "DURATION", value_parser = duration)]

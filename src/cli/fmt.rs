@@ -33,11 +33,13 @@ pub struct Fmt {
     #[arg(long)]
     upgrade: bool,
     /// With false, leave the files as they are
-    #[arg(long, value_name = "BOOL", action = ArgAction::Set, default_value = "true", value_parser = BoolishValueParser::new())]
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, default_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new())]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     write: bool,
     /// With false, do not name the files that change
-    #[arg(long, value_name = "BOOL", action = ArgAction::Set, default_value = "true", value_parser = BoolishValueParser::new())]
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, default_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new())]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     list: bool,
 }

@@ -65,9 +65,9 @@ enum Command {
     Plan(plan::Plan),
     Apply(apply::Apply),
     /// Delete all of the stack's objects, and its record
-    #[command(
-        after_help = "Examples:\n  hullform destroy\n  hullform destroy --stack review-42 --auto-approve   # needs no files"
-    )]
+    #[command(after_help = "Examples:
+  hullform destroy
+  hullform destroy --stack review-42 --auto-approve   # needs no files")]
     Destroy(Applying),
     Show(show::Show),
     Output(output::Output),

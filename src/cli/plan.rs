@@ -12,9 +12,9 @@ use crate::resource::Outcome;
 
 /// Show what an apply would change, and write nothing to the cluster
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  hullform plan --var-file prod.tfvars --out prod.plan\n  hullform plan --markdown > comment.md"
-)]
+#[command(after_help = "Examples:
+  hullform plan --var-file prod.tfvars --out prod.plan
+  hullform plan --markdown > comment.md")]
 pub struct Plan {
     /// Exit with 0 for no changes, 2 for changes and 1 for an error
     #[arg(long)]

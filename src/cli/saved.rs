@@ -118,7 +118,14 @@ impl SavedPlan {
             Diagnostic::error(format!("cannot read {}: {error}", path.display()))
         })?;
         let foreign = || {
-            Diagnostic::error(format!("{} is not a plan that hullform saved, or is damaged", path.display())).hint("make one with `hullform plan --out FILE`; to work in another directory, pass --chdir DIR")
+            Diagnostic::error(format!(
+                "{} is not a plan that hullform saved, or is damaged",
+                path.display()
+            ))
+            .hint(
+                "make one with `hullform plan --out FILE`; to work in another directory, pass \
+                 --chdir DIR",
+            )
         };
         let mut text = vec![];
         GzDecoder::new(file)

@@ -164,7 +164,8 @@ impl Session {
     pub fn conclude(&self, Findings { diagnostics, old_syntax }: Findings) -> Outcome {
         if let Some(place) = old_syntax {
             let note = format!(
-                "Terraform 0.11 syntax was read, first at {place}; `hullform fmt --upgrade` rewrites it"
+                "Terraform 0.11 syntax was read, first at {place}; `hullform fmt --upgrade` \
+                 rewrites it"
             );
             self.reporter.diagnostic(&Diagnostic::new(Severity::Note, note));
         }

@@ -8,9 +8,8 @@ use crate::resource::Outcome;
 
 /// Print a saved plan, with no cluster
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  hullform show --json prod.plan | jq '.resource_changes[].address'"
-)]
+#[command(after_help = "Examples:
+  hullform show --json prod.plan | jq '.resource_changes[].address'")]
 pub struct Show {
     /// What `plan --out` wrote
     file: PathBuf,

@@ -39,7 +39,10 @@ impl Access {
             let config = kube::Config::incluster().map_err(|_| {
                 Diagnostic::error("no cluster is configured")
                     .note("there is no provider setting, no KUBECONFIG and no ~/.kube/config")
-                    .hint("pass --kubeconfig FILE, or set `config_path` in the `provider \"kubernetes\"` block")
+                    .hint(
+                        "pass --kubeconfig FILE, or set `config_path` in the `provider \
+                         \"kubernetes\"` block",
+                    )
             })?;
             return Ok(Endpoint { config, context: None, kubeconfig: json!({}) });
         };

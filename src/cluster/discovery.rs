@@ -12,7 +12,7 @@ use itertools::Itertools;
 use tokio::sync::OnceCell;
 
 use super::client::Request;
-use super::verbs::path_segment;
+use super::url::path_segment;
 use super::{ApiError, Cluster};
 use crate::object::{GroupKind, Json, JsonExt};
 

@@ -104,9 +104,12 @@ impl ApiError {
     pub fn while_trying_to(self, doing: impl std::fmt::Display) -> Diagnostic {
         match self {
             Self::Refused(_) => Diagnostic::error(format!("cannot {doing}: {self}")),
-Self::LockLost => Diagnostic::error(self.to_string()).hint("run again once the cluster is reachable and no other run is at work"),
-            Self::Unreachable { .. } => Diagnostic::error(self.to_string())
-                .hint("check that the cluster is running, or choose another with --kubeconfig or --context"),
+            Self::LockLost => Diagnostic::error(self.to_string())
+                .hint("run again once the cluster is reachable and no other run is at work"),
+            Self::Unreachable { .. } => Diagnostic::error(self.to_string()).hint(
+                "check that the cluster is running, or choose another with --kubeconfig or \
+                 --context",
+            ),
             Self::Credentials { .. } => Diagnostic::error(self.to_string())
                 .hint("check the credentials in the provider block or the kubeconfig"),
         }

@@ -29,8 +29,18 @@ impl Cluster {
         name: Option<&str>,
     ) -> Result<bool, ApiError> {
         let (group, resource) = api.map_or(("*", "*"), |api| (&api.kind.group, &api.plural));
-        let attributes = json!({"verb": verb, "group": group, "resource": resource, "namespace": namespace, "name": name});
-        let review = json!({"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview", "spec": {"resourceAttributes": attributes}});
+        let attributes = json!({
+            "verb": verb,
+            "group": group,
+            "resource": resource,
+            "namespace": namespace,
+            "name": name,
+        });
+        let review = json!({
+            "apiVersion": "authorization.k8s.io/v1",
+            "kind": "SelfSubjectAccessReview",
+            "spec": {"resourceAttributes": attributes},
+        });
         let url = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews?dryRun=All".to_owned();
         let answer = self
             .send(&Request::new(Method::POST, url).with_body("application/json", &review))

@@ -1,26 +1,15 @@
-//! The requests that can be made for a kind. Objects are plain JSON, so nothing is dropped.
+//! The requests that can be made for one object. Objects are plain JSON, so nothing is dropped.
 
 use http::Method;
-use kube::core::Status;
-use kube::core::response::{StatusCause, StatusDetails};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use serde_json::json;
 
 use super::client::Request;
-use super::discovery::root_of;
+use super::url::RESERVED;
 use super::{Api, ApiError, Cluster};
 use crate::object::{FIELD_MANAGER, Json, JsonExt};
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-const PAGE_SIZE: usize = 500;
 const LOG_LINES: usize = 8;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Filter<'a> {
-    pub labels: &'a str,
-    pub fields: &'a str,
-    pub limit: Option<usize>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -30,59 +19,12 @@ pub enum Mode {
     UrgentWrite,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Detail {
-    Whole,
-    Metadata,
-}
-
 /// What happens to the dependents of a deleted object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Propagation {
     Background,
     Foreground,
     Orphan,
-}
-
-/// The server decodes a path before it routes it, so escaping alone would not keep a name a name.
-pub(super) fn path_segment(text: &str, field: &str) -> Result<String, ApiError> {
-    if !matches!(text, "" | "." | "..") && !text.contains(['/', '%']) {
-        return Ok(utf8_percent_encode(text, RESERVED).to_string());
-    }
-    let message =
-        format!("Invalid value: {text:?}: may not be empty, '.' or '..', or contain '/' or '%'");
-    let status = Status::failure(&format!("{field}: {message}"), "Invalid").with_code(422);
-    let causes = vec![StatusCause {
-        reason: "FieldValueInvalid".to_owned(),
-        message,
-        field: field.to_owned(),
-    }];
-    let (name, group, kind, uid) = Default::default();
-    let details = StatusDetails { name, group, kind, uid, causes, retry_after_seconds: 0 };
-    Err(ApiError::Refused(status.with_details(details).boxed()))
-}
-
-impl Api {
-    /// With no namespace, the collection spans the cluster.
-    fn collection(&self, namespace: Option<&str>) -> Result<String, ApiError> {
-        let root = root_of(&self.api_version)?;
-        Ok(match namespace.filter(|_| self.namespaced) {
-            Some(namespace) => format!(
-                "{root}/namespaces/{}/{}",
-                path_segment(namespace, "metadata.namespace")?,
-                self.plural
-            ),
-            None => format!("{root}/{}", self.plural),
-        })
-    }
-
-    fn item(&self, namespace: Option<&str>, name: &str) -> Result<String, ApiError> {
-        Ok(format!("{}/{}", self.collection(namespace)?, path_segment(name, "metadata.name")?))
-    }
-
-    fn url_of(&self, object: &Json) -> Result<String, ApiError> {
-        self.item(object.namespace(), object.name().unwrap_or_default())
-    }
 }
 
 impl Cluster {
@@ -114,75 +56,10 @@ impl Cluster {
         let url = Api::pods().item(Some(namespace), pod).ok()?;
         let container = utf8_percent_encode(container, RESERVED);
         let url = format!(
-            "{url}/log?container={container}&previous={is_previous}&tailLines={LOG_LINES}&limitBytes=8192"
+            "{url}/log?container={container}&previous={is_previous}&tailLines={LOG_LINES}&\
+             limitBytes=8192"
         );
         self.text(&Request { accept: "*/*", ..Request::new(Method::GET, url) }).await
-    }
-
-    pub async fn list(
-        &self,
-        api: &Api,
-        namespace: Option<&str>,
-        labels: &str,
-        detail: Detail,
-    ) -> Result<Vec<Json>, ApiError> {
-        self.select(api, namespace, Filter { labels, ..Filter::default() }, detail).await
-    }
-
-    pub async fn select(
-        &self,
-        api: &Api,
-        namespace: Option<&str>,
-        filter: Filter<'_>,
-        detail: Detail,
-    ) -> Result<Vec<Json>, ApiError> {
-        let limit = filter.limit.unwrap_or(usize::MAX);
-        let [labels, fields] =
-            [filter.labels, filter.fields].map(|selector| utf8_percent_encode(selector, RESERVED));
-        let fields = if filter.fields.is_empty() {
-            String::new()
-        } else {
-            format!("&fieldSelector={fields}")
-        };
-        let first_page = format!(
-            "{}?limit={}&labelSelector={labels}{fields}",
-            api.collection(namespace)?,
-            limit.min(PAGE_SIZE)
-        );
-        let mut request = Request::new(Method::GET, first_page.clone());
-        if detail == Detail::Metadata {
-            request.accept =
-                "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
-        }
-        let (mut objects, mut may_start_over) = (vec![], true);
-        loop {
-            let mut page = match self.send(&request).await {
-                // The server has forgotten the moment that the earlier pages were of.
-                Err(error) if error.is_expired() && std::mem::take(&mut may_start_over) => {
-                    (request.url, objects) = (first_page.clone(), vec![]);
-                    continue;
-                }
-                page => page?,
-            };
-            if let Some(Json::Array(items)) = page.get_mut("items") {
-                objects.extend(items.drain(..).filter(Json::is_object));
-            }
-            match page["metadata"]["continue"].text() {
-                "" => break,
-                _ if objects.len() >= limit => break,
-                token => {
-                    request.url =
-                        format!("{first_page}&continue={}", utf8_percent_encode(token, RESERVED))
-                }
-            }
-        }
-        objects.truncate(limit);
-        // The items of a list come without their type.
-        for object in &mut objects {
-            object["apiVersion"] = api.api_version.as_str().into();
-            object["kind"] = api.kind.kind.as_str().into();
-        }
-        Ok(objects)
     }
 
     /// A forced server-side apply.
@@ -245,7 +122,11 @@ impl Cluster {
     }
 
     pub async fn approve(&self, api: &Api, signing_request: &Json) -> Result<Json, ApiError> {
-        let approval = json!({"status": {"conditions": [{"type": "Approved", "status": "True", "reason": "AutoApproved"}]}});
+        let approval = json!({
+            "status": {
+                "conditions": [{"type": "Approved", "status": "True", "reason": "AutoApproved"}],
+            },
+        });
         let url = format!("{}/approval", api.url_of(signing_request)?);
         self.send(
             &Request::new(Method::PATCH, url).with_body("application/merge-patch+json", &approval),

@@ -79,7 +79,10 @@ pub fn blocks(directory: &Path, findings: &mut Findings) -> Result<Blocks, Diagn
         findings.diagnostics.extend(body.attributes.iter().map(|attribute| {
             Diagnostic::error(format!("`{}` stands outside any block", attribute.name.text))
                 .at(&attribute.name.span)
-                .hint("a variable's value belongs in a .tfvars file, and a named value in `locals { }`")
+                .hint(
+                    "a variable's value belongs in a .tfvars file, and a named value in `locals { \
+                     }`",
+                )
         }));
         for block in body.blocks {
             if !is_override(path) {

@@ -12,6 +12,7 @@ mod overrides;
 mod settings;
 mod source;
 mod state;
+mod target;
 mod token;
 
 use std::collections::HashSet;

@@ -70,7 +70,10 @@ fn secret_for(Item { name, kind, .. }: &Item) -> Option<(String, Diagnostic)> {
     );
     let warning = Diagnostic::warning("Kubernetes no longer gives a ServiceAccount a token Secret")
         .at(read_at)
-        .hint("a pod gets its account's token with no Secret; for anything else, write that Secret's block yourself");
+        .hint(
+            "a pod gets its account's token with no Secret; for anything else, write that \
+             Secret's block yourself",
+        );
     Some((text, warning))
 }
 

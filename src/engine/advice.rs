@@ -59,7 +59,8 @@ impl Survey<'_> {
             }
             Prerequisite::Kind { kind, .. } if !self.may_define(declared, kind) => (
                 "apiVersion",
-                "check its spelling; else add its CustomResourceDefinition, or `depends_on` the controller that installs it",
+                "check its spelling; else add its CustomResourceDefinition, or `depends_on` the \
+                 controller that installs it",
             ),
             _ => return None,
         };
@@ -150,10 +151,20 @@ impl Survey<'_> {
             let is_typed = source.block.type_name.text != "kubernetes_manifest";
             let local = source.address.local();
             let data = if is_typed { "data" } else { "manifest.data" };
-            Diagnostic::warning(format!("the pods of {} will keep the old values of {}", workload.address, source.address))
-.label(&workload.block.header, "its pod template does not change, so its pods do not restart")
-.label(&source.block.header, "they read this as their environment")
-.hint(format!("to roll them, add to the template's metadata:\nannotations = {{ \"checksum/{}\" = sha256(jsonencode({local}.{data})) }}", source.change.body.name().unwrap_or_default()))
+            Diagnostic::warning(format!(
+                "the pods of {} will keep the old values of {}",
+                workload.address, source.address
+            ))
+            .label(
+                &workload.block.header,
+                "its pod template does not change, so its pods do not restart",
+            )
+            .label(&source.block.header, "they read this as their environment")
+            .hint(format!(
+                "to roll them, add to the template's metadata:\nannotations = {{ \"checksum/{}\" \
+                 = sha256(jsonencode({local}.{data})) }}",
+                source.change.body.name().unwrap_or_default()
+            ))
         };
         changed.map(warning).collect()
     }
@@ -180,7 +191,8 @@ impl Survey<'_> {
         .label(&span, "every apply scales it back to this")
         .label(&autoscaler.block.header, "this scales it");
         Some(warning.hint(format!(
-            "remove `replicas`, which keeps the live count, or add `ignore_changes = [{attribute}]`"
+            "remove `replicas`, which keeps the live count, or add `ignore_changes = \
+             [{attribute}]`"
         )))
     }
 }

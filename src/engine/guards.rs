@@ -36,8 +36,14 @@ fn destroys_in(plan: &Plan, site: &Site) -> bool {
 fn name_the_stack(error: Diagnostic, options: &Options) -> Diagnostic {
     let name = options.stack.without_workspace();
     error
-        .note("the stack's name is only that of the directory, which another configuration can have too")
-        .hint(format!("if this is that same stack, say so with --stack {name}; otherwise give it its own name with --stack"))
+        .note(
+            "the stack's name is only that of the directory, which another configuration can have \
+             too",
+        )
+        .hint(format!(
+            "if this is that same stack, say so with --stack {name}; otherwise give it its own \
+             name with --stack"
+        ))
 }
 
 /// A defaulted name is not trusted to delete.
@@ -81,8 +87,10 @@ fn lost_record(plan: &Plan, site: &Site, options: &Options) -> Option<Diagnostic
     let is_needed =
         plan.goal == Goal::Destroy && !site.stack.members().is_empty() || destroys_in(plan, site);
     (site.stack.was_lost && options.is_unattended && is_needed).then(|| {
-        Diagnostic::error("refusing to delete unasked from a stack whose record is lost")
-            .hint("run without --auto-approve and confirm the plan, or first apply a configuration that replaces nothing")
+        Diagnostic::error("refusing to delete unasked from a stack whose record is lost").hint(
+            "run without --auto-approve and confirm the plan, or first apply a configuration that \
+             replaces nothing",
+        )
     })
 }
 
@@ -109,8 +117,10 @@ fn protected(plan: &Plan) -> Vec<Diagnostic> {
 }
 
 pub fn protection(subject: &str) -> Diagnostic {
-    Diagnostic::error(format!("refusing to delete {subject}: it has `prevent_destroy`"))
-        .hint("if it is meant to go, set `prevent_destroy = false`; if its block is gone, name it in a `removed` block")
+    Diagnostic::error(format!("refusing to delete {subject}: it has `prevent_destroy`")).hint(
+        "if it is meant to go, set `prevent_destroy = false`; if its block is gone, name it in a \
+         `removed` block",
+    )
 }
 
 fn renamed_data(plan: &Plan, options: &Options) -> Vec<Diagnostic> {
@@ -142,7 +152,10 @@ fn unasked_adoptions(plan: &Plan, options: &Options) -> Option<Diagnostic> {
         more => format!("{first} and {more} more exist"),
     };
     let error = Diagnostic::error(format!("{subject} outside this stack"));
-    Some(error.hint("to take over what the plan shows as \"adopt\", pass --adopt beside --auto-approve, or add `import` blocks"))
+    Some(error.hint(
+        "to take over what the plan shows as \"adopt\", pass --adopt beside --auto-approve, or \
+         add `import` blocks",
+    ))
 }
 
 /// What Terraform generated is only in its state. A new value in its place could lock a database out.
@@ -175,9 +188,16 @@ fn rotations(plan: &Plan, draft: &Draft, options: &Options) -> Vec<Diagnostic> {
             "taking over {} would overwrite a live value with a newly generated one",
             victim.change.identity.as_ref()?
         ));
-        Some(error.label(&victim.block.header, "this exists").label(&source.block.header, "this would be made anew")
-.hint("to keep the value, pass Terraform's state: `terraform state pull > old.tfstate`, then --from-state old.tfstate")
-.hint(format!("to rotate it, pass --replace '{}'", source.address)))
+        Some(
+            error
+                .label(&victim.block.header, "this exists")
+                .label(&source.block.header, "this would be made anew")
+                .hint(
+                    "to keep the value, pass Terraform's state: `terraform state pull > \
+                     old.tfstate`, then --from-state old.tfstate",
+                )
+                .hint(format!("to rotate it, pass --replace '{}'", source.address)),
+        )
     };
     plan.declared
         .iter()

@@ -10,6 +10,7 @@ mod draft;
 mod drive;
 mod event;
 mod guards;
+mod instance;
 mod members;
 mod memo;
 mod order;
@@ -96,8 +97,10 @@ impl<'c> Run<'c> {
     ) -> Outcome {
         let mut interruption = std::pin::pin!(interruption);
         let plan = tokio::select! {
-        plan = self.prepare(goal, approve) => plan?,
-        () = &mut interruption => return Err(Diagnostic::error("interrupted; nothing was changed").into()),
+            plan = self.prepare(goal, approve) => plan?,
+            () = &mut interruption => {
+                return Err(Diagnostic::error("interrupted; nothing was changed").into());
+            }
         };
         apply::apply(&mut self.draft, &self.sites, &plan, interruption).await
     }

@@ -107,7 +107,12 @@ fn farewell(
                 "the destroy provisioner of {address} would run text that is stored in the cluster"
             ))
             .at(&command.header);
-            return Err(error.hint("pass that value through `environment`, and read it in the command as a quoted variable").into());
+            return Err(error
+                .hint(
+                    "pass that value through `environment`, and read it in the command as a \
+                     quoted variable",
+                )
+                .into());
         }
     }
     Ok(commands)
@@ -119,9 +124,12 @@ fn named(identity: &Identity) -> Value {
         .as_ref()
         .filter(|_| identity.is_object())
         .map_or(name.clone(), |namespace| format!("{namespace}/{name}"));
-    Value::from_json(
-        &serde_json::json!({"id": id, "name": name, "namespace": namespace, "metadata": [{"name": name, "namespace": namespace}]}),
-    )
+    Value::from_json(&serde_json::json!({
+        "id": id,
+        "name": name,
+        "namespace": namespace,
+        "metadata": [{"name": name, "namespace": namespace}],
+    }))
 }
 
 fn map_texts(value: &Value, change: &dyn Fn(&Value) -> Value) -> Value {

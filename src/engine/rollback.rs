@@ -3,7 +3,8 @@
 use futures::future::join_all;
 
 use super::Event;
-use super::apply::{Applier, UnderWay};
+use super::apply::Applier;
+use super::instance::UnderWay;
 use crate::config::Stage;
 use crate::diagnostic::Diagnostics;
 use crate::plan::Action;

@@ -50,6 +50,9 @@ fn empty_selector(budget: &Node) -> Option<Diagnostic> {
     let selector = budget.find(&["spec", "selector"]).filter(|node| node.is_empty_collection())?;
     let warning = Diagnostic::warning("an empty selector now matches every pod in the namespace")
         .label(selector.span()?, "it matched none in policy/v1beta1, which is gone")
-        .hint("name the pods in `match_labels`, or use `kubernetes_pod_disruption_budget_v1` if you mean all");
+        .hint(
+            "name the pods in `match_labels`, or use `kubernetes_pod_disruption_budget_v1` if you \
+             mean all",
+        );
     Some(warning)
 }

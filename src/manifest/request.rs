@@ -125,7 +125,10 @@ fn upgrade_signing_request(object: &mut Node, found: &mut Diagnostics) {
     if let (None, Some(span)) = (spec.get("signerName"), spec.span()) {
         let error = Diagnostic::error("missing required attribute `signer_name`")
             .note("certificates.k8s.io/v1beta1 had a default signer, and is gone")
-            .hint("for a client certificate, write `signer_name = \"kubernetes.io/kube-apiserver-client\"`");
+            .hint(
+                "for a client certificate, write `signer_name = \
+                 \"kubernetes.io/kube-apiserver-client\"`",
+            );
         found.push(error.at(span));
     }
     let usages = ["digital signature", "key encipherment"].map(Node::of);

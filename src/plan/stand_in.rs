@@ -4,7 +4,10 @@ use crate::object::{Json, Path, Segment};
 
 /// Whether the field is free text, on which the validity of no other field can depend.
 pub fn is_inert(path: &Path) -> bool {
-    let is = |segment: &Segment, names: &[&str]| matches!(segment, Segment::Key(key) if names.contains(&key.as_str()));
+    let is = |segment: &Segment, names: &[&str]| match segment {
+        Segment::Key(key) => names.contains(&key.as_str()),
+        Segment::Index(_) => false,
+    };
     match &path[..] {
         [.., list, Segment::Index(_), field] if is(list, &["env"]) => is(field, &["value"]),
         [.., list, Segment::Index(_)] => is(list, &["args", "command"]),

@@ -20,7 +20,11 @@ fn waiting(progress: &str) -> Verdict {
 #[test]
 fn a_deployment_is_ready_when_only_new_pods_are_left() {
     let verdict = |replicas: i64, updated: i64, available: i64| {
-        let status = json!({"replicas": replicas, "updatedReplicas": updated, "availableReplicas": available});
+        let status = json!({
+            "replicas": replicas,
+            "updatedReplicas": updated,
+            "availableReplicas": available,
+        });
         judge("Deployment", json!({"replicas": 3}), status)
     };
     assert_eq!(verdict(4, 1, 3), waiting("1/3 updated"));
@@ -31,7 +35,12 @@ fn a_deployment_is_ready_when_only_new_pods_are_left() {
 
 #[test]
 fn the_last_rollout_does_not_count_for_this_one() {
-    let status = json!({"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "availableReplicas": 1});
+    let status = json!({
+        "observedGeneration": 1,
+        "replicas": 1,
+        "updatedReplicas": 1,
+        "availableReplicas": 1,
+    });
     assert_eq!(judge("Deployment", json!({}), status), unobserved());
 }
 
@@ -57,13 +66,17 @@ fn a_partition_holds_pods_back() {
 #[test]
 fn a_started_job_is_not_a_finished_one() {
     assert_eq!(judge("Job", json!({}), json!({"active": 1})), waiting("0/1 complete"));
-    let failed = json!({"conditions": [{"type": "Failed", "status": "True", "reason": "BackoffLimitExceeded"}]});
+    let failed = json!({
+        "conditions": [{"type": "Failed", "status": "True", "reason": "BackoffLimitExceeded"}],
+    });
     assert_eq!(judge("Job", json!({}), failed), Verdict::Failed("BackoffLimitExceeded".to_owned()));
 }
 
 #[test]
 fn no_status_is_not_a_verdict() {
     assert_eq!(by_conditions(&json!({"status": {}})), None);
-    let not_ready = json!({"status": {"conditions": [{"type": "Ready", "status": "False", "reason": "Issuing"}]}});
+    let not_ready = json!({
+        "status": {"conditions": [{"type": "Ready", "status": "False", "reason": "Issuing"}]},
+    });
     assert_eq!(by_conditions(&not_ready), Some(waiting("Ready is False (Issuing)")));
 }

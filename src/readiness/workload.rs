@@ -25,7 +25,8 @@ fn progress(steps: &[(i64, i64, &str)], surplus: i64) -> Verdict {
 fn on_delete(verdict: Verdict, outdated: i64) -> Verdict {
     match verdict {
         Verdict::Ready if outdated > 0 => Verdict::ReadyBut(format!(
-            "its update strategy is OnDelete, so {outdated} of its pods keep the old template until they are deleted"
+            "its update strategy is OnDelete, so {outdated} of its pods keep the old template \
+             until they are deleted"
         )),
         verdict => verdict,
     }

@@ -1,13 +1,11 @@
-//! Plans, events and diagnostics for programs, in shapes that follow Terraform's.
+//! Plans and diagnostics for programs, in shapes that follow Terraform's.
 
 use serde_json::json;
 
 use super::view::{Entry, View};
-use super::words::{self, discreet};
-use crate::cluster::Notice;
+use super::words::discreet;
 use crate::config::Address;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::engine::{Event, Goal, Summary};
 use crate::manifest::as_state;
 use crate::object::Json;
 use crate::plan::{Action, UNKNOWN};
@@ -62,7 +60,7 @@ fn change(action: Action, before: &Json, after: &Json) -> Json {
     })
 }
 
-fn resource_change(entry: &Entry) -> Json {
+pub fn resource_change(entry: &Entry) -> Json {
     let address: Address =
         entry.address.as_ref().and_then(|text| text.parse().ok()).unwrap_or_default();
     let (module, block, index) = address.split();
@@ -85,11 +83,23 @@ fn resource_change(entry: &Entry) -> Json {
         Some(object) => as_state(ty, object).unwrap_or_else(|| object.clone()),
         None => Json::Null,
     };
+    let provider = ty.split('_').next().unwrap_or_default();
     let mut all = json!({
-        "address": entry.address, "mode": if mode.is_empty() { "managed" } else { mode }, "type": ty, "name": name,
-        "provider_name": format!("registry.terraform.io/hashicorp/{}", ty.split('_').next().unwrap_or_default()),
+        "address": entry.address,
+        "mode": if mode.is_empty() { "managed" } else { mode },
+        "type": ty,
+        "name": name,
+        "provider_name": format!("registry.terraform.io/hashicorp/{provider}"),
         "change": change(entry.action, &state(&before), &state(&after)),
-        "hullform": {"action": entry.action, "subject": entry.subject, "may_destroy": entry.may_destroy, "forced_by": entry.forced_by, "notes": entry.notes, "before": before, "after": after},
+        "hullform": {
+            "action": entry.action,
+            "subject": entry.subject,
+            "may_destroy": entry.may_destroy,
+            "forced_by": entry.forced_by,
+            "notes": entry.notes,
+            "before": before,
+            "after": after,
+        },
     });
     if entry.action == Action::Adopt {
         all["change"]["importing"] = json!({});
@@ -106,14 +116,21 @@ fn resource_change(entry: &Entry) -> Json {
 }
 
 pub fn plan(view: &View) -> Json {
+    let outputs =
+        view.outputs.iter().map(|it| (&it.name, change(it.action, &it.before, &it.after)));
     json!({
         "format_version": "1.2",
         "terraform_version": TERRAFORM_VERSION,
         "applyable": view.tally.is_some(),
         "errored": false,
         "resource_changes": view.entries.iter().map(resource_change).collect::<Json>(),
-        "output_changes": view.outputs.iter().map(|it| (&it.name, change(it.action, &it.before, &it.after))).collect::<Json>(),
-        "hullform": {"version": env!("CARGO_PKG_VERSION"), "stack": view.stack, "namespace": view.home, "clusters": view.clusters.iter().map(|(server, _)| server).collect::<Vec<_>>()},
+        "output_changes": outputs.collect::<Json>(),
+        "hullform": {
+            "version": env!("CARGO_PKG_VERSION"),
+            "stack": view.stack,
+            "namespace": view.home,
+            "clusters": view.clusters.iter().map(|(server, _)| server).collect::<Vec<_>>(),
+        },
     })
 }
 
@@ -126,98 +143,37 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Json {
         .map(discreet)
         .collect();
     let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
-    let mut all = json!({"severity": severity, "summary": discreet(&diagnostic.message), "detail": detail.join("\n")});
+    let mut all = json!({
+        "severity": severity,
+        "summary": discreet(&diagnostic.message),
+        "detail": detail.join("\n"),
+    });
     if let Some(label) = diagnostic.labels.first() {
         let source = label.span.source();
         let place = |byte: usize| {
             let lines: Vec<_> = source.text[..byte].split('\n').collect();
-            json!({"line": lines.len(), "column": lines.last().map_or(0, |line| line.chars().count()) + 1, "byte": byte})
+            json!({
+                "line": lines.len(),
+                "column": lines.last().map_or(0, |line| line.chars().count()) + 1,
+                "byte": byte,
+            })
         };
-        all["range"] = json!({"filename": source.name, "start": place(label.span.range().start), "end": place(label.span.range().end)});
+        all["range"] = json!({
+            "filename": source.name,
+            "start": place(label.span.range().start),
+            "end": place(label.span.range().end),
+        });
     }
     all
 }
 
 pub fn validation(diagnostics: &[Diagnostic]) -> Json {
     let errors = diagnostics.iter().filter(|it| it.is_error()).count();
-    json!({"format_version": "1.0", "valid": errors == 0, "error_count": errors, "warning_count": diagnostics.len() - errors, "diagnostics": diagnostics.iter().map(diagnostic).collect::<Json>()})
-}
-
-pub fn line(ty: &str, message: &str, mut fields: Json) -> Json {
-    let level = fields["diagnostic"]["severity"]
-        .as_str()
-        .map_or("info", |severity| if severity == "error" { "error" } else { "warn" });
-    (fields["@level"], fields["@message"], fields["@timestamp"], fields["type"]) =
-        (level.into(), discreet(message).into(), json!(jiff::Timestamp::now()), ty.into());
-    fields
-}
-
-fn counts(count: impl Fn(Action) -> usize, operation: &str) -> Json {
-    let replaced = count(Action::Replace);
-    json!({"changes": {"add": count(Action::Create) + replaced, "change": count(Action::Update), "remove": count(Action::Delete) + replaced, "import": count(Action::Adopt), "operation": operation}})
-}
-
-pub fn planned(view: &View) -> Vec<Json> {
-    let entry = |entry: &Entry| {
-        line(
-            "planned_change",
-            &format!("{}: {}", entry.name(), entry.verb),
-            json!({"change": {"resource": {"addr": entry.address}, "action": entry.action}, "resource_change": resource_change(entry)}),
-        )
-    };
-    let counts =
-        counts(|action| view.entries.iter().filter(|entry| entry.action == action).count(), "plan");
-    view.entries
-        .iter()
-        .map(entry)
-        .chain([line("change_summary", view.tally.as_deref().unwrap_or(view.calm()), counts)])
-        .collect()
-}
-
-fn ended(summary: &Summary) -> Vec<Json> {
-    let operation = if summary.goal == Goal::Destroy { "destroy" } else { "apply" };
-    let mut fields = counts(|action| summary.done.get(&action).copied().unwrap_or(0), operation);
-    let skipped: Vec<_> = summary.skipped.iter().map(|(subject, _)| subject).collect();
-    fields["hullform"] = json!({"success": summary.is_success, "failed": summary.failed, "skipped": skipped, "unfinished": summary.unfinished, "rolled_back": summary.rolled_back});
-    let outputs = summary.outputs.iter().map(|(name, output)| {
-        (name, if output.sensitive { json!({"sensitive": true}) } else { json!(output) })
-    });
-    vec![
-        line("change_summary", &format!("The {operation} has ended"), fields),
-        line("outputs", "Outputs", json!({"outputs": outputs.collect::<Json>()})),
-    ]
-}
-
-/// Plans and diagnostics take another way, since they are told in other formats too.
-pub fn event(event: &Event) -> Vec<Json> {
-    let hook = |ty, subject: &str, text: &str, action: Option<&Action>| {
-        line(
-            ty,
-            &format!("{subject}: {text}"),
-            json!({"hook": {"resource": {"addr": subject}, "action": action, "detail": discreet(text)}}),
-        )
-    };
-    vec![match event {
-        Event::Began { subject, action, identity } => hook(
-            "apply_start",
-            subject,
-            &format!("{} {identity}", words::of(*action).doing),
-            Some(action),
-        ),
-        Event::Waiting { subject, obstacle } => hook("apply_progress", subject, obstacle, None),
-        Event::Output { subject, line } => hook("provision_progress", subject, line, None),
-        Event::Finished { subject, action } if *action != Action::Keep => {
-            hook("apply_complete", subject, words::of(*action).done, Some(action))
-        }
-        Event::Failed { subject } => hook("apply_errored", subject, "failed", None),
-        Event::RollingBack { subject } => hook("rollback_start", subject, "rolling back", None),
-        Event::WaitingForLock { holder } => line(
-            "lock_wait",
-            &format!("Waiting for the lock, which {holder} holds"),
-            json!({"holder": holder}),
-        ),
-        Event::Wire(Notice::Retrying { cause, .. }) => line("retry", cause, json!({})),
-        Event::Ended(summary) => return ended(summary),
-        _ => return vec![],
-    }]
+    json!({
+        "format_version": "1.0",
+        "valid": errors == 0,
+        "error_count": errors,
+        "warning_count": diagnostics.len() - errors,
+        "diagnostics": diagnostics.iter().map(diagnostic).collect::<Json>(),
+    })
 }

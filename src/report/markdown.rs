@@ -52,7 +52,8 @@ pub fn render(view: &View) -> String {
     }
     if is_cut {
         text += &format!(
-            "\nCut to fit a comment: {} of {} changes are named. The pipeline's log has them all.\n",
+            "\nCut to fit a comment: {} of {} changes are named. The pipeline's log has them \
+             all.\n",
             titles.len(),
             entries.len()
         );

@@ -6,6 +6,7 @@ mod diagnostic;
 mod diff;
 mod graph;
 mod json;
+mod json_lines;
 mod markdown;
 mod objects;
 mod outputs;
@@ -106,7 +107,7 @@ impl Reporter {
         match self.format {
             _ if !locked(&self.said).insert(diagnostic.clone()) => {}
             Format::Text | Format::Markdown => self.remark(&diagnostic::render(diagnostic)),
-            Format::Events => self.emit([json::line(
+            Format::Events => self.emit([json_lines::line(
                 "diagnostic",
                 &diagnostic.message,
                 json!({"diagnostic": json::diagnostic(diagnostic)}),
@@ -125,7 +126,7 @@ impl Reporter {
     pub fn plan(&self, view: &View) {
         match self.format {
             Format::Markdown => self.result(&markdown::render(view)),
-            Format::Events => self.emit(json::planned(view)),
+            Format::Events => self.emit(json_lines::planned(view)),
             Format::Text | Format::Validation => self.result(&plan::render(view)),
         }
     }
@@ -180,7 +181,7 @@ impl Reporter {
             }
             _ if self.format == Format::Events => {
                 if self.is_news(&event) {
-                    self.emit(json::event(&event));
+                    self.emit(json_lines::event(&event));
                 }
             }
             Event::Wire(Notice::Retrying { request, cause }) => {

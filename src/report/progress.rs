@@ -18,8 +18,8 @@ const TICK: Duration = Duration::from_millis(100);
 /// An obstacle that passes sooner is not worth a line in a log.
 const WORTH_A_LINE: Duration = Duration::from_secs(1);
 const HEARTBEAT: Duration = Duration::from_secs(30);
-const MOST_LIVE_LINES: usize = 10;
-const SHORTEST_SUBJECT: usize = 20;
+const MOST_LIVE_LINES: usize = 12;
+const MOST_STATE_LINES: usize = 3;
 /// With more changes than this, a terminal gets a count and not a line for each.
 const MOST_TOLD_SINGLY: usize = 40;
 
@@ -158,9 +158,9 @@ impl Progress {
             let tally = (!under_way.is_empty() && planned > 1).then(|| {
                 format!("{} of {planned} done, {} under way", done.min(planned), under_way.len())
             });
-            // A line that wraps would make the display jump.
             let lines = oldest
-                .map(|(subject, activity)| shortened(&line(subject, activity), columns))
+                .flat_map(|(subject, activity)| fitted(&line(subject, activity), columns))
+                .take(shown)
                 .chain(tally)
                 .join("\n");
             if lines != self.display.message() {
@@ -170,25 +170,34 @@ impl Progress {
     }
 }
 
-/// Gives up the start of the address first, since the obstacle is what matters.
-fn shortened(line: &str, columns: usize) -> String {
-    let Some(excess) = (line.chars().count() + 2).checked_sub(columns).filter(|excess| *excess > 1)
-    else {
-        return line.to_owned();
+/// A line that the terminal wraps would make the display jump, so a long one is broken here,
+/// after its address. The address gives up its start, and the obstacle its end.
+fn fitted(line: &str, columns: usize) -> Vec<String> {
+    let (subject, state) = match line.split_once(": ") {
+        Some(parts) if line.chars().count() >= columns => parts,
+        _ => return vec![line.to_owned()],
     };
-    let spare = line
-        .split(": ")
-        .next()
-        .map_or(0, |subject| subject.chars().count().saturating_sub(SHORTEST_SUBJECT))
-        .min(excess);
-    let rest = if spare > 0 {
-        format!("…{}", line.chars().skip(spare).collect::<String>())
-    } else {
-        line.to_owned()
+    let width = columns.saturating_sub(3).max(1);
+    let subject = match subject.chars().count().saturating_sub(width) {
+        0 => format!("{subject}:"),
+        excess => format!("…{}:", subject.chars().skip(excess).join("")),
     };
-    if spare == excess {
-        rest
-    } else {
-        rest.chars().take(columns.saturating_sub(2)).chain(['…']).collect()
+    let rows = state.chars().chunks(width);
+    let rows = rows.into_iter().take(MOST_STATE_LINES).map(|mut row| format!("  {}", row.join("")));
+    [subject].into_iter().chain(rows).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fitted;
+
+    #[test]
+    fn a_narrow_terminal_still_shows_the_obstacle() {
+        let line = "module.shop.kubernetes_pod_v1.web: cannot pull the image (2s)";
+        assert_eq!(fitted(line, 80), [line]);
+        assert_eq!(
+            fitted(line, 24),
+            ["…kubernetes_pod_v1.web:", "  cannot pull the image", "   (2s)"]
+        );
     }
 }

@@ -150,10 +150,9 @@ fn notes(change: &Change) -> Vec<String> {
         Unchecked::UnknownCluster => {
             "checked during the apply, when its provider's settings are known".to_owned()
         }
-        Unchecked::UnknownInstances => {
-            "its `count` or `for_each` is known after apply; each instance will look like this"
-                .to_owned()
-        }
+        Unchecked::UnknownInstances => "its `count` or `for_each` is known after apply; each \
+                                        instance will look like this"
+            .to_owned(),
         Unchecked::Forbidden(_) => {
             "approximate: you may not write it, so the server did not check this".to_owned()
         }

@@ -232,7 +232,13 @@ fn foreign_blocks(blocks: &[&ResourceBlock]) -> Option<Diagnostic> {
     let error = blocks.iter().fold(error, |error, block| error.at(&block.header));
     (!blocks.is_empty()).then(|| {
         error
-            .hint("keep these blocks in a Terraform configuration of their own, and export what is needed as outputs")
-            .hint("declare a `variable` here for each, and pass it in: --var \"NAME=$(terraform output -raw NAME)\"")
+            .hint(
+                "keep these blocks in a Terraform configuration of their own, and export what is \
+                 needed as outputs",
+            )
+            .hint(
+                "declare a `variable` here for each, and pass it in: --var \"NAME=$(terraform \
+                 output -raw NAME)\"",
+            )
     })
 }

@@ -135,7 +135,10 @@ pub(super) fn check_size(what: &str, bytes: usize) -> Result<(), Diagnostic> {
             "the stack's {what} would take {} KiB, and Kubernetes stores at most 1 MiB",
             bytes >> 10
         ));
-        return Err(error.hint("split the configuration into several stacks, or keep less in outputs and generated values"));
+        return Err(error.hint(
+            "split the configuration into several stacks, or keep less in outputs and generated \
+             values",
+        ));
     }
     Ok(())
 }
@@ -145,7 +148,11 @@ pub(super) fn store_object(api: &Api, name: &StackName) -> Json {
     json!({
         "apiVersion": api.api_version,
         "kind": api.kind.kind,
-        "metadata": {"name": name.object_name(), "namespace": name.home, "labels": {STORE_LABEL: name.id()}},
+        "metadata": {
+            "name": name.object_name(),
+            "namespace": name.home,
+            "labels": {STORE_LABEL: name.id()},
+        },
     })
 }
 

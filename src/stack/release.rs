@@ -42,7 +42,12 @@ fn stand_in(history: &[Json]) -> Option<Json> {
         .iter()
         .filter(|secret| secret.label(RELEASE_LABEL).is_some_and(|id| !id.is_empty()));
     let owner = marked.max_by_key(|secret| number(secret)).and_then(|it| it.label(RELEASE_LABEL));
-    let metadata = json!({"name": newest.label("name")?, "namespace": newest.namespace(), "uid": newest.uid(), "labels": {RELEASE_LABEL: owner}});
+    let metadata = json!({
+        "name": newest.label("name")?,
+        "namespace": newest.namespace(),
+        "uid": newest.uid(),
+        "labels": {RELEASE_LABEL: owner},
+    });
     Some(json!({"apiVersion": "helm.sh/v3", "kind": "Release", "metadata": metadata}))
 }
 
@@ -114,7 +119,10 @@ impl Revision {
         packing
             .map_err(|error| Diagnostic::error(format!("cannot encode Helm's record: {error}")))?;
         let data = BASE64_STANDARD.encode(BASE64_STANDARD.encode(packed));
-        let metadata = json!({"labels": {"status": "failed"}, "resourceVersion": self.secret.resource_version()});
+        let metadata = json!({
+            "labels": {"status": "failed"},
+            "resourceVersion": self.secret.resource_version(),
+        });
         self.patch(cluster, json!({"metadata": metadata, "data": {"release": data}})).await
     }
 

@@ -169,7 +169,11 @@ impl Writer {
 impl Stack {
     /// The lock and the record need their namespace, so a stack that holds it makes it first, bare.
     pub async fn create_home(&self) -> Result<(), Diagnostic> {
-        let metadata = json!({"name": self.name.home, "resourceVersion": "1", "labels": {PART_OF_LABEL: self.name.id()}});
+        let metadata = json!({
+            "name": self.name.home,
+            "resourceVersion": "1",
+            "labels": {PART_OF_LABEL: self.name.id()},
+        });
         let body = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata});
         match self.cluster.apply(&Api::namespaces(), &body, FIELD_MANAGER, Mode::Write).await {
             Err(error) if !error.is_conflict() => {

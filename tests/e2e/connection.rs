@@ -52,7 +52,11 @@ fn a_block_can_hold_the_address_and_the_credentials() {
         .failure()
         .mentions("does not accept the credentials");
 
-    let credential = serde_json::json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": admin.token}});
+    let credential = serde_json::json!({
+        "apiVersion": "client.authentication.k8s.io/v1",
+        "kind": "ExecCredential",
+        "status": {"token": admin.token},
+    });
     project.write("credential.json", &credential.to_string());
     let exec = r#"exec {
       api_version = "client.authentication.k8s.io/v1"

@@ -248,3 +248,14 @@ fn bad_input_fails_in_the_plan() {
     assert_snapshot!(messages.join("\n\n"));
     assert!(project.live("configmap", "a").is_null());
 }
+
+#[test]
+fn no_argument_becomes_an_option_of_helm() {
+    let project = project();
+    project.converge(&[&release("description = \"--dry-run\"")]);
+    let history = project.helm("history web --output=json").json();
+    assert_eq!(history[0]["description"], "--dry-run");
+    // As an option, it would make `helm` print its help and succeed.
+    project.configure(&[&release("").replace("./shop", "--help")]);
+    project.plan().failure().mentions("--help").lacks("Usage:");
+}

@@ -15,7 +15,12 @@ fn manifest(object: serde_json::Value, more: &str) -> String {
 
 fn settings(data: serde_json::Value, more: &str) -> String {
     manifest(
-        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a", "namespace": "elsewhere"}, "data": data}),
+        json!({
+            "apiVersion": "v1",
+            "kind": "ConfigMap",
+            "metadata": {"name": "a", "namespace": "elsewhere"},
+            "data": data,
+        }),
         more,
     )
 }
@@ -73,7 +78,11 @@ fn fields_are_ignored_or_hidden_and_the_object_is_replaced_or_kept() {
 #[test]
 fn it_waits_for_a_field() {
     let project = Project::with_namespace();
-    let widget = json!({"apiVersion": "TEST_NAME.example.com/v1", "kind": "Widget", "metadata": {"name": "a"}});
+    let widget = json!({
+        "apiVersion": "TEST_NAME.example.com/v1",
+        "kind": "Widget",
+        "metadata": {"name": "a"},
+    });
     let wait = "wait_for {\n field {\n key = \"status.parts.[0]\"\n value = \"a.c\"\n}\n}";
     project.configure(&[
         &definition(json!(null), true),

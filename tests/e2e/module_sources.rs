@@ -88,6 +88,18 @@ fn every_form_of_git_source_goes_through_the_users_git() {
 }
 
 #[test]
+fn no_part_of_a_source_becomes_an_option_of_git() {
+    let project = Project::offline();
+    let (repository, mark) = (release(&project, "v1"), project.home().join("mark"));
+    let option = format!("--upload-pack=touch {}", mark.display());
+    for source in [format!("git::file://{repository}?ref={option}"), format!("git::{option}")] {
+        call(&project, &source, "");
+        version(&project).failure().mentions("main.tf:2").lacks("git failed");
+        assert!(!mark.exists(), "{source}");
+    }
+}
+
+#[test]
 fn a_commit_is_reused_until_an_upgrade() {
     let project = Project::offline();
     call(&project, &format!("git::file://{}?ref=main", release(&project, "v1")), "");

@@ -62,7 +62,9 @@ fn a_custom_resource_is_ready_by_its_conditions_and_not_for_lack_of_a_status() {
     };
     let report = |kind, status, reason| {
         let generation = project.live(WIDGETS, "blue")["metadata"]["generation"].take();
-        project.report(WIDGETS, "blue", json!({"conditions": [{"type": kind, "status": status, "reason": reason, "observedGeneration": generation}]}));
+        project.report(WIDGETS, "blue", json!({
+            "conditions": [{"type": kind, "status": status, "reason": reason, "observedGeneration": generation}],
+        }));
     };
     configure("{ size = 1 }");
     let first = apply("10m");
@@ -92,7 +94,12 @@ pub fn registration(webhook: &Webhook) -> serde_json::Value {
         "clientConfig": {"url": webhook.url, "caBundle": BASE64_STANDARD.encode(&webhook.ca_pem)},
         "rules": [{"apiGroups": ["TEST_NAME.example.com"], "apiVersions": ["v1"], "operations": ["CREATE", "UPDATE"], "resources": ["widgets"]}],
     });
-    json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration", "metadata": {"name": "TEST_NAME"}, "webhooks": [hook]})
+    json!({
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": "ValidatingWebhookConfiguration",
+        "metadata": {"name": "TEST_NAME"},
+        "webhooks": [hook],
+    })
 }
 
 #[test]
@@ -145,8 +152,22 @@ fn a_webhook_and_an_api_service_come_after_their_backends_pods() {
         format!("resource \"kubernetes_manifest\" \"{name}\" {{ manifest = {object} }}")
     };
     project.configure(&[
-        &block("hook", json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": "MutatingWebhookConfiguration", "webhooks": [{"clientConfig": {"service": backend}}]})),
-        &block("api", json!({"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "spec": {"service": backend}})),
+        &block(
+            "hook",
+            json!({
+                "apiVersion": "admissionregistration.k8s.io/v1",
+                "kind": "MutatingWebhookConfiguration",
+                "webhooks": [{"clientConfig": {"service": backend}}],
+            }),
+        ),
+        &block(
+            "api",
+            json!({
+                "apiVersion": "apiregistration.k8s.io/v1",
+                "kind": "APIService",
+                "spec": {"service": backend},
+            }),
+        ),
         &service("web", "selector = { app = \"web\" }"),
         &deployment("web", "nginx"),
     ]);

@@ -70,7 +70,11 @@ fn anothers_field_needs_force_and_our_own_is_taken_back() {
 #[test]
 fn terraforms_patch_is_taken_over_so_that_removing_it_works() {
     let project = with_shared();
-    let applied = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "shared", "labels": {"a": "1"}}});
+    let applied = json!({
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": "shared", "labels": {"a": "1"}},
+    });
     project.send("apply --server-side --field-manager=Terraform", &applied.to_string());
     project
         .converge(&[&patch("labels", "a", "labels = { a = 1 }")])
@@ -150,7 +154,12 @@ fn changing_the_variables_of_an_env_patch_rolls_the_pods_once() {
 fn taints_join_those_that_a_node_has() {
     let project = Project::with_namespace();
     // Nothing is scheduled to a Node that reports no room.
-    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": project.name()}, "spec": {"taints": [{"key": "theirs", "effect": "NoSchedule"}]}});
+    let node = json!({
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": project.name()},
+        "spec": {"taints": [{"key": "theirs", "effect": "NoSchedule"}]},
+    });
     project.send("create", &node.to_string());
     let taint = |name: &str, key: &str| {
         cluster_wide(

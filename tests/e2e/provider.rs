@@ -80,7 +80,12 @@ fn a_computed_field_is_left_to_others_until_the_configuration_changes_it() {
 #[test]
 fn a_manifests_own_field_manager_is_taken_over() {
     let project = Project::with_namespace();
-    let applied = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"old": "1", "kept": "1"}});
+    let applied = json!({
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": "a"},
+        "data": {"old": "1", "kept": "1"},
+    });
     project.send("apply --server-side --field-manager=mine", &applied.to_string());
     project.configure(&[&manifest("v1", "ConfigMap", "a", "data = { kept = 1 }")
         .and("field_manager { name = \"mine\" }")]);
@@ -91,7 +96,11 @@ fn a_manifests_own_field_manager_is_taken_over() {
 #[test]
 fn ignored_labels_and_annotations_are_neither_seen_nor_removed() {
     let project = Project::with_namespace();
-    let metadata = json!({"name": "a", "labels": {"mesh/id": "1", "stale": "1"}, "annotations": {"cost/center": "1"}});
+    let metadata = json!({
+        "name": "a",
+        "labels": {"mesh/id": "1", "stale": "1"},
+        "annotations": {"cost/center": "1"},
+    });
     project.send(
         "create --field-manager=HashiCorp",
         &json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}).to_string(),

@@ -68,3 +68,14 @@ fn a_file_that_cannot_be_read_right_says_why() {
             .mentions("line 2 is not valid UTF-8; the file may be in Latin-1");
     }
 }
+
+#[test]
+fn a_file_with_lone_carriage_returns_is_not_taken_for_one_comment() {
+    for (path, text) in &FILES[..2] {
+        let project = Project::offline();
+        FILES.iter().for_each(|(path, text)| project.write(path, text));
+        project.write(path, &format!("# The shop\n{text}").replace('\n', "\r"));
+        let output = project.run(&["render", "--chdir=größe"]).failure();
+        output.mentions("unexpected carriage return").mentions("LF or CRLF");
+    }
+}

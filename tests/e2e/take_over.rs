@@ -150,7 +150,13 @@ fn what_another_stack_a_release_or_a_controller_owns_is_refused() {
     project.run(&["apply", "--auto-approve", "--stack=TEST_NAME-other"]).success();
     project.by_hand("create configmap released");
     project.by_hand("annotate configmap released meta.helm.sh/release-name=redis");
-    let owner = json!({"apiVersion": "v1", "kind": "Namespace", "name": project.name(), "uid": project.live("namespace", "TEST_NAME")["metadata"]["uid"], "controller": true});
+    let owner = json!({
+        "apiVersion": "v1",
+        "kind": "Namespace",
+        "name": project.name(),
+        "uid": project.live("namespace", "TEST_NAME")["metadata"]["uid"],
+        "controller": true,
+    });
     project.send("create", &json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "owned", "ownerReferences": [owner]}}).to_string());
 
     project

@@ -79,7 +79,10 @@ fn a_take_over_never_rotates_a_password_unasked() {
 
     let attributes =
         json!({"length": "12", "result": "from-the-old", "special": "true", "keepers.%": "0"});
-    let state = json!({"version": 3, "modules": [{"path": ["root"], "resources": {"random_password.this": {"primary": {"attributes": attributes}}}}]});
+    let state = json!({
+        "version": 3,
+        "modules": [{"path": ["root"], "resources": {"random_password.this": {"primary": {"attributes": attributes}}}}],
+    });
     project.write("old.tfstate", &state.to_string());
     project
         .run(&[ADOPT, &["--from-state=old.tfstate"]].concat())

@@ -107,11 +107,18 @@ fn for_each(value: &Value) -> Result<Vec<Each>, Diagnostic> {
     let has_secret_keys =
         value.is_sensitive() || matches!(value.data(), Data::Set(..)) && value.contains_sensitive();
     match value.data() {
-        _ if has_secret_keys => Err(Diagnostic::error("`for_each` may not be sensitive, since its keys are shown in addresses")
-            .hint("if the keys are no secret, use `nonsensitive(toset(keys(...)))` and look the values up")),
+        _ if has_secret_keys => Err(Diagnostic::error(
+            "`for_each` may not be sensitive, since its keys are shown in addresses",
+        )
+        .hint(
+            "if the keys are no secret, use `nonsensitive(toset(keys(...)))` and look the values \
+             up",
+        )),
         Data::Unknown(_) => Ok(vec![Each::unknown()]),
         Data::Set(..) if value.contains_unknown() => Ok(vec![Each::unknown()]),
-        Data::Map(_, pairs) | Data::Object(pairs) => Ok(pairs.iter().map(|(key, value)| each(key, value)).collect()),
+        Data::Map(_, pairs) | Data::Object(pairs) => {
+            Ok(pairs.iter().map(|(key, value)| each(key, value)).collect())
+        }
         Data::Set(_, members) => (members.iter())
             .map(|member| match member.as_str() {
                 Some(name) => Ok(each(name, member)),

@@ -126,7 +126,9 @@ impl ResourceBlock {
 
     pub(in crate::config) fn has_status_conditions(&self) -> bool {
         Condition::references(&self.lifecycle.postconditions).any(|reference| {
-            reference.root.text == "self" && matches!(reference.steps.first(), Some(Step::Attribute(name)) if name.text == "status")
+            let first = reference.steps.first();
+            reference.root.text == "self"
+                && matches!(first, Some(Step::Attribute(name)) if name.text == "status")
         })
     }
 

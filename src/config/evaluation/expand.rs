@@ -185,7 +185,10 @@ impl<'c> Evaluation<'c> {
         let Frame { module, caller, .. } = &self.frames[id];
         let own = module.names.get(&format!("provider.{}", name.text)).copied();
         // An empty block in a module only says that the caller supplies the provider.
-        let is_configured = |item: &ItemId| matches!(&module.items[*item].kind, Kind::Provider(body) if !body.attributes.is_empty() || !body.blocks.is_empty());
+        let is_configured = |item: &ItemId| match &module.items[*item].kind {
+            Kind::Provider(body) => !body.attributes.is_empty() || !body.blocks.is_empty(),
+            _ => false,
+        };
         let is_alias = name.text.contains('.');
         match (own, caller) {
             (Some(item), _) if is_configured(&item) => Ok(Some((id, item))),

@@ -56,7 +56,11 @@ fn what_a_dry_run_made_up_is_unknown() {
     let service = manifest("service", "spec {\ntype = \"NodePort\"\nport { port = 80 }\n}");
     let live = json!({
         "metadata": { "name": "x", "namespace": "default", "uid": "u", "resourceVersion": "1" },
-        "spec": { "type": "ClusterIP", "clusterIP": "127.96.0.9", "ports": [{ "port": 80, "protocol": "TCP" }] },
+        "spec": {
+            "type": "ClusterIP",
+            "clusterIP": "127.96.0.9",
+            "ports": [{ "port": 80, "protocol": "TCP" }],
+        },
     });
     let mut planned = live.clone();
     planned["spec"]["type"] = json!("NodePort");

@@ -220,7 +220,12 @@ fn an_ephemeral_token_has_objects_for_blocks() {
     let metadata = json!({ "name": "a", "namespace": "b" });
     assert_eq!(
         read.to_json(),
-        json!({ "expiration_timestamp": "2000-01-01T00:00:00Z", "metadata": metadata, "spec": null, "token": "T" })
+        json!({
+            "expiration_timestamp": "2000-01-01T00:00:00Z",
+            "metadata": metadata,
+            "spec": null,
+            "token": "T",
+        })
     );
     assert!(at(&read, "token").is_sensitive());
 }

@@ -66,7 +66,13 @@ impl Order {
         } else {
             given("namespace")
         };
-        let body = json!({"apiVersion": "helm.sh/v3", "kind": "Release", "metadata": {"name": given("name"), "namespace": namespace}, "chart": given("chart"), "values": {}});
+        let body = json!({
+            "apiVersion": "helm.sh/v3",
+            "kind": "Release",
+            "metadata": {"name": given("name"), "namespace": namespace},
+            "chart": given("chart"),
+            "values": {},
+        });
         let mut order = Self {
             source: Source::of(&arguments, settings.as_ref(), repositories),
             settings,

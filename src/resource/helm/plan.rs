@@ -285,9 +285,16 @@ impl Release {
                     .run(order.helm(context, "template").await?, chart)
                     .await
                     .map_err(|reason| order.refusal(reason))?;
-                let metadata = json!({"name": order.body["chart"], "version": order.arguments.text("version")});
+                let metadata = json!({
+                    "name": order.body["chart"],
+                    "version": order.arguments.text("version"),
+                });
                 Ok((
-                    json!({"chart": {"metadata": metadata}, "config": order.body["values"], "manifest": manifest}),
+                    json!({
+                        "chart": {"metadata": metadata},
+                        "config": order.body["values"],
+                        "manifest": manifest,
+                    }),
                     false,
                 ))
             }

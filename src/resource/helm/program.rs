@@ -150,7 +150,14 @@ impl Helm {
                 .for_each(|argument| _ = self.option("post-renderer-args", Some(argument)));
             return Ok(());
         }
-        let plugin = json!({"apiVersion": "v1", "type": "postrenderer/v1", "name": "hullform", "version": "1.0.0", "runtime": "subprocess", "runtimeConfig": {"platformCommand": [{"command": program, "args": arguments}]}});
+        let plugin = json!({
+            "apiVersion": "v1",
+            "type": "postrenderer/v1",
+            "name": "hullform",
+            "version": "1.0.0",
+            "runtime": "subprocess",
+            "runtimeConfig": {"platformCommand": [{"command": program, "args": arguments}]},
+        });
         save(self.folder.path().join("plugins/hullform/plugin.yaml"), &plugin)?;
         self.command.env("HELM_PLUGINS", self.folder.path().join("plugins"));
         self.option("post-renderer", Some("hullform"));

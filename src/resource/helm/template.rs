@@ -66,7 +66,9 @@ impl Template {
             .and_then(|text| text.parse().ok())
             .unwrap_or_default();
         Ok(json!({
-            "id": order.body.name(), "version": release["chart"]["metadata"]["version"], "crds": chart.definitions,
+            "id": order.body.name(),
+            "version": release["chart"]["metadata"]["version"],
+            "crds": chart.definitions,
             "manifest": manifest, "manifests": manifests, "notes": release["info"]["notes"].text(),
         }))
     }

@@ -169,7 +169,10 @@ impl Release {
             );
             let passage = context.pass_to_write().await?;
             let reason = tokio::select! {
-                outcome = self.order.run(helm, chart) => match outcome { Ok(_) => return Ok(()), Err(reason) => objects::secrets(preview).hide(&reason) },
+                outcome = self.order.run(helm, chart) => match outcome {
+                    Ok(_) => return Ok(()),
+                    Err(reason) => objects::secrets(preview).hide(&reason),
+                },
                 never = wait::narrate(context, identity, &watched) => never,
             };
             drop(passage);

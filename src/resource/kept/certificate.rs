@@ -89,9 +89,11 @@ pub fn request(arguments: &Arguments, _: Making) -> Result<Json, Diagnostic> {
         let mut builder = RequestBuilder::new(subject)?;
         names.into_iter().try_for_each(|names| builder.add_extension(names))?;
         let pem = key.sign(builder)?.to_pem(LF)?;
-        Ok(
-            json!({"id": hexadecimal::<Sha1>(pem.as_bytes()), "cert_request_pem": pem, "key_algorithm": key.algorithm()}),
-        )
+        Ok(json!({
+            "id": hexadecimal::<Sha1>(pem.as_bytes()),
+            "cert_request_pem": pem,
+            "key_algorithm": key.algorithm(),
+        }))
     };
     make().map_err(failed(arguments))
 }

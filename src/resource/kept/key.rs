@@ -165,7 +165,12 @@ impl Key {
             bare(key).to_pkcs8_pem(LF)?
         );
         let public = self.public_pem()?;
-        let mut results = json!({"id": hexadecimal::<Sha1>(public.as_bytes()), "private_key_pem": *pem, "private_key_pem_pkcs8": *pkcs8, "public_key_pem": public});
+        let mut results = json!({
+            "id": hexadecimal::<Sha1>(public.as_bytes()),
+            "private_key_pem": *pem,
+            "private_key_pem_pkcs8": *pkcs8,
+            "public_key_pem": public,
+        });
         let ssh = self.for_ssh()?.map(|key| {
             anyhow::Ok([
                 key.to_openssh(LF)?.to_string(),

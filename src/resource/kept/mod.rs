@@ -105,7 +105,12 @@ impl Kept {
                 "the value of {address} is lost with the stack's Secret"
             ))
             .at(&self.arguments.header);
-            return Err(error.hint(format!("restore the Secret or pass --from-state FILE; to make a new value, pass --replace '{address}'")).into());
+            return Err(error
+                .hint(format!(
+                    "restore the Secret or pass --from-state FILE; to make a new value, pass \
+                     --replace '{address}'"
+                ))
+                .into());
         }
         Ok(found)
     }

@@ -93,7 +93,9 @@ pub fn file_names(arguments: &Arguments) -> Outcome<Value> {
     let whole = paths.iter().map(|path| path.to_string_lossy()).collect_vec();
     let names: Json =
         paths.iter().filter_map(|path| Some(path.file_name()?.to_string_lossy())).collect();
-    Ok(Value::from_json(
-        &json!({"id": hexadecimal::<Sha256>(whole.concat().as_bytes()), "matches": whole, "basenames": names}),
-    ))
+    Ok(Value::from_json(&json!({
+        "id": hexadecimal::<Sha256>(whole.concat().as_bytes()),
+        "matches": whole,
+        "basenames": names,
+    })))
 }

@@ -139,7 +139,12 @@ fn template(arguments: &Arguments) -> Outcome<Value> {
 fn remote_state(arguments: &Arguments) -> Outcome<Value> {
     if arguments.text("backend") != Some("local") {
         let error = arguments.invalid("backend", "only \"local\" is supported");
-        return Err(error.hint("save that state with `terraform state pull > FILE` and name the file here, or pass its outputs in as variables").into());
+        return Err(error
+            .hint(
+                "save that state with `terraform state pull > FILE` and name the file here, or \
+                 pass its outputs in as variables",
+            )
+            .into());
     }
     let config = arguments.get("config").to_json();
     let path = match (config["path"].as_str(), arguments.setting("workspace").unwrap_or("default"))

@@ -1,11 +1,13 @@
 //! A block that stands for one whole Kubernetes object.
 
+mod converge;
 mod job;
 mod naming;
 mod plan;
 mod preview;
 mod refusal;
 mod replace;
+mod update;
 mod vigil;
 mod wait;
 mod write;

@@ -185,15 +185,17 @@ impl Applied {
                 let mut next = std::pin::pin!(observer.next(context, &self.object));
                 loop {
                     tokio::select! {
-                    seen = &mut next => break Some(seen?),
-                    () = sleep_until(wake) => break None,
-                    () = sleep_until(next_look) => {
+                        seen = &mut next => break Some(seen?),
+                        () = sleep_until(wake) => break None,
+                        () = sleep_until(next_look) => {}
+                    }
                     if vigil.look(context, &self.object, has_timeout).await {
-                    return Err(Diagnostic::error(format!("{} is stuck: {obstacle}", self.identity)));
+                        return Err(Diagnostic::error(format!(
+                            "{} is stuck: {obstacle}",
+                            self.identity
+                        )));
                     }
                     next_look = Instant::now() + LOOK_INTERVAL;
-                    }
-                    }
                 }
             };
             match seen {

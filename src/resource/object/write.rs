@@ -1,116 +1,28 @@
-//! Making a planned change real, and planning again when the cluster has moved on.
+//! One attempt to make a planned change real.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::json;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
+use super::converge::Setback;
 use super::plan::Reading;
 use super::refusal::prerequisite;
-use super::{Applied, Object, State, job};
+use super::{Applied, Object, job};
 use crate::cluster::{Api, ApiError, Mode};
 use crate::config::Stage;
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::object::{
-    FIELD_MANAGER, Identity, Json, JsonExt, Manager, Managers, PART_OF_LABEL, digest,
-};
-use crate::plan::{self, Action, Change, Prerequisite, Unchecked};
+use crate::diagnostic::Diagnostic;
+use crate::object::{FIELD_MANAGER, Identity, Json, JsonExt, Manager, Managers, PART_OF_LABEL};
+use crate::plan::{self, Action, Change, Unchecked};
 use crate::resource::health::surroundings;
 use crate::resource::leftover::Leftover;
 use crate::resource::observe::Observer;
 use crate::resource::view::View;
 use crate::resource::{Context, Mandate, News, Outcome, Resource, provisioner};
-use crate::stack::{Fact, LiveMember, Writer};
-
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
-/// For something missing that nothing in the plan provides. Controllers make a few such things.
-const BRIEF_WAIT: Duration = Duration::from_secs(10);
-
-const DEFINITION_LAG: Duration = Duration::from_secs(3);
-
-/// Why an attempt must be made again.
-enum Setback {
-    Outdated,
-    Awaits(Prerequisite),
-    Fatal(Diagnostics),
-}
-
-impl<E: Into<Diagnostics>> From<E> for Setback {
-    fn from(error: E) -> Self {
-        Self::Fatal(error.into())
-    }
-}
+use crate::stack::{Fact, LiveMember};
 
 impl Object {
-    pub(super) async fn converge(
-        &mut self,
-        context: &Context,
-        mandate: Mandate<'_>,
-    ) -> Outcome<Action> {
-        let timeouts = self.manifest.timeouts;
-        let existed = mandate.planned.map_or(self.restored.is_some(), |change| {
-            !matches!(change.action, Action::Create | Action::Replace)
-        });
-        let own_timeout = if existed { timeouts.update } else { timeouts.create };
-        let timeout = context.policy.timeout_or_default(own_timeout);
-        let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
-        // An attempt that was cut short has still done something.
-        let (mut done, mut is_first) = (None, true);
-        let is_redefined = mandate
-            .planned
-            .is_some_and(|it| it.unchecked == Some(Unchecked::Awaits(Prerequisite::Definition)));
-        loop {
-            let (obstacle, patience) =
-                match self.attempt(context, mandate, is_first, &mut done).await {
-                    Ok(mut applied) => {
-                        (applied.began, applied.timeout) = (began, own_timeout);
-                        self.remember_sent(mandate.writer, &applied.identity).await?;
-                        self.state = State::Applied(applied.into());
-                        return Ok(done.unwrap_or_default());
-                    }
-                    // The server takes a moment to go by a changed definition.
-                    Err(Setback::Fatal(_))
-                        if is_redefined
-                            && done != Some(Action::Replace)
-                            && began.elapsed() < DEFINITION_LAG =>
-                    {
-                        (String::new(), Duration::MAX)
-                    }
-                    Err(Setback::Fatal(errors)) => return Err(errors),
-                    Err(Setback::Outdated) => ("it keeps changing".to_owned(), timeout),
-                    Err(Setback::Awaits(missing)) => {
-                        (context.tell)(News::Waiting(missing.to_string()));
-                        if matches!(missing, Prerequisite::Kind { .. }) {
-                            context.cluster.rediscover();
-                        }
-                        (
-                            missing.to_string(),
-                            if is_coming(&missing, context, mandate) {
-                                timeout
-                            } else {
-                                timeout.min(BRIEF_WAIT)
-                            },
-                        )
-                    }
-                };
-            if began.elapsed() >= patience {
-                return Err(Diagnostic::error(format!(
-                    "cannot write {}: {obstacle}",
-                    self.described()
-                ))
-                .at(&self.header)
-                .into());
-            }
-            if !std::mem::take(&mut is_first) {
-                sleep(pause).await;
-                pause = (pause * 2).min(LONGEST_PAUSE);
-            }
-        }
-    }
-
-    async fn attempt(
+    pub(super) async fn attempt(
         &mut self,
         context: &Context,
         mandate: Mandate<'_>,
@@ -228,14 +140,6 @@ impl Object {
         })
     }
 
-    async fn remember_sent(&self, writer: &Writer, identity: &Identity) -> Outcome {
-        if let Some((_, token)) = self.manifest.sent_once() {
-            let sent = if self.restored.is_some() { Json::Null } else { digest(&token).into() };
-            writer.remember(&identity.key(), Fact::Sent, sent).await?;
-        }
-        Ok(())
-    }
-
     async fn make_room(
         &self,
         context: &Context,
@@ -284,7 +188,12 @@ impl Object {
             body["metadata"]["uid"] = live.uid().into();
             body["metadata"]["resourceVersion"] = live.resource_version().into();
             if let Some(managers) = &change.ownership {
-                let patch = json!({"metadata": {"resourceVersion": live.resource_version(), "managedFields": managers}});
+                let patch = json!({
+                    "metadata": {
+                        "resourceVersion": live.resource_version(),
+                        "managedFields": managers,
+                    },
+                });
                 let owned = context.cluster.patch(api, live, &patch, Mode::Write).await;
                 body["metadata"]["resourceVersion"] =
                     owned.map_err(|error| self.setback(&error, change))?.resource_version().into();
@@ -303,16 +212,6 @@ impl Object {
             None if error.is_conflict() => Setback::Outdated,
             None => self.refusal(error, change.live.as_deref().unwrap_or(&Json::Null)).into(),
         }
-    }
-}
-
-fn is_coming(missing: &Prerequisite, context: &Context, mandate: Mandate) -> bool {
-    match missing {
-        Prerequisite::Object(identity) => context.spared.contains(identity),
-        Prerequisite::Kind { .. } => {
-            mandate.planned.is_some_and(|planned| planned.unchecked.is_some())
-        }
-        Prerequisite::Vacancy | Prerequisite::Definition | Prerequisite::Webhook(_) => true,
     }
 }
 

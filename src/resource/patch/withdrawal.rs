@@ -37,7 +37,10 @@ impl Withdrawal {
             return Ok(());
         };
         if let Some(taints) = self.other_taints(context, &live) {
-            let patch = json!({"metadata": {"resourceVersion": live.resource_version()}, "spec": {"taints": taints}});
+            let patch = json!({
+                "metadata": {"resourceVersion": live.resource_version()},
+                "spec": {"taints": taints},
+            });
             cluster.patch_as(&manager, api, &live, &patch, Mode::Write).await?;
         } else if Managers::of(&live).0.iter().any(|it| it.applies_as(&manager)) {
             let mut nothing = plan::as_body(&FieldSet::default(), &live);

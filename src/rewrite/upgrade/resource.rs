@@ -169,7 +169,8 @@ fn dns_options(map: &Expr) -> String {
         return options.into_values().collect::<Vec<_>>().join("\n");
     }
     format!(
-        "dynamic \"option\" {{\nfor_each = {}\ncontent {{\nname = option.key\nvalue = option.value\n}}\n}}",
+        "dynamic \"option\" {{\nfor_each = {}\ncontent {{\nname = option.key\nvalue = \
+         option.value\n}}\n}}",
         map.span.text()
     )
 }

@@ -15,7 +15,10 @@ pub fn measure(text: &str, follows_dot: bool) -> Option<(Kind, usize)> {
     Some(match text.as_bytes() {
         [b'\n', ..] => (Kind::Newline, 1),
         [b'\r', b'\n', ..] => (Kind::Newline, 2),
-        [b'#', ..] | [b'/', b'/', ..] => (Kind::Comment, text.lines().next()?.len()),
+        // A lone CR ends it too, or a file saved with those would be one comment, and so empty.
+        [b'#', ..] | [b'/', b'/', ..] => {
+            (Kind::Comment, run(text, |it| !matches!(it, '\r' | '\n')))
+        }
         [b'/', b'*', ..] => (Kind::Comment, text[2..].find("*/")? + 4),
         [b'0'..=b'9', ..] if follows_dot => step(text),
         [b'0'..=b'9', ..] => (Kind::Number, number(text)),

@@ -87,7 +87,10 @@ pub fn manifest(api_version: &str, kind: &str, name: &str, fields: &str) -> Stri
 /// The definition of `Widget` in `TEST_NAME.example.com/v1`. As JSON it is HCL too.
 pub fn widget_definition(spec: Value, has_status: bool) -> Value {
     let anything = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-    let schema = json!({"type": "object", "properties": {"spec": if spec.is_null() { &anything } else { &spec }, "status": anything}});
+    let schema = json!({
+        "type": "object",
+        "properties": {"spec": if spec.is_null() { &anything } else { &spec }, "status": anything},
+    });
     let subresources = if has_status { json!({"status": {}}) } else { json!({}) };
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",

@@ -36,13 +36,11 @@ pub fn round(part: Part, hullform: &Path) -> Result<Figures> {
     let run = |line: &str| command(line, &arena.sandbox.kubeconfig());
     let configure =
         |edit| arena.write("objects.json", &arena.configure(hullform, edit)?).map(|()| settle());
-    let [plan, apply, destroy] = match part {
-        Part::Kubectl => [
-            "diff --server-side -f objects.json",
-            "apply --server-side -f objects.json",
-            "delete -f objects.json",
-        ],
-        _ => ["plan", "apply -auto-approve", "destroy -auto-approve"],
+    let [plan, apply] = match part {
+        Part::Kubectl => {
+            ["diff --server-side -f objects.json", "apply --server-side -f objects.json"]
+        }
+        _ => ["plan", "apply -auto-approve"],
     };
     // A short run is repeated, since a hiccup would be most of it.
     let repeated = |once: &dyn Fn() -> Result<f64>| {
@@ -87,7 +85,10 @@ pub fn round(part: Part, hullform: &Path) -> Result<Figures> {
     figures.push((CHANGED, repeated(&differing)?));
     configure(Edit::OneConfigMap)?;
     figures.push(("apply, one ConfigMap changed, s", time(&mut run(apply))?));
-    settle();
-    figures.push((DESTROY, time(&mut run(destroy))?));
+    // `kubectl delete` would measure its own limit of five requests a second.
+    if part != Part::Kubectl {
+        settle();
+        figures.push((DESTROY, time(&mut run("destroy -auto-approve"))?));
+    }
     Ok(figures)
 }

@@ -16,7 +16,8 @@ const ROUND_TRIP: Duration = Duration::from_millis(50);
 
 fn config_map(name: &str, value: &str) -> String {
     format!(
-        "resource \"kubernetes_config_map_v1\" \"{name}\" {{\n metadata {{ name = \"{name}\" }}\n data = {{ key = {value} }}\n}}\n"
+        "resource \"kubernetes_config_map_v1\" \"{name}\" {{\n metadata {{ name = \"{name}\" }}\n \
+         data = {{ key = {value} }}\n}}\n"
     )
 }
 
@@ -28,7 +29,10 @@ fn shapes() -> Vec<(&'static str, String, String)> {
         format!("module \"{name}\" {{\n source = \"./module\"\n{more}\n}}\n")
     };
     let spread = (0..APPS).map(|number| {
-        let namespace = format!("resource \"kubernetes_namespace_v1\" \"n{number}\" {{\n metadata {{ name = \"n{number}\" }}\n}}\n");
+        let namespace = format!(
+            "resource \"kubernetes_namespace_v1\" \"n{number}\" {{\n metadata {{ name = \
+             \"n{number}\" }}\n}}\n"
+        );
         namespace + &app(&format!("a{number}"), "app", &format!("n{number}"), 0, 0)
     });
     let chain = (1..500).map(|number| {
@@ -39,9 +43,24 @@ fn shapes() -> Vec<(&'static str, String, String)> {
             (format!("field{number}"), json!({"type": "string", "description": "x".repeat(55)}))
         })
         .collect();
-    let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object", "properties": fields}}});
-    let spec = json!({"group": "example.com", "scope": "Cluster", "names": {"kind": "Large", "plural": "larges"}, "versions": [version]});
-    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "larges.example.com"}, "spec": spec});
+    let version = json!({
+        "name": "v1",
+        "served": true,
+        "storage": true,
+        "schema": {"openAPIV3Schema": {"type": "object", "properties": fields}},
+    });
+    let spec = json!({
+        "group": "example.com",
+        "scope": "Cluster",
+        "names": {"kind": "Large", "plural": "larges"},
+        "versions": [version],
+    });
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "larges.example.com"},
+        "spec": spec,
+    });
     let named = "variable \"name\" {}\n".to_owned();
     let many = config_map("c", "1").replace(
         "metadata { name = \"c\" }",
@@ -78,7 +97,8 @@ fn shapes() -> Vec<(&'static str, String, String)> {
 
 pub fn run(hullform: &Path) -> Result<()> {
     println!(
-        "\n| Shape | `validate`, s | its memory, MB | create, s | unchanged plan, s | its memory, MB | its requests | at 50 ms a round trip, s |\n|---|---|---|---|---|---|---|---|"
+        "\n| Shape | `validate`, s | its memory, MB | create, s | unchanged plan, s | its memory, \
+         MB | its requests | at 50 ms a round trip, s |\n|---|---|---|---|---|---|---|---|"
     );
     let runtime = tokio::runtime::Runtime::new()?;
     for (name, main, module) in shapes() {
@@ -86,7 +106,15 @@ pub fn run(hullform: &Path) -> Result<()> {
         arena.write("main.tf", &main)?;
         arena.write("module/main.tf", &module)?;
         if name.contains("foreign") {
-            let foreign: Vec<_> = (0..10_000).map(|number| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": format!("foreign-{number}")}})).collect();
+            let foreign: Vec<_> = (0..10_000)
+                .map(|number| {
+                    json!({
+                        "apiVersion": "v1",
+                        "kind": "ConfigMap",
+                        "metadata": {"name": format!("foreign-{number}")},
+                    })
+                })
+                .collect();
             runtime.block_on(async {
                 floor::create(&arena.sandbox.admin().client()?, &foreign).await
             })?;
@@ -104,7 +132,8 @@ pub fn run(hullform: &Path) -> Result<()> {
         let far = Proxy::start(&arena.sandbox, |_| Fault::Delay(ROUND_TRIP))?;
         let distant = time(run(plan).env("KUBECONFIG", far.kubeconfig()))?;
         println!(
-            "| {name} | {validate:.2} | {validate_memory:.0} | {create:.2} | {unchanged:.2} | {memory:.0} | {} | {distant:.2} |",
+            "| {name} | {validate:.2} | {validate_memory:.0} | {create:.2} | {unchanged:.2} | \
+             {memory:.0} | {} | {distant:.2} |",
             far.requests().len()
         );
     }
@@ -121,7 +150,9 @@ fn reaction(hullform: &Path, runtime: &tokio::runtime::Runtime) -> Result<f64> {
     let arena = Arena::new()?;
     let pair = |number| {
         let service = format!(
-            "resource \"kubernetes_service_v1\" \"s{number}\" {{\n metadata {{ name = \"s{number}\" }}\n spec {{\n type = \"LoadBalancer\"\n load_balancer_class = \"pending\"\n port {{ port = 80 }}\n}}\n}}\n"
+            "resource \"kubernetes_service_v1\" \"s{number}\" {{\n metadata {{ name = \
+             \"s{number}\" }}\n spec {{\n type = \"LoadBalancer\"\n load_balancer_class = \
+             \"pending\"\n port {{ port = 80 }}\n}}\n}}\n"
         );
         service
             + &config_map(

@@ -187,7 +187,13 @@ impl Relay {
                 Ok(Response::from_parts(head, first[..first.len() / 2].to_vec().into()))
             }
             Fault::Expire => {
-                let status = json!({"kind": "Status", "status": "Failure", "reason": "Expired", "code": 410, "message": "too old resource version"});
+                let status = json!({
+                    "kind": "Status",
+                    "status": "Failure",
+                    "reason": "Expired",
+                    "code": 410,
+                    "message": "too old resource version",
+                });
                 Ok(Response::new(
                     format!("{}\n", json!({"type": "ERROR", "object": status})).into_bytes().into(),
                 ))

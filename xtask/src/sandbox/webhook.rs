@@ -43,7 +43,11 @@ impl Webhook {
                     Admission::Unreachable => None,
                 };
                 let (allowed, message) = verdict.context("not up")?;
-                review["response"] = json!({"uid": request["uid"], "allowed": allowed, "status": {"message": message}});
+                review["response"] = json!({
+                    "uid": request["uid"],
+                    "allowed": allowed,
+                    "status": {"message": message},
+                });
                 Ok(Response::builder()
                     .header("content-type", "application/json")
                     .body(review.to_string().into_bytes().into())?)

@@ -16,7 +16,15 @@ pub async fn lack(client: &Client, pod: &Pod) -> kube::Result<Option<Value>> {
             let state =
                 json!({"waiting": {"reason": "CreateContainerConfigError", "message": message}});
             let (name, image) = (&container["name"], &container["image"]);
-            let status = json!({"name": name, "image": image, "imageID": "", "ready": false, "restartCount": 0, "state": state, "lastState": {}});
+            let status = json!({
+                "name": name,
+                "image": image,
+                "imageID": "",
+                "ready": false,
+                "restartCount": 0,
+                "state": state,
+                "lastState": {},
+            });
             return Ok(Some(json!({"phase": "Pending", "containerStatuses": [status]})));
         }
     }

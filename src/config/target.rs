@@ -1,0 +1,171 @@
+//! What a reference means.
+
+use itertools::Itertools;
+
+use super::blocks::Repetition;
+use super::module::{Item, ItemId, Kind, Module, status_of};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::eval::references;
+use crate::syntax::{Expr, ExprKind, Name, Reference, Step};
+
+/// The attributes that hold a load balancer's address, which comes after the object itself.
+pub const ADDRESS_ATTRIBUTES: &[&str] = &["status", "load_balancer_ingress"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Item(ItemId),
+    CountIndex,
+    EachKey,
+    EachValue,
+    ModulePath,
+    RootPath,
+    WorkingDirectory,
+    Workspace,
+    Applying,
+    Itself,
+    /// It may be in a file that could not be read.
+    Unreadable,
+}
+
+const BUILT_IN: &[(&str, Target)] = &[
+    ("count.index", Target::CountIndex),
+    ("each.key", Target::EachKey),
+    ("each.value", Target::EachValue),
+    ("path.module", Target::ModulePath),
+    ("path.root", Target::RootPath),
+    ("path.cwd", Target::WorkingDirectory),
+    ("terraform.workspace", Target::Workspace),
+    ("terraform.env", Target::Workspace),
+    ("terraform.applying", Target::Applying),
+];
+
+pub fn name_of(step: &Step) -> Option<&Name> {
+    if let Step::Attribute(name) = step { Some(name) } else { None }
+}
+
+/// The attribute that `steps` read from an instance, past its key or splat.
+fn attribute_read<'a>(steps: &'a [Step], repetition: &Repetition) -> Option<(&'a str, &'a Span)> {
+    match (steps.first()?, repetition) {
+        (Step::Attribute(name), Repetition::Single) => Some((&name.text, &name.span)),
+        (Step::Index(Expr { kind: ExprKind::Literal(key), span }), Repetition::Single)
+            if let Some(key) = key.as_str() =>
+        {
+            Some((key, span))
+        }
+        (Step::Index(_), Repetition::Count(_) | Repetition::ForEach(_)) => {
+            attribute_read(&steps[1..], &Repetition::Single)
+        }
+        (Step::Splat(_, steps), _) => attribute_read(steps, &Repetition::Single),
+        _ => None,
+    }
+}
+
+impl Module {
+    /// What `reference` names, and how many of its steps the name takes.
+    pub fn target(&self, reference: &Reference) -> Result<(Target, usize), Diagnostic> {
+        let (target, length, span) = self.named(reference)?;
+        let Target::Item(id) = target else { return Ok((target, length)) };
+        let (Kind::Instances { of, .. } | Kind::Outputs { of, .. }) = self.items[id].kind else {
+            return Ok((target, length));
+        };
+        let (Item { name, kind, .. }, rest) = (&self.items[of], &reference.steps[length..]);
+        if let (Repetition::Count(_), Some(attribute)) =
+            (kind.repetition(), rest.first().and_then(name_of))
+        {
+            return Err(Diagnostic::error(format!(
+                "`{name}` has `count`, so it is a list of instances"
+            ))
+            .at(&span)
+            .hint(format!(
+                "name one, as in `{name}[0].{0}`, or all, as in `{name}[*].{0}`",
+                attribute.text
+            )));
+        }
+        let narrower = match (kind, attribute_read(rest, kind.repetition())) {
+            (Kind::Call(call), Some((output, span))) => match self
+                .names
+                .get(&format!("{name}.{output}"))
+            {
+                None if call.module.is_partial => return Ok((Target::Unreadable, length)),
+                None => {
+                    let error =
+                        Diagnostic::error(format!("`{name}` has no output `{output}`")).at(span);
+                    return Err(error
+                        .suggest(output, call.module.outputs().map(|(_, output)| &output.name)));
+                }
+                found => found,
+            },
+            (_, Some((attribute, _))) if !ADDRESS_ATTRIBUTES.contains(&attribute) => None,
+            _ => self.names.get(&status_of(name)),
+        };
+        Ok((Target::Item(*narrower.unwrap_or(&id)), length))
+    }
+
+    /// The whole block or value, whatever is read from it.
+    pub(super) fn named(
+        &self,
+        Reference { root, steps }: &Reference,
+    ) -> Result<(Target, usize, Span), Diagnostic> {
+        let length = match root.text.as_str() {
+            "self" => return Ok((Target::Itself, 0, root.span.clone())),
+            "data" | "ephemeral" | "resource" => 2,
+            _ => 1,
+        };
+        let words =
+            [root].into_iter().chain(steps.iter().map_while(name_of).take(length)).collect_vec();
+        let span = root.span.to(&words[words.len() - 1].span);
+        let name = words.iter().map(|word| &word.text).join(".");
+        let name = name.strip_prefix("resource.").unwrap_or(&name);
+        let is_referable = |name: &str| {
+            !["output.", "provider.", "check."].iter().any(|prefix| name.starts_with(prefix))
+        };
+        let declared =
+            self.names.get(name).filter(|_| is_referable(name)).map(|&id| Target::Item(id));
+        let built_in =
+            || BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, target)| *target);
+        match declared.or_else(built_in) {
+            Some(target) => Ok((target, length, span)),
+            None if self.is_partial => Ok((Target::Unreadable, 0, span)),
+            None if words.len() == 1 => {
+                let meant = ["var", "local"]
+                    .map(|kind| format!("{kind}.{name}"))
+                    .into_iter()
+                    .find(|it| self.names.contains_key(it));
+                let hint = meant
+                    .map_or("if it is meant as text, put it in quotes".to_owned(), |it| {
+                        format!("did you mean `{it}`?")
+                    });
+                Err(Diagnostic::error(format!("`{name}` is not declared")).at(&span).hint(hint))
+            }
+            None => {
+                let known = self
+                    .items
+                    .iter()
+                    .map(|item| item.name.as_str())
+                    .filter(|name| is_referable(name));
+                let known = known.chain(BUILT_IN.iter().map(|(name, _)| *name));
+                Err(Diagnostic::error(format!("`{name}` is not declared"))
+                    .at(&span)
+                    .suggest(name, known))
+            }
+        }
+    }
+
+    /// The items that an expression reads. Linking has reported what it cannot.
+    pub fn needs_of(&self, expr: &Expr) -> impl Iterator<Item = ItemId> {
+        references(expr).into_iter().filter_map(|reference| match self.target(reference) {
+            Ok((Target::Item(id), _)) => Some(id),
+            _ => None,
+        })
+    }
+
+    /// The resource that `reference` names, and the attribute that it reads there, if any.
+    pub fn resource_read<'r>(
+        &self,
+        reference: &'r Reference,
+    ) -> Option<(ItemId, Option<(&'r str, &'r Span)>)> {
+        let Ok((Target::Item(id), length)) = self.target(reference) else { return None };
+        let Kind::Instances { of, .. } = self.items[id].kind else { return None };
+        Some((of, attribute_read(&reference.steps[length..], self.items[of].kind.repetition())))
+    }
+}

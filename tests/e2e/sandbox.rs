@@ -192,12 +192,14 @@ fn the_proxy_injects_each_fault() {
         ("delay", Fault::Delay(Duration::from_millis(50)), 0, true),
         ("drop-request", Fault::DropRequest, 1, false),
         ("drop-reply", Fault::DropReply, 1, true),
+        ("cut-reply", Fault::CutReply, 1, true),
     ] {
         let mut once = Some(fault);
         let proxy =
             proxy(move |request| once.take_if(|_| request.is_write()).unwrap_or(Fault::Pass));
         let create = ["create", "configmap", name, "-n", "TEST_NAME"];
-        project.kubectl_command(&create).via(&proxy).run().exits_with(code);
+        let output = project.kubectl_command(&create).via(&proxy).run().exits_with(code);
+        assert_eq!(output.stderr.contains("reading response body"), name == "cut-reply", "{name}");
         assert_eq!(project.get("configmap", "TEST_NAME", name).is_some(), created, "{name}");
         assert_eq!(proxy.writes().len(), if name == "throttle" { 2 } else { 1 }, "{name}");
     }

@@ -1,9 +1,11 @@
 //! Updates happen in place, and leave alone what others own.
 
+use std::time::Duration;
+
 use insta::assert_snapshot;
 
-use crate::support::Project;
 use crate::support::hcl::{With, cluster_wide, config_map, deployment, resource};
+use crate::support::{Fault, Project, proxy};
 
 #[test]
 fn a_deployment_goes_to_recreate_and_back_in_place() {
@@ -130,4 +132,31 @@ fn an_outside_edit_of_our_field_is_taken_back_and_other_fields_stay() {
         project.live("configmap", "settings")["data"],
         serde_json::json!({"key": "ours", "extra": "theirs"})
     );
+}
+
+#[test]
+fn an_unchanged_object_gets_no_request_of_its_own() {
+    let project = Project::with_namespace();
+    let others = [config_map("same", "1"), deployment("web", "nginx")].concat();
+    project.converge(&[&others, &config_map("edited", "1")]);
+    project.configure(&[&others, &config_map("edited", "2")]);
+    let wire = proxy(|_| Fault::Pass);
+    project.command(&["apply", "--auto-approve"]).via(&wire).run().success();
+    let asked = |name| wire.requests().iter().filter(|it| it.path.ends_with(name)).count();
+    // The dry-run and the write.
+    assert_eq!(["/edited", "/same", "/web"].map(asked), [2, 0, 0]);
+}
+
+#[test]
+fn no_more_requests_are_in_flight_than_the_parallelism_allows() {
+    const DELAY: Duration = Duration::from_millis(200);
+    let project = Project::with_namespace();
+    let many = config_map("a", "1").replace("= \"a\"", "= \"a-${count.index}\"").and("count = 9");
+    project.configure(&[&many]);
+    let wire = proxy(|_| Fault::Delay(DELAY));
+    project.command(&["plan", "--parallelism=3"]).via(&wire).run().success();
+    let sent: Vec<_> = wire.requests().into_iter().filter(|it| it.is_dry_run()).collect();
+    assert_eq!(sent.len(), 9);
+    // Of four in a row, the last can start only when another has been answered.
+    assert!(sent.windows(4).all(|four| four[3].time - four[0].time >= DELAY));
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;
-use crate::{tools, workspace_root};
+use crate::tools;
 
 /// Any other variable, such as KUBE_HOST, could lead to one of the developer's clusters.
 pub fn isolated(program: &Path, sandbox: &Sandbox) -> Command {
@@ -25,7 +25,7 @@ pub fn isolated(program: &Path, sandbox: &Sandbox) -> Command {
 /// Returns the binary's path, wherever Cargo is set up to put it.
 pub fn build(profile: &str) -> Result<PathBuf> {
     let messages = tools::stdout_of(
-        Command::new(env!("CARGO"))
+        crate::cargo()
             .args([
                 "build",
                 "--bin",
@@ -35,7 +35,6 @@ pub fn build(profile: &str) -> Result<PathBuf> {
                 "--message-format",
                 "json-render-diagnostics",
             ])
-            .current_dir(workspace_root())
             .stderr(Stdio::inherit()),
     )?;
     let messages = messages.lines().flat_map(serde_json::from_str::<Value>);

@@ -26,7 +26,7 @@ pub fn write() -> Result<()> {
         )?;
     }
     // The tables of types are private to the product, so one of its tests writes their page.
-    let mut test = Command::new(env!("CARGO"));
+    let mut test = crate::cargo();
     test.args(["test", "--lib", "schema::listing"]).env("HULLFORM_GENERATE", "1");
-    stdout_of(test.current_dir(workspace_root())).map(drop)
+    stdout_of(&mut test).map(drop)
 }

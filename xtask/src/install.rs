@@ -11,11 +11,10 @@ use crate::{demo, workspace_root};
 
 /// Debug builds in one folder, so that the dependencies are compiled once.
 fn cargo(arguments: &[&str]) -> Result<()> {
-    let mut cargo = Command::new(env!("CARGO"));
+    let mut cargo = crate::cargo();
     cargo
         .args(arguments)
         .arg("--locked")
-        .current_dir(workspace_root())
         .env("CARGO_TARGET_DIR", workspace_root().join("target/install"));
     ensure!(cargo.status()?.success(), "`cargo {}` failed", arguments.join(" "));
     Ok(())

@@ -18,3 +18,16 @@ pub mod versions;
 pub fn workspace_root() -> &'static std::path::Path {
     std::path::Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
 }
+
+/// Cargo in the checkout, without the variables that `cargo run` gave this program. Build scripts
+/// watch those, so they would cause a rebuild now and another on the next plain `cargo test`.
+fn cargo() -> std::process::Command {
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.current_dir(workspace_root());
+    cargo
+}

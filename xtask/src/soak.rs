@@ -1,7 +1,6 @@
 //! `cargo xtask soak`: the long variants of the seeded tests.
 
 use std::ops::Range;
-use std::process::Command;
 
 use anyhow::{Result, ensure};
 
@@ -18,11 +17,8 @@ pub fn seeds(usual: u64) -> Range<u64> {
 }
 
 pub fn run() -> Result<()> {
-    let mut test = Command::new(env!("CARGO"));
-    test.args(["test", "--test", "e2e", "--", "--nocapture"])
-        .args(TESTS)
-        .env(VARIABLE, "1")
-        .current_dir(crate::workspace_root());
+    let mut test = crate::cargo();
+    test.args(["test", "--test", "e2e", "--", "--nocapture"]).args(TESTS).env(VARIABLE, "1");
     ensure!(test.status()?.success(), "the soak failed");
     Ok(())
 }

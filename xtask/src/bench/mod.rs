@@ -7,7 +7,6 @@ mod shapes;
 mod workload;
 
 use std::collections::BTreeMap;
-use std::process::Command;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
@@ -42,7 +41,7 @@ impl Bench {
     pub fn run(self) -> Result<()> {
         // The floor and the simulated kubelet are part of this program, so it must be optimised too.
         if cfg!(debug_assertions) {
-            let mut again = Command::new(env!("CARGO"));
+            let mut again = crate::cargo();
             again
                 .args(["run", "--release", "--quiet", "--package=xtask", "--"])
                 .args(std::env::args_os().skip(1));

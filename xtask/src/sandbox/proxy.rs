@@ -6,9 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
+use futures::{FutureExt, StreamExt, stream};
 use http::{Method, Response, StatusCode, header};
-use http_body_util::BodyExt;
-use hyper::body::Incoming;
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{BodyExt, StreamBody};
+use hyper::body::{Bytes, Frame, Incoming};
 use kube::client::Body;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
@@ -123,6 +125,7 @@ impl Proxy {
     }
 }
 
+type Reply = Response<UnsyncBoxBody<Bytes, kube::Error>>;
 type Decide = Box<dyn FnMut(&Request) -> Fault + Send>;
 
 struct Relay {
@@ -132,7 +135,7 @@ struct Relay {
 }
 
 impl Relay {
-    async fn handle(self: Arc<Self>, request: http::Request<Incoming>) -> Result<Response<Body>> {
+    async fn handle(self: Arc<Self>, request: http::Request<Incoming>) -> Result<Reply> {
         let (mut head, body) = request.into_parts();
         let body = body.collect().await?.to_bytes();
         let record = Request {
@@ -159,7 +162,7 @@ impl Relay {
             head.headers.remove(header::ACCEPT_ENCODING);
         }
         let forward = self.upstream.send(http::Request::from_parts(head, body.into()));
-        match fault {
+        let reply = match fault {
             Fault::Pass => Ok(forward.await?),
             Fault::Status(status) => refusal(status, None),
             Fault::RetryAfter { status, seconds } => refusal(status, Some(seconds)),
@@ -174,18 +177,7 @@ impl Relay {
                     .replace(server, client);
                 Ok(Response::from_parts(head, text.into_bytes().into()))
             }
-            Fault::CutReply => {
-                let (mut head, mut body) = forward.await?.into_parts();
-                let first = body
-                    .frame()
-                    .await
-                    .transpose()?
-                    .and_then(|frame| frame.into_data().ok())
-                    .unwrap_or_default();
-                head.headers.remove(header::TRANSFER_ENCODING);
-                head.headers.insert(header::CONTENT_LENGTH, first.len().into());
-                Ok(Response::from_parts(head, first[..first.len() / 2].to_vec().into()))
-            }
+            Fault::CutReply => return cut(forward.await?).await,
             Fault::Expire => {
                 let status = json!({
                     "kind": "Status",
@@ -203,13 +195,28 @@ impl Relay {
                 forward.await?;
                 bail!("reply dropped")
             }
-        }
+        };
+        Ok(reply?.map(BodyExt::boxed_unsync))
     }
 
     fn fault_for(&self, request: &Request) -> Result<Fault> {
         let mut decide = self.decide.lock().map_err(|_| anyhow!("the fault closure panicked"))?;
         Ok(decide(request))
     }
+}
+
+/// Announces the first frame of `reply`, and sends half of it.
+async fn cut(reply: Response<Body>) -> Result<Reply> {
+    let (mut head, mut body) = reply.into_parts();
+    let first = body.frame().await.transpose()?.and_then(|frame| frame.into_data().ok());
+    let first = first.unwrap_or_default();
+    head.headers.remove(header::TRANSFER_ENCODING);
+    head.headers.insert(header::CONTENT_LENGTH, first.len().into());
+    let half = stream::iter([Ok(Frame::data(first.slice(..first.len() / 2)))]);
+    // hyper drops what it has not flushed when a body ends short.
+    let flushed = tokio::time::sleep(Duration::from_millis(10)).into_stream();
+    let frames = half.chain(flushed.filter_map(async |()| None));
+    Ok(Response::from_parts(head, StreamBody::new(frames).boxed_unsync()))
 }
 
 /// An error in the API server's own format.

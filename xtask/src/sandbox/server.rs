@@ -1,24 +1,25 @@
 //! A small HTTP server on a free loopback port.
 
+use std::error::Error;
 use std::net::Ipv4Addr;
 
 use anyhow::Result;
 use http::{Request, Response};
-use hyper::body::Incoming;
+use hyper::body::{Body, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use kube::client::Body;
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 
 /// Serves in the background, and returns the port. An error from `handle` drops the connection.
-pub async fn spawn<F>(
+pub async fn spawn<F, B>(
     tls: Option<TlsAcceptor>,
     handle: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
 ) -> Result<u16>
 where
-    F: Future<Output = Result<Response<Body>>> + Send + 'static,
+    F: Future<Output = Result<Response<B>>> + Send + 'static,
+    B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + 'static,
 {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let port = listener.local_addr()?.port();

@@ -50,7 +50,7 @@ impl Webhook {
                 });
                 Ok(Response::builder()
                     .header("content-type", "application/json")
-                    .body(review.to_string().into_bytes().into())?)
+                    .body(review.to_string())?)
             }
         };
         let port = runtime.block_on(server::spawn(Some(credentials.tls_acceptor()?), handle))?;

@@ -53,18 +53,20 @@ impl Findings {
 /// The root module in the working directory, and all that it calls.
 pub struct Config {
     root: Rc<Module>,
+    has_old_syntax: bool,
 }
 
 impl Config {
     /// Gives as much as can be read, so that the errors in the rest can be found too.
     pub fn load(fetcher: &mut Fetcher, findings: &mut Findings) -> Self {
-        Self { root: load::tree(Path::new("."), fetcher, findings) }
+        let root = load::tree(Path::new("."), fetcher, findings);
+        Self { root, has_old_syntax: findings.old_syntax.is_some() }
     }
 
     /// For commands that can do without files.
     pub fn load_if_any(fetcher: &mut Fetcher, findings: &mut Findings) -> Self {
         match files::list(Path::new(".")) {
-            Ok(files) if files.is_empty() => Self { root: Rc::default() },
+            Ok(files) if files.is_empty() => Self { root: Rc::default(), has_old_syntax: false },
             _ => Self::load(fetcher, findings),
         }
     }

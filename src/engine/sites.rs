@@ -251,11 +251,12 @@ impl Sites {
     pub async fn lock_for(&self, plan: &Plan<'_>) -> Outcome<bool> {
         let home = Identity::of_namespace(&self.options.stack.home);
         let mut is_current = true;
-        for site in self
-            .opened()
-            .into_iter()
-            .filter(|site| plan.goal == Goal::Converge || site.stack.exists())
-        {
+        for site in self.opened() {
+            // A destroy that died at its very end has left only its Lease, which goes with our lock.
+            if plan.goal != Goal::Converge && !site.stack.exists() && !site.stack.has_lease().await
+            {
+                continue;
+            }
             if plan.declared_in(&site).any(|it| {
                 it.change.action == Action::Create && it.change.identity.as_ref() == Some(&home)
             }) {

@@ -12,7 +12,7 @@ impl Frame<'_> {
         self.budget.spend(1, &expr.span, || match &expr.kind {
             ExprKind::Literal(value) => Ok(value.clone()),
             ExprKind::Template(parts) => self.template(parts),
-            ExprKind::Tuple(elements) => self.each(elements).map(Value::tuple),
+            ExprKind::Tuple(elements) => self.tuple(elements),
             ExprKind::Object(pairs) => self.object(pairs),
             ExprKind::Reference(reference) => self.reference(reference),
             ExprKind::Traversal(start, steps) => self.traverse(self.evaluate(start)?, steps),
@@ -34,6 +34,12 @@ impl Frame<'_> {
     pub(super) fn each(&self, exprs: &[Expr]) -> Outcome<Vec<Value>> {
         let mut tally = Tally::default();
         all(exprs.iter().map(|expr| tally.add_at(self.evaluate(expr)?, &expr.span)))
+    }
+
+    fn tuple(&self, elements: &[Expr]) -> Outcome {
+        let tuple = Value::tuple(self.each(elements)?);
+        let splices = self.evaluator.scope.splices_lists() && elements.iter().any(Expr::is_wrapped);
+        Ok(if splices { tuple.flattened() } else { tuple })
     }
 
     fn reference(&self, reference: &Reference) -> Outcome {

@@ -27,6 +27,11 @@ pub trait Scope {
     /// The value of the longest prefix of `reference` that names something, and how many of its
     /// steps that used. `try` and `can` catch its errors, so check `references` beforehand.
     fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic>;
+
+    /// Whether `["${a_list}"]` is that list, as in Terraform 0.11, and not a list that holds it.
+    fn splices_lists(&self) -> bool {
+        false
+    }
 }
 
 /// `timestamp()`, `uuid()` and `bcrypt()` are unknown in a plan.

@@ -13,8 +13,8 @@ use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::StackName;
 use super::parent::{read_store, store_error, store_object};
+use super::{Stack, StackName};
 use crate::cluster::{Api, ApiError, Cluster, Mode, Propagation, Tenure};
 use crate::diagnostic::Diagnostic;
 use crate::object::{Json, JsonExt};
@@ -45,6 +45,12 @@ pub fn leases() -> Api {
 
 fn holder_of(lease: &Json) -> &str {
     lease["spec"]["holderIdentity"].text()
+}
+
+impl Stack {
+    pub async fn has_lease(&self) -> bool {
+        matches!(read_store(&self.cluster, &leases(), &self.name).await, Ok(Some(_)))
+    }
 }
 
 impl Lock {

@@ -50,6 +50,13 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// Whether it is written as a lone `"${x}"`, which can give a value of any type.
+    pub fn is_wrapped(&self) -> bool {
+        self.span.text().starts_with("\"${") && !matches!(self.kind, ExprKind::Template(_))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     /// Null, a bool, a number, or a string with nothing to interpolate.

@@ -124,12 +124,13 @@ fn an_apply_after_a_write() {
 
 #[test]
 fn a_destroy_before_a_write() {
-    destroy_recovers(Fault::DropRequest, 0);
+    // These two reach the cut between the removal of the record and that of the Lease.
+    destroy_recovers(Fault::DropRequest, 1);
 }
 
 #[test]
 fn a_destroy_after_a_write() {
-    destroy_recovers(Fault::DropReply, 3);
+    destroy_recovers(Fault::DropReply, 0);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use indoc::indoc;
 use insta::assert_snapshot;
 
 use crate::support::Project;
@@ -85,4 +86,29 @@ fn an_upgrade_keeps_the_objects_and_the_comments() {
         assert_eq!(upgraded.matches('\n').count(), upgraded.matches(line_break).count());
         assert_snapshot!("upgraded", upgraded.replace(line_break, "\n"));
     }
+}
+
+/// Terraform 0.11 gives two, and today's gives one.
+#[test]
+fn a_list_in_brackets_is_flat_where_the_files_are_old() {
+    let project = Project::offline();
+    project.write(
+        "main.tf",
+        indoc! {r#"
+        locals { names = ["a", "b"] }
+        module "m" {
+          source = "./m"
+          names  = ["${local.names}"]
+        }
+    "#},
+    );
+    let length = || project.command(&["console"]).stdin("module.m.length").run().success().stdout;
+    for (ty, expected) in [("list", "1\n"), ("\"list\"", "2\n")] {
+        let variable = format!("variable \"names\" {{ type = {ty} }}");
+        project.write("m/variables.tf", &variable);
+        project.write("m/outputs.tf", r#"output "length" { value = "${length(var.names)}" }"#);
+        assert_eq!(length(), expected);
+    }
+    project.run(&["fmt", "--upgrade", "--recursive"]).success();
+    assert_eq!(length(), "2\n");
 }

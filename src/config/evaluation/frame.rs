@@ -131,6 +131,10 @@ fn uid_of(resource: &Value) -> Value {
 }
 
 impl Scope for Place<'_> {
+    fn splices_lists(&self) -> bool {
+        self.evaluation.has_old_syntax
+    }
+
     /// A reference that means nothing is unknown, since linking has reported it.
     fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic> {
         let (target, length) =

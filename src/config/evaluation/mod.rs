@@ -63,6 +63,7 @@ impl Provider {
 }
 
 pub struct Evaluation<'c> {
+    has_old_syntax: bool,
     inputs: &'c Inputs,
     phase: Phase,
     walk: Walk<Node>,
@@ -82,6 +83,7 @@ impl<'c> Evaluation<'c> {
         let mut graph = Graph::default();
         let start = graph.add(Node::Start);
         let mut evaluation = Self {
+            has_old_syntax: config.has_old_syntax,
             inputs,
             phase: Phase::Plan,
             walk: Walk::new(graph),

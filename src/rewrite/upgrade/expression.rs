@@ -37,9 +37,7 @@ impl Pass<'_> {
     fn expression(&mut self, expr: &Expr) {
         match &expr.kind {
             ExprKind::Tuple(items) => {
-                if items.iter().any(|item| {
-                    item.span.text().starts_with("\"${") && may_be_list(item, self.lists)
-                }) {
+                if items.iter().any(|item| item.is_wrapped() && may_be_list(item, self.lists)) {
                     self.edits.push(Edit::around(expr.span.range(), "flatten(", ")"));
                 }
                 items.iter().for_each(|item| self.value(item));

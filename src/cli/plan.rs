@@ -57,6 +57,8 @@ impl Plan {
                 ));
             }
         }
-        Ok(if self.detailed_exitcode && plan.has_changes() { Exit::Changes } else { Exit::Success })
+        let differs = self.detailed_exitcode && plan.has_changes();
+        run.abandon(plan);
+        Ok(if differs { Exit::Changes } else { Exit::Success })
     }
 }

@@ -3,6 +3,8 @@
 //! An apply removes only fields that we alone own. So to remove another writer's field, or a
 //! default that is in the way, we first make it ours by editing `managedFields`.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 
 use super::merge;
@@ -116,7 +118,7 @@ pub fn differs(live: &Json, planned: &Json, managers: &Managers) -> bool {
 pub fn outside_editors(live: &Json, planned: &Json, managers: &Managers) -> Vec<String> {
     let others =
         managers.0.iter().filter(|manager| !manager.is_ours() && manager.subresource != "status");
-    let ours = managers.fields(Manager::is_ours).project(live);
+    let ours = LazyCell::new(|| managers.fields(Manager::is_ours).project(live));
     others
         // A field that we still share with them changes because the configuration did.
         .filter(|manager| manager.fields.tells_apart(live, planned))

@@ -37,6 +37,8 @@ enum Part {
 /// What was measured in one round, each under a name with its unit.
 type Figures = Vec<(&'static str, f64)>;
 
+type Samples = BTreeMap<&'static str, BTreeMap<Part, Vec<f64>>>;
+
 impl Bench {
     pub fn run(self) -> Result<()> {
         // The floor and the simulated kubelet are part of this program, so it must be optimised too.
@@ -54,7 +56,7 @@ impl Bench {
             .into_iter()
             .filter(is_chosen)
             .collect();
-        let mut samples: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
+        let mut samples = Samples::new();
         for (round, part) in
             (1..=self.rounds).flat_map(|round| parts.iter().map(move |part| (round, *part)))
         {
@@ -68,27 +70,33 @@ impl Bench {
                 samples.entry(name).or_default().entry(part).or_default().push(value)
             });
         }
-        println!(
-            "| Medians of {} rounds, and each against hullform |{}",
-            self.rounds,
-            parts.iter().map(|part| format!(" {part:?} |")).collect::<String>()
-        );
-        println!("|---|{}", "---|".repeat(parts.len()));
-        for (name, by_part) in samples {
-            let of = |part: &Part| by_part.get(part).map(|values| median(values.clone()));
-            let cell = |part: &Part| match (of(part), of(&Part::Hullform)) {
-                (Some(theirs), Some(ours)) if *part != Part::Hullform => {
-                    format!(" {theirs:.2} ({:.2}x) |", theirs / ours)
-                }
-                (value, _) => {
-                    format!(" {} |", value.map(|value| format!("{value:.2}")).unwrap_or_default())
-                }
-            };
-            println!("| {name} |{}", parts.iter().map(cell).collect::<String>());
+        if !parts.is_empty() {
+            print_table(self.rounds, &parts, samples);
         }
         if is_chosen(&Part::Shapes) {
             shapes::run(&hullform)?;
         }
         Ok(())
+    }
+}
+
+fn print_table(rounds: usize, parts: &[Part], samples: Samples) {
+    println!(
+        "| Medians of {} rounds, and each against hullform |{}",
+        rounds,
+        parts.iter().map(|part| format!(" {part:?} |")).collect::<String>()
+    );
+    println!("|---|{}", "---|".repeat(parts.len()));
+    for (name, by_part) in samples {
+        let of = |part: &Part| by_part.get(part).map(|values| median(values.clone()));
+        let cell = |part: &Part| match (of(part), of(&Part::Hullform)) {
+            (Some(theirs), Some(ours)) if *part != Part::Hullform => {
+                format!(" {theirs:.2} ({:.2}x) |", theirs / ours)
+            }
+            (value, _) => {
+                format!(" {} |", value.map(|value| format!("{value:.2}")).unwrap_or_default())
+            }
+        };
+        println!("| {name} |{}", parts.iter().map(cell).collect::<String>());
     }
 }

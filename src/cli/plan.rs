@@ -57,8 +57,6 @@ impl Plan {
                 ));
             }
         }
-        let differs = self.detailed_exitcode && plan.has_changes();
-        run.abandon(plan);
-        Ok(if differs { Exit::Changes } else { Exit::Success })
+        Ok(if self.detailed_exitcode && plan.has_changes() { Exit::Changes } else { Exit::Success })
     }
 }

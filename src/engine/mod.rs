@@ -161,14 +161,6 @@ impl<'c> Run<'c> {
         catalog
     }
 
-    /// For a process that is about to end. Freeing a large plan would take a tenth of its time,
-    /// and only a chart holds more than memory.
-    pub fn abandon(self, plan: Plan<'c>) {
-        if !self.sites.shared.helm.has_charts() {
-            std::mem::forget((self, plan));
-        }
-    }
-
     /// To be called however the run ended.
     pub async fn unlock(&self) {
         self.sites.unlock().await;

@@ -47,12 +47,6 @@ impl Default for Workshop {
     }
 }
 
-impl Workshop {
-    pub fn has_charts(&self) -> bool {
-        !self.charts.borrow().is_empty()
-    }
-}
-
 /// One run of `helm`, with a folder that only this user can read.
 pub struct Helm {
     command: Command,

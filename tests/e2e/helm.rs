@@ -152,11 +152,12 @@ fn a_release_that_an_interrupted_run_left_pending_is_recovered() {
         project.configure(&[&release(&set("hook", "slow:600"))]);
         let apply = project.start_apply();
         apply.shows("Job TEST_NAME/once: 0/1 complete");
+        // That may be the Job of the round before, seen before Helm has begun.
+        eventually(pending, || project.revisions().last() == Some(&json!(pending)));
         apply.signal(Signal::TERM);
         apply.shows("Interrupt again");
         apply.signal(Signal::INT);
         apply.finish().failure();
-        eventually(pending, || project.revisions().last() == Some(&json!(pending)));
         project.configure(&[&release("")]);
         project.command(&["apply", "--auto-approve"]).run().success().mentions(pending);
         assert_eq!(project.revisions().last(), Some(&json!("deployed")));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rcgen::{
     BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair,
+    PKCS_ECDSA_P256_SHA256,
 };
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
@@ -46,9 +47,9 @@ impl Credentials {
         let mut authority = CertificateParams::default();
         authority.distinguished_name.push(DnType::CommonName, "hullform sandbox");
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-        let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+        let authority = CertifiedIssuer::self_signed(authority, new_key()?)?;
         let serving = CertificateParams::new(["127.0.0.1".into(), "localhost".into()])?;
-        let serving_key = KeyPair::generate()?;
+        let serving_key = new_key()?;
         Ok(Self {
             ca_pem: authority.pem(),
             admin: User::new("admin".into()),
@@ -62,7 +63,7 @@ impl Credentials {
     pub fn write_to(&self, folder: &Path) -> Result<()> {
         let mut tokens = self.admin.token_file_line("system:masters");
         tokens.extend(self.spare_users.iter().map(|user| user.token_file_line("spare-users")));
-        let service_account_key = KeyPair::generate()?;
+        let service_account_key = new_key()?;
         for (name, text) in [
             ("ca.crt", self.ca_pem.clone()),
             ("serving.crt", self.serving_certificate.pem()),
@@ -87,4 +88,9 @@ impl Credentials {
             .with_single_cert(chain, key)?;
         Ok(Arc::new(config).into())
     }
+}
+
+/// The curve of kubeadm's ECDSA keys. rcgen's default, P-384, makes each handshake take milliseconds.
+fn new_key() -> Result<KeyPair> {
+    Ok(KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?)
 }

@@ -6,7 +6,8 @@ mod measure;
 mod shapes;
 mod workload;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
@@ -16,12 +17,15 @@ use measure::median;
 
 #[derive(Args)]
 pub struct Bench {
-    /// How often each contestant gets a fresh cluster
+    /// How often each peer gets a fresh cluster; hullform and the floor get three times as many
     #[arg(long, default_value_t = 3)]
     rounds: usize,
     /// Run only these parts
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
+    /// Measure this build of hullform, and not a new one
+    #[arg(long)]
+    binary: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
@@ -37,6 +41,12 @@ enum Part {
 /// What was measured in one round, each under a name with its unit.
 type Figures = Vec<(&'static str, f64)>;
 
+/// hullform is close to the floor, so those two take more turns, each next to the other.
+const ROUND: [Part; 8] = {
+    use Part::{Floor, Hullform, Kubectl, Terraform};
+    [Hullform, Floor, Kubectl, Floor, Hullform, Terraform, Hullform, Floor]
+};
+
 type Samples = BTreeMap<&'static str, BTreeMap<Part, Vec<f64>>>;
 
 impl Bench {
@@ -50,15 +60,16 @@ impl Bench {
             ensure!(again.status()?.success(), "the benchmark failed");
             return Ok(());
         }
-        let hullform = binary::build("release")?;
+        let hullform = self
+            .binary
+            .as_ref()
+            .map_or_else(|| binary::build("release"), |path| Ok(path.canonicalize()?))?;
         let is_chosen = |part: &Part| self.only.is_empty() || self.only.contains(part);
-        let parts: Vec<_> = [Part::Hullform, Part::Floor, Part::Kubectl, Part::Terraform]
-            .into_iter()
-            .filter(is_chosen)
-            .collect();
+        let turns: Vec<_> = ROUND.into_iter().filter(is_chosen).collect();
+        let parts = Vec::from_iter(BTreeSet::from_iter(turns.clone()));
         let mut samples = Samples::new();
         for (round, part) in
-            (1..=self.rounds).flat_map(|round| parts.iter().map(move |part| (round, *part)))
+            (1..=self.rounds).flat_map(|round| turns.iter().map(move |part| (round, *part)))
         {
             let figures = if part == Part::Floor {
                 floor::round(&hullform)?

@@ -1,6 +1,7 @@
 //! What can be said of a plan only when it is seen whole.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use itertools::Itertools;
 
@@ -8,7 +9,8 @@ use super::plan::Declared;
 use super::{Draft, Goal, Options, Plan};
 use crate::config::Address;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::object::{GroupKind, Identity, Json, JsonExt, Path};
+use crate::graph::NodeId;
+use crate::object::{GroupKind, Identity, JsonExt, Path};
 use crate::plan::{
     Action, Change, Diff, Prerequisite, Role, Unchecked, environment_sources, replicas_path,
 };
@@ -19,7 +21,13 @@ pub fn give(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
         .declared
         .iter()
         .filter_map(|it| Some(((it.place(), it.change.identity.as_ref()?), it)));
-    let survey = Survey { plan, draft, by_identity: named.collect() };
+    let survey = Survey {
+        plan,
+        draft,
+        by_identity: named.collect(),
+        by_node: plan.declared.iter().map(|it| (it.node, it)).collect(),
+        on_its_way: RefCell::default(),
+    };
     let of_instances = plan.declared.iter().flat_map(|it| {
         [survey.unmet_prerequisite(it), survey.contested_replicas(it)]
             .into_iter()
@@ -36,33 +44,46 @@ struct Survey<'a> {
     plan: &'a Plan<'a>,
     draft: &'a Draft<'a>,
     by_identity: HashMap<(&'a str, &'a Identity), &'a Declared<'a>>,
+    by_node: HashMap<NodeId, &'a Declared<'a>>,
+    /// Many instances miss the same thing, and each answer takes a search of the plan.
+    on_its_way: RefCell<HashMap<(&'a str, &'a Prerequisite), bool>>,
 }
 
-impl Survey<'_> {
+impl<'a> Survey<'a> {
     /// Something that is missing, and that nothing in the run could provide.
-    fn unmet_prerequisite(&self, declared: &Declared) -> Option<Diagnostic> {
+    fn unmet_prerequisite(&self, declared: &'a Declared) -> Option<Diagnostic> {
         let Some(Unchecked::Awaits(missing)) = &declared.change.unchecked else { return None };
+        let place = declared.place();
+        let is_coming = *self.on_its_way.borrow_mut().entry((place, missing)).or_insert_with(
+            || match missing {
+                Prerequisite::Object(identity) => self.may_create(place, identity),
+                Prerequisite::Kind { kind, .. } => self.may_define(kind),
+                _ => true,
+            },
+        );
+        let may_bring_anything = |it: &Declared| {
+            it.block.has_provisioners()
+                || it.change.role == Role::Release && it.change.unchecked.is_some()
+        };
         let (field, hint) = match missing {
+            _ if is_coming => return None,
             Prerequisite::Object(_)
                 if declared.change.role == Role::Patch && self.follows_a_controller(declared)
-                    || self.follows(declared, |it| {
-                        it.block.has_provisioners()
-                            || it.change.role == Role::Release && it.change.unchecked.is_some()
-                    }) =>
+                    || self.follows(declared, may_bring_anything) =>
             {
                 return None;
             }
-            Prerequisite::Object(identity) if !self.may_create(declared.place(), identity) => {
+            Prerequisite::Object(identity) => {
                 let field =
                     if identity.kind.is(GroupKind::NAMESPACE) { "metadata.namespace" } else { "" };
                 (field, "add it to the configuration, or create it first")
             }
-            Prerequisite::Kind { kind, .. } if !self.may_define(declared, kind) => (
+            _ if self.follows_a_controller(declared) => return None,
+            _ => (
                 "apiVersion",
                 "check its spelling; else add its CustomResourceDefinition, or `depends_on` the \
                  controller that installs it",
             ),
-            _ => return None,
         };
         let error = Diagnostic::error(format!("{} cannot be applied: {missing}", declared.address))
             .hint(hint);
@@ -84,7 +105,7 @@ impl Survey<'_> {
             || self.plan.declared.iter().any(|it| could_be(it) || it.change.brings.contains(wanted))
     }
 
-    fn may_define(&self, declared: &Declared, wanted: &GroupKind) -> bool {
+    fn may_define(&self, wanted: &GroupKind) -> bool {
         let defines = |it: &Declared| {
             let body = &it.change.body;
             let is_its_definition = body.is_kind(GroupKind::CRD)
@@ -97,7 +118,7 @@ impl Survey<'_> {
                 _ => false,
             }
         };
-        self.plan.declared.iter().any(defines) || self.follows_a_controller(declared)
+        self.plan.declared.iter().any(defines)
     }
 
     fn follows_a_controller(&self, declared: &Declared) -> bool {
@@ -117,22 +138,22 @@ impl Survey<'_> {
 
     fn follows(&self, declared: &Declared, test: impl Fn(&Declared) -> bool) -> bool {
         let graph = self.draft.evaluation.graph();
-        let upstream: HashSet<_> = graph.sorted(graph.needs(declared.node)).into_iter().collect();
-        self.plan.declared.iter().any(|it| upstream.contains(&it.node) && test(it))
+        let upstream = graph.sorted(graph.needs(declared.node));
+        upstream.iter().filter_map(|node| self.by_node.get(node)).any(|it| test(it))
     }
 
     /// A container reads its environment once, so it goes on with the old values.
     fn stale_environment(&self, workload: &Declared) -> Vec<Diagnostic> {
         let Change { body, diff, action, .. } = &workload.change;
-        let template =
-            |side: &Option<Json>| side.as_ref().map(|object| object["spec"]["template"].clone());
+        let [old, new] =
+            [&diff.before, &diff.after].map(|side| Some(&side.as_ref()?["spec"]["template"]));
         let is_running = ["Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"]
             .iter()
             .any(|kind| body.is_kind(kind));
         if !is_running
             || workload.change.role != Role::Object
             || *action > Action::Update
-            || template(&diff.before) != template(&diff.after)
+            || old != new
         {
             return vec![];
         }

@@ -1,5 +1,6 @@
 //! Finding a missing permission before the first write, and not halfway through.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures::future::join_all;
@@ -46,9 +47,9 @@ pub async fn check(plan: &Plan<'_>, sites: &Sites) -> Outcome {
         .iter()
         .filter(|it| it.change.action != Action::Keep)
         .filter_map(|it| it.change.identity.as_ref())
-        .collect_vec();
+        .collect::<HashSet<_>>();
     let grants = coming.iter().any(|it| it.kind.group == "rbac.authorization.k8s.io");
-    let is_new = |namespace: &String| coming.contains(&&Identity::of_namespace(namespace));
+    let is_new = |namespace: &String| coming.contains(&Identity::of_namespace(namespace));
     for declared in plan.declared.iter().filter(|it| {
         !verbs(it.change.role, it.change.action).is_empty()
             && it.change.unchecked != Some(Unchecked::UnknownCluster)
@@ -70,9 +71,9 @@ pub async fn check(plan: &Plan<'_>, sites: &Sites) -> Outcome {
         };
         add(&removal.site.stack.cluster, verbs(removal.change.role, action), &removal.identity);
     }
+    let remembers =
+        !plan.outputs.is_empty() || plan.steps().iter().any(|step| step.change.role == Role::Value);
     for site in &plan.sites {
-        let remembers = !plan.outputs.is_empty()
-            || plan.steps().iter().any(|step| step.change.role == Role::Value);
         for api in [config_maps(), leases()].into_iter().chain(remembers.then(Api::secrets)) {
             add(
                 &site.stack.cluster,

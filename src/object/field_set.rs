@@ -162,7 +162,21 @@ impl FieldSet {
 
     /// Whether two versions of an object differ in a field of this set.
     pub fn tells_apart(&self, one: &Json, other: &Json) -> bool {
-        !self.is_leaf() && self.project(one) != self.project(other)
+        !self.is_leaf() && self.owns_a_difference(one, other)
+    }
+
+    fn owns_a_difference(&self, one: &Json, other: &Json) -> bool {
+        let differs = |(member, set): (&Member, &Self)| match (member.find(one), member.find(other))
+        {
+            (Some(one), Some(other)) => set.owns_a_difference(one, other),
+            (one, other) => one != other,
+        };
+        match (one, other) {
+            _ if one == other => false,
+            (Json::Object(_), Json::Object(_)) if !self.is_leaf() => self.members().any(differs),
+            // In a list the order counts too.
+            _ => self.project(one) != self.project(other),
+        }
     }
 }
 

@@ -37,21 +37,23 @@ impl Path {
 
     /// Of every scalar, empty map and empty list in `json`.
     pub fn leaves(json: &Json) -> Vec<Self> {
-        let keys = json
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, inner)| (Segment::from(key.as_str()), inner));
-        let children =
-            keys.chain(json.items().iter().enumerate().map(|(index, item)| (index.into(), item)));
-        let below = children.flat_map(|(segment, inner)| {
-            Self::leaves(inner)
-                .into_iter()
-                .map(move |rest| Self([vec![segment.clone()], rest.0].concat()))
-        });
-        Some(below.collect::<Vec<_>>())
-            .filter(|leaves| !leaves.is_empty())
-            .unwrap_or_else(|| vec![Self::default()])
+        Self::leaves_where(json, |_| true)
+    }
+
+    pub fn leaves_where(json: &Json, test: fn(&Json) -> bool) -> Vec<Self> {
+        let fields = json.as_object().into_iter().flatten();
+        let mut below = vec![];
+        let mut descend = |inner, segment: &dyn Fn() -> Segment| {
+            below.extend(Self::leaves_where(inner, test).into_iter().map(|mut rest| {
+                rest.0.insert(0, segment());
+                rest
+            }));
+        };
+        fields.clone().for_each(|(key, inner)| descend(inner, &|| key.as_str().into()));
+        json.items().iter().enumerate().for_each(|(index, item)| descend(item, &|| index.into()));
+        let is_leaf = fields.count() + json.items().len() == 0;
+        below.extend((is_leaf && test(json)).then(Self::default));
+        below
     }
 
     pub fn join(&self, segment: impl Into<Segment>) -> Self {
@@ -98,10 +100,7 @@ impl Path {
     }
 
     pub fn find_mut<'a>(&self, object: &'a mut Json) -> Option<&'a mut Json> {
-        self.iter().try_fold(object, |json, segment| match segment {
-            Segment::Key(key) => json.get_mut(key),
-            Segment::Index(index) => json.get_mut(index),
-        })
+        self.iter().try_fold(object, Segment::find_mut)
     }
 
     /// Makes the maps and the last list item on the way. A list item beyond that is not made,
@@ -113,7 +112,8 @@ impl Path {
     }
 
     pub fn remove(&self, object: &mut Json) -> Option<Json> {
-        match (self.parent()?.find_mut(object)?, self.last()?) {
+        let (last, parent) = self.split_last()?;
+        match (parent.iter().try_fold(object, Segment::find_mut)?, last) {
             (Json::Object(map), Segment::Key(key)) => map.remove(key),
             (Json::Array(items), &Segment::Index(i)) if i < items.len() => Some(items.remove(i)),
             _ => None,
@@ -126,6 +126,13 @@ impl Segment {
         match self {
             Segment::Key(key) => container.get(key),
             Segment::Index(index) => container.get(index),
+        }
+    }
+
+    fn find_mut<'a>(container: &'a mut Json, segment: &Segment) -> Option<&'a mut Json> {
+        match segment {
+            Segment::Key(key) => container.get_mut(key),
+            Segment::Index(index) => container.get_mut(index),
         }
     }
 

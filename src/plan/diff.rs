@@ -1,6 +1,7 @@
 //! The two sides of a change as they may be shown: no server noise, and no secrets.
 
 use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
 
 use crate::object::{Json, JsonExt, Manager, Managers, PART_OF_LABEL, Path, Segment};
 
@@ -28,8 +29,8 @@ const NOISE: &[&[&str]] = &[
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Diff {
-    pub before: Option<Json>,
-    pub after: Option<Json>,
+    pub before: Option<Arc<Json>>,
+    pub after: Option<Arc<Json>>,
 }
 
 /// The fields that cannot be shown as they are.
@@ -78,22 +79,23 @@ impl Diff {
     }
 
     pub fn update(live: &Json, planned: &Json, marks: Marks) -> Self {
-        let mut after = planned.clone();
+        let mut after = light_copy(planned);
         for path in made_up_fields(live, planned, marks.body) {
             path.set(&mut after, UNKNOWN.into());
         }
-        Self::new(live, live.clone(), after, marks)
+        Self::new(live, light_copy(live), after, marks)
     }
 
     /// A live object without its status and bookkeeping. Its secrets are still in it.
     pub fn content(live: &Json) -> Option<Json> {
-        without_noise(live.clone())
+        without_noise(light_copy(live))
     }
 
     /// A live object as it may be shown.
     pub fn view(live: &Json, was_sensitive: &[Path]) -> Option<Json> {
         let marks = Marks { body: &Json::Null, unknown: &[], sensitive: &[], was_sensitive };
-        let mut shown = Self::new(live, live.clone(), Json::Null, marks).before?;
+        let mut shown =
+            Arc::unwrap_or_clone(Self::new(live, light_copy(live), Json::Null, marks).before?);
         for path in
             [&["apiVersion"][..], &["kind"], &["status"], &["metadata", "uid"]].map(Path::of)
         {
@@ -141,13 +143,28 @@ impl Diff {
         for path in unknown {
             path.set(&mut after, UNKNOWN.into());
         }
-        Self { before: without_noise(before), after: without_noise(after) }
+        let [before, after] = [before, after].map(|side| without_noise(side).map(Arc::new));
+        Self { before, after }
     }
 }
 
+/// Leaves out the field managers, which are most of a live object.
+fn light_copy(object: &Json) -> Json {
+    let Some(metadata) = object["metadata"].as_object() else { return object.clone() };
+    let all_but = |fields: &serde_json::Map<_, _>, left_out| -> Json {
+        let kept = fields.iter().filter(|(key, _)| *key != left_out);
+        kept.map(|(key, value)| (key, value.clone())).collect()
+    };
+    let mut copy = object.as_object().map(|fields| all_but(fields, "metadata")).unwrap_or_default();
+    copy["metadata"] = all_but(metadata, "managedFields");
+    copy
+}
+
 fn without_noise(mut object: Json) -> Option<Json> {
-    for keys in NOISE {
-        Path::of(keys).remove(&mut object);
+    static PATHS: LazyLock<Vec<Path>> =
+        LazyLock::new(|| NOISE.iter().map(|keys| Path::of(keys)).collect());
+    for path in PATHS.iter() {
+        path.remove(&mut object);
     }
     for key in ["labels", "annotations"] {
         if object["metadata"][key].as_object().is_some_and(|map| map.is_empty()) {

@@ -109,9 +109,9 @@ fn route_to(path: &Path, object: &Json, everyone: &FieldSet) -> Option<Vec<Membe
 /// Whether the server's answer changes a field that we set or own. A webhook that stamps the time
 /// does not.
 pub fn differs(live: &Json, planned: &Json, managers: &Managers) -> bool {
-    let mut ours = managers.fields(Manager::is_ours);
-    ours.absorb(&Managers::of(planned).fields(|manager| manager.name == FIELD_MANAGER));
-    ours.tells_apart(live, planned)
+    let sees_it = |manager: &Manager| manager.fields.tells_apart(live, planned);
+    managers.ours().is_some_and(sees_it)
+        || Managers::of(planned).0.iter().filter(|it| it.name == FIELD_MANAGER).any(sees_it)
 }
 
 /// The other writers that lose a value of theirs.
@@ -142,11 +142,10 @@ pub fn as_body(fields: &FieldSet, live: &Json) -> Json {
 /// The server fills an empty struct with its defaults, but drops it if we give up all that is in it.
 pub fn leave_defaults(managers: &mut Managers, body: &Json, live: &Json, planned: &Json) {
     let is_filled = |path: &Path| {
-        let [written, live, planned] =
-            [body, live, planned].map(|it| path.find(it).and_then(Json::as_object));
-        written.is_some() && live.is_some_and(|fields| !fields.is_empty()) && live == planned
+        let [live, planned] = [live, planned].map(|it| path.find(it).and_then(Json::as_object));
+        live.is_some_and(|fields| !fields.is_empty()) && live == planned
     };
-    for path in Path::leaves(body).into_iter().filter(is_filled) {
+    for path in Path::leaves_where(body, Json::is_object).into_iter().filter(is_filled) {
         let keys =
             path.find(live).and_then(Json::as_object).into_iter().flat_map(|fields| fields.keys());
         keys.for_each(|key| managers.disown(&path.join(key.as_str())));

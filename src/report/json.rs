@@ -67,7 +67,7 @@ pub fn resource_change(entry: &Entry) -> Json {
     let mut words = block.rsplit('.');
     let [name, ty, mode] = [(); 3].map(|()| words.next().unwrap_or_default());
     let [before, after] = [&entry.before, &entry.after].map(|side| {
-        let mut side = side.clone()?;
+        let mut side = side.as_deref()?.clone();
         if let (Some(fields), Some(kind)) =
             (side.as_object_mut(), entry.kind.as_ref().filter(|_| ty != "helm_release"))
         {

@@ -50,7 +50,7 @@ fn title(entry: &Entry) -> String {
 /// Each line is indented by four spaces.
 pub fn details(entry: &Entry) -> String {
     let notes = entry.notes.iter().map(|note| format!("    {DIM}# {}{DIM:#}\n", plain(note)));
-    notes.chain([diff::render(entry.before.as_ref(), entry.after.as_ref())]).collect()
+    notes.chain([diff::render(entry.before.as_deref(), entry.after.as_deref())]).collect()
 }
 
 /// The same.

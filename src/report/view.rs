@@ -1,5 +1,7 @@
 //! A plan as it may be shown, in any format. It holds no secret, and a saved plan embeds it.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -34,8 +36,8 @@ pub struct Entry {
     pub kind: Option<String>,
     pub notes: Vec<String>,
     pub forced_by: Vec<String>,
-    pub before: Option<Json>,
-    pub after: Option<Json>,
+    pub before: Option<Arc<Json>>,
+    pub after: Option<Arc<Json>>,
 }
 
 #[derive(Serialize, Deserialize)]

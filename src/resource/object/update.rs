@@ -11,7 +11,7 @@ use super::replace::{Reason, immutable_fields};
 use super::{Object, State, job};
 use crate::cluster::Api;
 use crate::diagnostic::Diagnostic;
-use crate::object::{Identity, Json, Managers, digest};
+use crate::object::{Identity, Json, Managers, Path, digest};
 use crate::plan::{self, Action, Change, Diff, Prerequisite, Unchecked};
 use crate::resource::{Context, News, Outcome, Replacement};
 use crate::stack::{Fact, Membership};
@@ -108,7 +108,7 @@ impl Object {
         }
         let body = plan::with_stand_ins(&change.body, &change.unknown, &live);
         let guess = |managers| Preview { object: plan::merge(&live, &body, &managers), managers };
-        let Preview { object: planned, mut managers } =
+        let Preview { object: mut planned, mut managers } =
             match preview_update(context, api, &live, &body, &managers).await {
                 Ok(preview)
                     if may_be_unchanged
@@ -159,6 +159,8 @@ impl Object {
         change.reverts = plan::outside_editors(&live, &planned, &managers);
         plan::leave_defaults(&mut managers, &change.body, &live, &planned);
         change.ownership = Some(managers).filter(|managers| *managers != Managers::of(&live));
+        // No reference can read them, and they are most of the object.
+        Path::of(&["metadata", "managedFields"]).remove(&mut planned);
         self.state = if change.alters_content() {
             State::Changing { live, planned }
         } else {

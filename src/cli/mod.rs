@@ -127,10 +127,11 @@ fn run_on_this_thread() -> ExitCode {
     }
 }
 
-/// The walk stays on this thread. Workers serve connections, watches and the lock's renewal.
+/// The walk stays on this thread. One worker serves connections, watches and the lock's renewal;
+/// more would only wake each other.
 fn block_on(command: impl Future<Output = Outcome<Exit>>) -> Outcome<Exit> {
     let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let runtime = runtime.map_err(|error| Diagnostic::error(format!("cannot start: {error}")))?;
     let outcome = runtime.block_on(command);
     // An interrupted prompt is still reading.

@@ -13,7 +13,7 @@ use super::connect::Endpoint;
 use super::discovery::Documents;
 use super::error::causes;
 use super::watch::Watches;
-use super::{ApiError, Gate};
+use super::{ApiError, Gate, on_a_worker, transport};
 use crate::diagnostic::Diagnostic;
 use crate::object::Json;
 
@@ -111,7 +111,7 @@ impl Cluster {
             USER_AGENT,
             HeaderValue::from_static(concat!("hullform/", env!("CARGO_PKG_VERSION"))),
         ));
-        let client = kube::Client::try_from(config.clone()).map_err(|error| {
+        let client = transport::client(&config).map_err(|error| {
             ApiError::Credentials { server: server.clone(), cause: causes(&error) }
                 .while_trying_to("connect")
         })?;
@@ -140,7 +140,7 @@ impl Cluster {
         let mut current = self.client.write().unwrap_or_else(PoisonError::into_inner);
         if current.1 <= sent
             && self.config.auth_info.exec.is_some()
-            && let Ok(client) = self.config.clone().try_into()
+            && let Ok(client) = transport::client(&self.config)
         {
             *current = (client, Instant::now());
         }
@@ -261,9 +261,13 @@ impl Cluster {
         };
         let request =
             builder.body(bytes.into()).map_err(|error| failed(kube::Error::HttpError(error)))?;
-        let (head, body) = self.client().send(request).await.map_err(failed)?.into_parts();
-        let body = body.collect().await.map_err(failed)?.to_bytes();
-        Ok(http::Response::from_parts(head, body.into()))
+        let client = self.client();
+        // Beside the connections, its many small steps wake no other thread.
+        let reply = on_a_worker(async move {
+            let (head, body) = client.send(request).await?.into_parts();
+            Ok(http::Response::from_parts(head, body.collect().await?.to_bytes().into()))
+        });
+        reply.await.map_err(failed)
     }
 
     fn limits(&self) -> Limits {

@@ -69,9 +69,48 @@ pub(super) fn root_of(api_version: &str) -> Result<String, ApiError> {
     })
 }
 
-/// Discovery documents by URL. A missing one is null.
+/// Discovery documents by URL. A missing one is empty.
 #[derive(Default)]
-pub(super) struct Documents(Mutex<HashMap<String, Arc<OnceCell<Arc<Json>>>>>);
+pub(super) struct Documents(Mutex<HashMap<String, Arc<OnceCell<Arc<Document>>>>>);
+
+#[derive(Default)]
+struct Document {
+    /// Each group's name with its versions, the preferred one first.
+    groups: Vec<(String, Vec<String>)>,
+    /// Each with whether it stores objects.
+    apis: Vec<(Api, bool)>,
+}
+
+impl Document {
+    fn read(json: &Json, api_version: &str) -> Self {
+        let group = |group: &Json| {
+            let versions = group["versions"].items().iter();
+            (
+                group["name"].text().to_owned(),
+                versions.map(|it| it["groupVersion"].text().to_owned()).collect(),
+            )
+        };
+        let resources = json["resources"].items();
+        let api = |resource: &Json| {
+            let (kind, plural) = (resource["kind"].text(), resource["name"].text());
+            let status = format!("{plural}/status");
+            let api = Api {
+                namespaced: resource["namespaced"] == true,
+                has_status: resources.iter().any(|resource| resource["name"] == status),
+                ..Api::built_in(api_version, kind, plural)
+            };
+            (
+                api,
+                kind == "Namespace"
+                    || resource["verbs"].items().contains(&"deletecollection".into()),
+            )
+        };
+        Self {
+            groups: json["groups"].items().iter().map(group).collect(),
+            apis: resources.iter().filter(|it| !it["name"].text().contains('/')).map(api).collect(),
+        }
+    }
+}
 
 impl Cluster {
     pub async fn api(&self, api_version: &str, kind: &str) -> Result<Option<Api>, ApiError> {
@@ -109,42 +148,24 @@ impl Cluster {
             api_versions.push("v1".to_owned());
         }
         if group != Some("") {
-            let document = self.document("/apis".to_owned()).await?;
-            let groups = document["groups"]
-                .items()
-                .iter()
-                .filter(|it| group.is_none_or(|name| it["name"] == name));
-            let versions = groups.flat_map(|group| group["versions"].items());
-            api_versions.extend(versions.map(|version| version["groupVersion"].text().to_owned()));
+            let document = self.document(None).await?;
+            let groups =
+                document.groups.iter().filter(|(name, _)| group.is_none_or(|it| it == name));
+            api_versions.extend(groups.flat_map(|(_, versions)| versions.clone()));
         }
         Ok(api_versions)
     }
 
     async fn apis_in(&self, api_version: &str, kind: Option<&str>) -> Result<Vec<Api>, ApiError> {
-        let document = self.document(root_of(api_version)?).await?;
-        let resources = document["resources"].items();
-        let is_stored =
-            |resource: &Json| resource["verbs"].items().contains(&"deletecollection".into());
-        let wanted = resources.iter().filter(|resource| {
-            !resource["name"].text().contains('/')
-                && kind.map_or_else(
-                    || is_stored(resource) || resource["kind"] == "Namespace",
-                    |kind| resource["kind"] == kind,
-                )
-        });
-        let api = |resource: &Json| {
-            let plural = resource["name"].text();
-            let status = format!("{plural}/status");
-            Api {
-                namespaced: resource["namespaced"] == true,
-                has_status: resources.iter().any(|resource| resource["name"] == status),
-                ..Api::built_in(api_version, resource["kind"].text(), plural)
-            }
-        };
-        Ok(wanted.map(api).collect())
+        let document = self.document(Some(api_version)).await?;
+        let is_wanted =
+            |(api, is_stored): &&(Api, bool)| kind.map_or(*is_stored, |kind| api.kind.kind == kind);
+        Ok(document.apis.iter().filter(is_wanted).map(|(api, _)| api.clone()).collect())
     }
 
-    async fn document(&self, url: String) -> Result<Arc<Json>, ApiError> {
+    /// That of one version of a group, or else the list of groups.
+    async fn document(&self, api_version: Option<&str>) -> Result<Arc<Document>, ApiError> {
+        let url = api_version.map_or_else(|| Ok("/apis".to_owned()), root_of)?;
         let cell = self
             .documents
             .0
@@ -156,7 +177,9 @@ impl Cluster {
         let fetch = || async {
             match self.send(&Request::new(Method::GET, url)).await {
                 Err(error) if error.is_not_found() => Ok(Arc::default()),
-                reply => reply.map(Arc::new),
+                reply => {
+                    reply.map(|json| Document::read(&json, api_version.unwrap_or_default()).into())
+                }
             }
         };
         cell.get_or_try_init(fetch).await.cloned()

@@ -9,9 +9,12 @@ mod gate;
 mod list;
 mod pin;
 mod review;
+mod transport;
+mod untyped;
 mod url;
 mod verbs;
 mod watch;
+mod worker;
 
 pub use access::{Access, IgnoredKeys, Redirect};
 pub use client::{Cluster, Notice};
@@ -22,3 +25,4 @@ pub use list::{Detail, Filter};
 pub use pin::Pins;
 pub use verbs::{Mode, Propagation};
 pub use watch::{Sighting, Subscription, Survey};
+pub use worker::on_a_worker;

@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures::StreamExt;
-use kube::api::{ApiResource, DynamicObject};
 use kube::runtime::watcher;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
+use super::untyped::Untyped;
 use super::{Api, Cluster};
 use crate::object::{Json, JsonExt};
 
@@ -169,21 +169,14 @@ async fn follow(
     Scope { api, namespace, labels, fields }: Scope,
     store: Arc<Mutex<Store>>,
 ) {
-    let resource = ApiResource {
-        group: api.kind.group.clone(),
-        version: api.api_version.rsplit('/').next().unwrap_or_default().to_owned(),
-        api_version: api.api_version.clone(),
-        kind: api.kind.kind.clone(),
-        plural: api.plural.clone(),
-    };
     let collection = match &namespace {
-        Some(namespace) => {
-            kube::Api::<DynamicObject>::namespaced_with(client, namespace, &resource)
-        }
-        None => kube::Api::all_with(client, &resource),
+        Some(namespace) => kube::Api::<Untyped>::namespaced_with(client, namespace, &api),
+        None => kube::Api::all_with(client, &api),
     };
-    let tell = |object: DynamicObject, sighting: fn(Arc<Json>) -> Sighting| {
-        let mut object = serde_json::json!(object);
+    let tell = |Untyped { mut object, .. }, sighting: fn(Arc<Json>) -> Sighting| {
+        if !object.is_object() {
+            return String::new();
+        }
         object["apiVersion"] = api.api_version.as_str().into();
         object["kind"] = api.kind.kind.as_str().into();
         let name = object.name().unwrap_or_default().to_owned();

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::memo::Memo;
 use super::site::{Connection, Site};
 use super::{Draft, Event, Events, Goal, Options, Plan};
-use crate::cluster::{Access, Cluster, Gate, Redirect};
+use crate::cluster::{Access, Cluster, Gate, Redirect, on_a_worker};
 use crate::config::{Address, Findings, Provider, Refactorings, Task, Write};
 use crate::diagnostic::Diagnostic;
 use crate::object::{Identity, digest};
@@ -107,7 +107,10 @@ impl Sites {
         let open = async || {
             let expected = self.expected.iter().filter(|(address, _)| *address == provider.address);
             let expected = expected.map(|(_, expected)| expected.clone()).collect_vec();
-            let stack = Stack::open(cluster.clone(), self.options.stack.clone(), &expected).await?;
+            let (reached, name) = (cluster.clone(), self.options.stack.clone());
+            // Meanwhile the walk builds the resources that will ask for it.
+            let stack =
+                on_a_worker(async move { Stack::open(reached, name, &expected).await }).await?;
             let donor = self.donor_in(&cluster).await?;
             Ok(Rc::new(Site::new(key.clone(), stack, donor, &self.refactorings, &self.blocks)))
         };

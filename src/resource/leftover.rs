@@ -55,7 +55,8 @@ impl Leftover {
             context.stack.recorded(&self.identity).and_then(|entry| entry.delete_timeout_seconds);
         let timeout = context.policy.timeout_or_default(own.map(Duration::from_secs));
         let deadline = Instant::now() + timeout;
-        let mut observer = Observer::new(context, &self.member.api, &self.identity);
+        let mut observer =
+            Observer::new(context, &self.member.api, &self.identity).expecting_absence();
         let mut obstacle = String::new();
         while let Ok(seen) = timeout_at(deadline, observer.next(context, &self.member.object)).await
         {

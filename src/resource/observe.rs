@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::time::{Instant, timeout_at};
+
 use super::Context;
 use crate::cluster::{Api, ApiError, Sighting, Subscription};
 use crate::diagnostic::Diagnostic;
@@ -10,6 +12,9 @@ use crate::object::{Identity, Json, JsonExt};
 
 /// For a user who may read the object but not watch it.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+
+/// The answer to a write comes before the watch's news of it.
+const USUAL_LAG: Duration = Duration::from_secs(1);
 
 pub enum Seen {
     Present(Arc<Json>),
@@ -22,8 +27,10 @@ pub struct Observer {
     identity: Identity,
     /// `None` once the server has refused to let us watch.
     subscription: Option<Subscription>,
-    /// The watch was running before the object was made.
-    saw_it_come: bool,
+    /// For this long, a watch that does not show the object is taken to be behind.
+    lag: Duration,
+    /// When to ask the server itself.
+    doubt: Option<Instant>,
 }
 
 impl Observer {
@@ -39,15 +46,21 @@ impl Observer {
             api: api.clone(),
             identity: identity.clone(),
             subscription: Some(subscription),
-            saw_it_come: false,
+            lag: USUAL_LAG,
+            doubt: None,
         }
+    }
+
+    /// For an object that is on its way out.
+    pub fn expecting_absence(self) -> Self {
+        Self { lag: Duration::ZERO, ..self }
     }
 
     /// From here on, not even an object that comes and goes at once is missed.
     pub async fn establish(&mut self) {
         if let Some(subscription) = &mut self.subscription {
             subscription.established().await;
-            self.saw_it_come = true;
+            self.lag = Duration::MAX;
         }
     }
 
@@ -61,26 +74,30 @@ impl Observer {
                 tokio::time::sleep(POLL_INTERVAL).await;
                 return self.ask(context, known).await;
             };
-            match subscription.next().await {
-                Sighting::Present(object) if is_current(&object) => {
+            let sighting = match self.doubt {
+                Some(doubt) => timeout_at(doubt, subscription.next()).await.ok(),
+                None => Some(subscription.next().await),
+            };
+            match sighting {
+                Some(Sighting::Present(object)) if is_current(&object) => {
+                    self.doubt = None;
                     return Ok(Seen::Present(object));
                 }
                 // The watch also says this of an object that merely lost our label.
-                Sighting::Deleted(last) if is_current(&last) => {
+                Some(Sighting::Deleted(last)) if is_current(&last) => {
                     return Ok(match self.ask(context, known).await? {
                         Seen::Gone(_) => Seen::Gone(Some(last)),
                         present => present,
                     });
                 }
-                Sighting::Refused => self.subscription = None,
-                Sighting::Pending => {}
+                Some(Sighting::Refused) => self.subscription = None,
+                Some(Sighting::Pending) => {}
                 // Either the watch is behind, or the object went before the watch began.
-                _ if self.saw_it_come => {}
-                _ => {
-                    if let gone @ Seen::Gone(_) = self.ask(context, known).await? {
-                        return Ok(gone);
-                    }
-                }
+                Some(_) => self.doubt = self.doubt.or(Instant::now().checked_add(self.lag)),
+                None => match self.ask(context, known).await? {
+                    gone @ Seen::Gone(_) => return Ok(gone),
+                    Seen::Present(_) => self.doubt = None,
+                },
             }
         }
     }

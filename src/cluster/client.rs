@@ -12,6 +12,7 @@ use tokio::sync::Semaphore;
 use super::connect::Endpoint;
 use super::discovery::Documents;
 use super::error::causes;
+use super::request::Request;
 use super::watch::Watches;
 use super::{ApiError, Gate, on_a_worker, transport};
 use crate::diagnostic::Diagnostic;
@@ -48,36 +49,6 @@ pub enum Notice {
     },
     /// A `Warning` header.
     Warning(String),
-}
-
-pub(super) struct Request {
-    pub method: Method,
-    pub url: String,
-    pub accept: &'static str,
-    /// It passes both the queue and the gate.
-    pub is_urgent: bool,
-    /// With its content type.
-    pub body: Option<(&'static str, Vec<u8>)>,
-}
-
-impl Request {
-    pub fn new(method: Method, url: String) -> Self {
-        Self { method, url, accept: "application/json", is_urgent: false, body: None }
-    }
-
-    fn is_write(&self) -> bool {
-        self.method != Method::GET && !self.url.ends_with("dryRun=All")
-    }
-
-    pub fn with_body(self, content_type: &'static str, body: &Json) -> Self {
-        Self { body: Some((content_type, body.to_string().into_bytes())), ..self }
-    }
-}
-
-impl std::fmt::Display for Request {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} {}", self.method, self.url)
-    }
 }
 
 pub struct Cluster {

@@ -11,7 +11,7 @@ use http::Method;
 use itertools::Itertools;
 use tokio::sync::OnceCell;
 
-use super::client::Request;
+use super::request::Request;
 use super::url::path_segment;
 use super::{ApiError, Cluster};
 use crate::object::{GroupKind, Json, JsonExt};

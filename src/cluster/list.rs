@@ -3,7 +3,7 @@
 use http::Method;
 use percent_encoding::utf8_percent_encode;
 
-use super::client::Request;
+use super::request::Request;
 use super::url::RESERVED;
 use super::{Api, ApiError, Cluster};
 use crate::object::{Json, JsonExt};

@@ -8,6 +8,7 @@ mod error;
 mod gate;
 mod list;
 mod pin;
+mod request;
 mod review;
 mod transport;
 mod untyped;

@@ -3,7 +3,7 @@
 use http::Method;
 use serde_json::json;
 
-use super::client::Request;
+use super::request::Request;
 use super::{Api, ApiError, Cluster};
 use crate::diagnostic::Diagnostic;
 use crate::object::JsonExt;

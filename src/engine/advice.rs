@@ -1,147 +1,37 @@
 //! What can be said of a plan only when it is seen whole.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 
 use itertools::Itertools;
 
 use super::plan::Declared;
-use super::{Draft, Goal, Options, Plan};
+use super::{Draft, Goal, Options, Plan, prerequisites};
 use crate::config::Address;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::graph::NodeId;
-use crate::object::{GroupKind, Identity, JsonExt, Path};
-use crate::plan::{
-    Action, Change, Diff, Prerequisite, Role, Unchecked, environment_sources, replicas_path,
-};
-use crate::schema::is_built_in;
+use crate::object::{GroupKind, Identity, JsonExt};
+use crate::plan::{Action, Change, Diff, Role, environment_sources, replicas_path};
 
 pub fn give(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
     let named = plan
         .declared
         .iter()
         .filter_map(|it| Some(((it.place(), it.change.identity.as_ref()?), it)));
-    let survey = Survey {
-        plan,
-        draft,
-        by_identity: named.collect(),
-        by_node: plan.declared.iter().map(|it| (it.node, it)).collect(),
-        on_its_way: RefCell::default(),
-    };
+    let survey = Survey { by_identity: named.collect() };
     let of_instances = plan.declared.iter().flat_map(|it| {
-        [survey.unmet_prerequisite(it), survey.contested_replicas(it)]
-            .into_iter()
-            .flatten()
-            .chain(survey.stale_environment(it))
+        survey.contested_replicas(it).into_iter().chain(survey.stale_environment(it))
     });
     of_instances
+        .chain(prerequisites::unmet(plan, draft))
         .chain(unmatched_flags(plan, draft, options))
         .chain(unreached_clusters(plan))
         .collect()
 }
 
 struct Survey<'a> {
-    plan: &'a Plan<'a>,
-    draft: &'a Draft<'a>,
     by_identity: HashMap<(&'a str, &'a Identity), &'a Declared<'a>>,
-    by_node: HashMap<NodeId, &'a Declared<'a>>,
-    /// Many instances miss the same thing, and each answer takes a search of the plan.
-    on_its_way: RefCell<HashMap<(&'a str, &'a Prerequisite), bool>>,
 }
 
-impl<'a> Survey<'a> {
-    /// Something that is missing, and that nothing in the run could provide.
-    fn unmet_prerequisite(&self, declared: &'a Declared) -> Option<Diagnostic> {
-        let Some(Unchecked::Awaits(missing)) = &declared.change.unchecked else { return None };
-        let place = declared.place();
-        let is_coming = *self.on_its_way.borrow_mut().entry((place, missing)).or_insert_with(
-            || match missing {
-                Prerequisite::Object(identity) => self.may_create(place, identity),
-                Prerequisite::Kind { kind, .. } => self.may_define(kind),
-                _ => true,
-            },
-        );
-        let may_bring_anything = |it: &Declared| {
-            it.block.has_provisioners()
-                || it.change.role == Role::Release && it.change.unchecked.is_some()
-        };
-        let (field, hint) = match missing {
-            _ if is_coming => return None,
-            Prerequisite::Object(_)
-                if declared.change.role == Role::Patch && self.follows_a_controller(declared)
-                    || self.follows(declared, may_bring_anything) =>
-            {
-                return None;
-            }
-            Prerequisite::Object(identity) => {
-                let field =
-                    if identity.kind.is(GroupKind::NAMESPACE) { "metadata.namespace" } else { "" };
-                (field, "add it to the configuration, or create it first")
-            }
-            _ if self.follows_a_controller(declared) => return None,
-            _ => (
-                "apiVersion",
-                "check its spelling; else add its CustomResourceDefinition, or `depends_on` the \
-                 controller that installs it",
-            ),
-        };
-        let error = Diagnostic::error(format!("{} cannot be applied: {missing}", declared.address))
-            .hint(hint);
-        Some(match declared.resource.enforces(&Path::parse(field)) {
-            Some((span, attribute)) => error.label(&span, attribute),
-            None => error.at(&declared.block.header),
-        })
-    }
-
-    fn may_create(&self, place: &str, wanted: &Identity) -> bool {
-        let could_be = |it: &Declared| {
-            it.change.role == Role::Object
-                && it.change.identity.is_none()
-                && it.change.body["kind"].as_str().is_none_or(|kind| kind == wanted.kind.kind)
-        };
-        let comes_with_its_namespace = wanted.kind.is("ServiceAccount") && wanted.name == "default";
-        self.by_identity.contains_key(&(place, wanted))
-            || comes_with_its_namespace
-            || self.plan.declared.iter().any(|it| could_be(it) || it.change.brings.contains(wanted))
-    }
-
-    fn may_define(&self, wanted: &GroupKind) -> bool {
-        let defines = |it: &Declared| {
-            let body = &it.change.body;
-            let is_its_definition = body.is_kind(GroupKind::CRD)
-                && GroupKind::defined_by(body).is_none_or(|kind| kind == *wanted);
-            match it.change.role {
-                Role::Object => body["kind"].is_null() || is_its_definition,
-                Role::Release => {
-                    it.change.unchecked.is_some() || it.change.defines.contains(wanted)
-                }
-                _ => false,
-            }
-        };
-        self.plan.declared.iter().any(defines)
-    }
-
-    fn follows_a_controller(&self, declared: &Declared) -> bool {
-        // A controller is a workload, or a custom resource that has one installed.
-        let installs = |it: &Declared| {
-            let is_custom = GroupKind::of(&it.change.body)
-                .is_some_and(|kind| !is_built_in(&kind.group, &kind.kind));
-            is_custom
-                || it.block.has_provisioners()
-                || it.change.body.pod_template().is_some()
-                || it.change.body["kind"] == "APIService"
-        };
-        self.follows(declared, |it| {
-            !matches!(it.change.role, Role::Patch | Role::Query) && installs(it)
-        })
-    }
-
-    fn follows(&self, declared: &Declared, test: impl Fn(&Declared) -> bool) -> bool {
-        let graph = self.draft.evaluation.graph();
-        let upstream = graph.sorted(graph.needs(declared.node));
-        upstream.iter().filter_map(|node| self.by_node.get(node)).any(|it| test(it))
-    }
-
+impl Survey<'_> {
     /// A container reads its environment once, so it goes on with the old values.
     fn stale_environment(&self, workload: &Declared) -> Vec<Diagnostic> {
         let Change { body, diff, action, .. } = &workload.change;

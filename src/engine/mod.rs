@@ -6,6 +6,7 @@ mod advice;
 mod apply;
 mod binding;
 mod claims;
+mod contexts;
 mod draft;
 mod drive;
 mod event;
@@ -18,6 +19,7 @@ mod outputs;
 mod permissions;
 mod plan;
 mod planner;
+mod prerequisites;
 mod provision;
 mod prune;
 mod record;
@@ -27,6 +29,7 @@ mod selection;
 mod site;
 mod sites;
 mod store;
+mod successors;
 
 use std::collections::{BTreeMap, HashSet};
 

@@ -13,12 +13,10 @@ use super::{Draft, Event, Events, Goal, Options, Plan};
 use crate::cluster::{Access, Cluster, Gate, Redirect, on_a_worker};
 use crate::config::{Address, Findings, Provider, Refactorings, Task, Write};
 use crate::diagnostic::Diagnostic;
-use crate::object::{Identity, digest};
+use crate::object::Identity;
 use crate::plan::{Action, Role};
-use crate::resource::{
-    Catalog, Context, Given, News, Outcome, Replacement, Resource, Shared, access,
-};
-use crate::stack::{Expected, Fact, Lock, Stack};
+use crate::resource::{Catalog, Given, Outcome, Resource, Shared, access};
+use crate::stack::{Expected, Lock, Stack};
 
 pub struct Sites {
     pub options: Options,
@@ -28,7 +26,7 @@ pub struct Sites {
     refactorings: Refactorings,
     /// Every address of the configuration, without its keys.
     blocks: HashSet<Address>,
-    events: Events,
+    pub events: Events,
     /// By provider address.
     expected: Vec<(String, Expected)>,
     has_several_providers: bool,
@@ -199,55 +197,6 @@ impl Sites {
 
     pub fn forget_stacks(&self) {
         self.sites.clear();
-    }
-
-    pub fn context(&self, connection: &Connection, address: &Address, subject: String) -> Context {
-        let (events, shared) = (self.events.clone(), self.shared.clone());
-        let tell = move |news| match news {
-            News::Began(action, identity) => {
-                shared.note_progress();
-                events(Event::Began { subject: &subject, action, identity: &identity });
-            }
-            News::Waiting(obstacle) => {
-                events(Event::Waiting { subject: &subject, obstacle: &obstacle })
-            }
-            News::Output(line) => events(Event::Output { subject: &subject, line: &line }),
-            News::Diagnostic(diagnostic) => events(Event::Diagnostic(&diagnostic)),
-        };
-        Context {
-            cluster: connection.cluster.clone(),
-            stack: connection.site.stack.clone(),
-            policy: self.options.policy,
-            address: address.clone(),
-            ignored_keys: connection.ignored_keys.clone(),
-            shared: self.shared.clone(),
-            strays: connection.site.strays.clone(),
-            replace: None,
-            follows_change: false,
-            spared: Rc::default(),
-            tell: Rc::new(tell),
-        }
-    }
-
-    pub fn task_context(
-        &self,
-        connection: &Connection,
-        address: &Address,
-        write: &Write,
-    ) -> Context {
-        let subject = address.to_string();
-        let before = connection.site.stack.memory.recall(&subject, Fact::Triggers);
-        let is_triggered = write.triggers.as_ref().zip(before).is_some_and(|(now, before)| {
-            now.contains_unknown() || *before != digest(&now.to_json())
-        });
-        let is_asked = self.options.replace.iter().any(|named| named.covers(address));
-        Context {
-            replace: is_asked
-                .then_some(Replacement::Asked)
-                .or(is_triggered.then_some(Replacement::Triggered)),
-            follows_change: write.follows_change,
-            ..self.context(connection, address, subject)
-        }
     }
 
     /// Says whether the plan still holds.

@@ -1,6 +1,7 @@
 //! Helm releases, made by the user's own `helm`.
 
 mod chart;
+mod commands;
 mod objects;
 mod order;
 mod plan;

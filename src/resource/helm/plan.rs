@@ -6,10 +6,9 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::chart::Chart;
-use super::program::Helm;
-use super::{Order, Release, objects, set};
+use super::{Release, objects};
 use crate::diagnostic::Diagnostic;
-use crate::object::{GroupKind, Identity, Json, JsonExt, digest};
+use crate::object::{GroupKind, Identity, Json, JsonExt};
 use crate::plan::{Action, Change, Diff};
 use crate::resource::{Context, Outcome, Resource};
 use crate::schema::is_namespaced;
@@ -17,72 +16,12 @@ use crate::stack::{Membership, Revision};
 
 /// On a revision: a digest of what shaped it that Helm does not record.
 pub const UNRECORDED_LABEL: &str = "hullform.dev/made-with";
-/// The arguments that stand for one of Helm's switches.
-const SWITCHES: &[(&str, &str)] = &[
-    ("disable_openapi_validation", "disable-openapi-validation"),
-    ("disable_webhooks", "no-hooks"),
-    ("render_subchart_notes", "render-subchart-notes"),
-    ("skip_crds", "skip-crds"),
-    ("take_ownership", "take-ownership"),
-];
-
 pub struct Assessment {
     pub change: Change,
     pub old: Option<Revision>,
     pub chart: Option<Rc<Chart>>,
     /// The release as Helm would store it. Null if that is not known.
     pub preview: Json,
-}
-
-impl Order {
-    /// `helm install`, `upgrade` or `template`, with the flags that they share.
-    pub(super) async fn helm(&self, context: &Context, verb: &str) -> Result<Helm, Diagnostic> {
-        let arguments = &self.arguments;
-        let mut helm = Helm::new(context, self.settings.as_ref(), &[verb])
-            .await
-            .map_err(|error| error.or_at(&arguments.header))?;
-        helm.option("namespace", self.body.namespace()).option("values", Some("-"));
-        for path in &self.large_numbers {
-            let number = path.find(&self.body["values"]).and_then(Json::as_i64);
-            helm.option("set", number.map(|number| format!("{}={number}", set::name_of(path))));
-        }
-        SWITCHES.iter().for_each(|(name, flag)| _ = helm.switch(flag, arguments.flag(name)));
-        if verb == "upgrade" {
-            // Given no values, Helm would keep the old ones.
-            let reuses = arguments.flag("reuse_values") && !arguments.flag("reset_values");
-            helm.switch("reuse-values", reuses).switch("reset-values", !reuses);
-        }
-        for renderer in arguments.blocks("postrender").iter().take(1) {
-            helm.post_render(
-                renderer.text("binary_path").unwrap_or_default(),
-                &renderer.texts("args"),
-            )?;
-        }
-        Ok(helm)
-    }
-
-    pub(super) async fn run(&self, helm: Helm, chart: &Chart) -> Result<String, String> {
-        helm.run(&[self.body.name().unwrap_or_default(), &chart.archive], &self.body["values"])
-            .await
-            .map_err(|reason| self.hide(&reason))
-    }
-
-    pub(super) fn refusal(&self, reason: String) -> Diagnostic {
-        Diagnostic::error("helm refuses the release").at(&self.arguments.header).note(reason)
-    }
-
-    pub(super) fn unrecorded(&self, chart: &Chart) -> String {
-        digest(&json!([
-            chart.subcharts,
-            self.arguments.get("postrender").to_json(),
-            self.arguments.get("set_wo_revision").to_json()
-        ]))
-    }
-}
-
-/// Whether Helm lacks only something that may come earlier in the run.
-pub fn lacks_a_kind(reason: &str) -> bool {
-    reason.contains("no matches for kind")
 }
 
 /// The part of a release that decides what it makes, in a form that all versions of Helm share.
@@ -155,7 +94,7 @@ impl Release {
                     old.last_deployed.is_some() && !old.status().starts_with("pending")
                 });
             let is_checked;
-            (*preview, is_checked) = self.preview(context, &chart, is_upgrade).await?;
+            (*preview, is_checked) = self.order.preview(context, &chart, is_upgrade).await?;
             change.remark = change.remark.take().or((!is_checked && is_early).then(|| {
                 "checked in full during the apply; the cluster lacks some of its kinds".to_owned()
             }));
@@ -251,54 +190,8 @@ impl Release {
                 None => {
                     of_subcharts(&old.release) == of_subcharts(new)
                         || of_subcharts(new)
-                            != of_subcharts(&self.preview(context, chart, true).await?.0)
+                            != of_subcharts(&self.order.preview(context, chart, true).await?.0)
                 }
             })
-    }
-
-    /// Also says whether the cluster was asked.
-    async fn preview(
-        &self,
-        context: &Context,
-        chart: &Chart,
-        is_upgrade: bool,
-    ) -> Result<(Json, bool), Diagnostic> {
-        let (order, _turn) = (&self.order, context.shared.helm.renderings.acquire().await);
-        if order.arguments.flag("lint") {
-            let mut lint = Helm::new(context, order.settings.as_ref(), &["lint"]).await?;
-            lint.option("values", Some("-"));
-            let linted = lint.run(&[&chart.archive], &order.body["values"]).await;
-            linted.map_err(|reason| {
-                order.refusal(order.hide(&reason)).hint("`helm lint` shows the findings")
-            })?;
-        }
-        let mut helm = order.helm(context, if is_upgrade { "upgrade" } else { "install" }).await?;
-        helm.option("dry-run", Some("server")).option("output", Some("json"));
-        match order.run(helm, chart).await {
-            Ok(text) => Ok((
-                serde_json::from_str(&text)
-                    .map_err(|error| order.refusal(format!("its answer is not JSON: {error}")))?,
-                true,
-            )),
-            Err(reason) if lacks_a_kind(&reason) => {
-                let manifest = order
-                    .run(order.helm(context, "template").await?, chart)
-                    .await
-                    .map_err(|reason| order.refusal(reason))?;
-                let metadata = json!({
-                    "name": order.body["chart"],
-                    "version": order.arguments.text("version"),
-                });
-                Ok((
-                    json!({
-                        "chart": {"metadata": metadata},
-                        "config": order.body["values"],
-                        "manifest": manifest,
-                    }),
-                    false,
-                ))
-            }
-            Err(reason) => Err(order.refusal(reason)),
-        }
     }
 }

@@ -7,7 +7,8 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::chart::Chart;
-use super::plan::{Assessment, UNRECORDED_LABEL, lacks_a_kind};
+use super::commands::lacks_a_kind;
+use super::plan::{Assessment, UNRECORDED_LABEL};
 use super::program::Helm;
 use super::uninstall::uninstall;
 use super::{Release, Written, objects, wait};

@@ -71,7 +71,8 @@ impl Session {
         let at_hand = Some(TerraformState::default_path(&self.workspace()))
             .filter(|path| keeps_values && path.is_file());
         let terraform_state = disk::off_the_record(|| {
-            flags.from_state.clone().or(at_hand).map(|path| TerraformState::read(&path)).transpose()
+            let named = flags.from_state.as_deref().map(TerraformState::read);
+            named.or_else(|| at_hand.as_deref().map(TerraformState::read_local)).transpose()
         })?;
         Ok(Options {
             is_origin_doubtful: plain.is_origin_doubtful || flags.state.is_some(),

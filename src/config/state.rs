@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use super::Address;
 use super::address::Key;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Source};
 use crate::object::{Json, JsonExt};
 use crate::syntax;
 use crate::value::{Type, Value};
@@ -30,27 +30,34 @@ impl TerraformState {
         }
     }
 
+    /// For a file that the user named, where an empty one is an export that failed.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let source = syntax::read(path)?;
-        let mut state = Self { file: source.name.clone(), ..Self::default() };
-        // Terraform leaves an empty file behind when it moves a state to a backend.
-        if source.text.trim().is_empty() {
-            return Ok(state);
+        Self::parse(&*syntax::read(path)?)
+    }
+
+    /// For a local backend's file, which Terraform empties when it moves the state elsewhere.
+    pub fn read_local(path: &Path) -> Result<Self, Diagnostic> {
+        match syntax::read(path)? {
+            source if source.text.trim().is_empty() => Ok(Self::default()),
+            source => Self::parse(&source),
         }
-        let json: Json =
-            serde_json::from_str(source.text.trim_start_matches('\u{feff}')).unwrap_or_default();
+    }
+
+    fn parse(source: &Source) -> Result<Self, Diagnostic> {
+        let unreadable = |cause: String| {
+            Diagnostic::error(format!("{} is not a Terraform state: {cause}", source.name))
+                .hint("`terraform state pull > FILE` writes one, whatever the backend")
+        };
+        let json: Json = match source.text.trim_start_matches('\u{feff}') {
+            text if text.trim().is_empty() => return Err(unreadable("it is empty".to_owned())),
+            text => serde_json::from_str(text)
+                .map_err(|error| unreadable(format!("invalid JSON, {error}")))?,
+        };
+        let mut state = Self { file: source.name.clone(), ..Self::default() };
         match json["version"].as_u64() {
             Some(4) => state.add_current(&json),
             Some(1..=3) => json["modules"].items().iter().for_each(|module| state.add_old(module)),
-            _ => {
-                let error = Diagnostic::error(format!(
-                    "{} is not a Terraform state that can be read",
-                    source.name
-                ));
-                return Err(
-                    error.hint("`terraform state pull > FILE` writes one, whatever the backend")
-                );
-            }
+            _ => return Err(unreadable("it has no `version` from 1 to 4".to_owned())),
         }
         Ok(state)
     }

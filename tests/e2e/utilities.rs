@@ -93,6 +93,23 @@ fn a_take_over_never_rotates_a_password_unasked() {
 }
 
 #[test]
+fn a_state_that_cannot_be_read_is_refused_with_the_cause() {
+    let project = Project::with_namespace();
+    project.configure(&[&password("")]);
+    for (text, cause) in [
+        ("", "it is empty"),
+        ("{\n\"version\": 4,\n}", "invalid JSON, trailing comma at line 3"),
+        ("{\"format_version\": \"1.0\"}", "it has no `version`"),
+    ] {
+        project.write("old.tfstate", text);
+        project.run(&["plan", "--from-state=old.tfstate"]).failure().mentions(cause);
+    }
+    // Terraform leaves this behind when it moves a state to a backend.
+    project.write("terraform.tfstate", "");
+    project.plan().success().mentions("2 to add");
+}
+
+#[test]
 fn a_value_moves_with_its_block_and_changes_with_its_keepers() {
     let project = Project::with_namespace();
     let live = || project.live("secret", "login")["data"]["password"].take();

@@ -156,7 +156,7 @@ fn remote_state(arguments: &Arguments) -> Outcome<Value> {
         (_, workspace) => TerraformState::default_path(workspace),
     };
     let state =
-        TerraformState::read(&path).map_err(|error| error.or_at(arguments.span("config")))?;
+        TerraformState::read_local(&path).map_err(|error| error.or_at(arguments.span("config")))?;
     let defaults = arguments.get("defaults").attributes().cloned().unwrap_or_default();
     let outputs = Value::object(defaults.into_iter().chain(state.outputs));
     Ok(Value::object([("outputs", outputs)]))

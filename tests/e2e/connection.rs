@@ -1,6 +1,9 @@
 //! Which cluster a run goes to. A proxy stands for a second address.
 
-use std::net::TcpListener;
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc;
+use std::thread;
 
 use crate::support::hcl::config_map;
 use crate::support::{Fault, Project, proxy, sandbox};
@@ -146,4 +149,32 @@ fn someone_confined_to_a_namespace_is_told_the_flag_and_can_use_it() {
     run(&["destroy", "--auto-approve", "--stack-namespace=TEST_NAME"])
         .success()
         .mentions("1 destroyed");
+}
+
+#[test]
+fn a_proxy_url_is_asked_for_a_tunnel() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, server) =
+        (listener.local_addr().unwrap(), &sandbox().admin().url["https://".len()..]);
+    let (note, asked) = mpsc::channel();
+    thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let head = BufReader::new(&client)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty());
+            note.send(head.collect::<Vec<_>>().remove(0)).unwrap();
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+            let upstream = TcpStream::connect(server).unwrap();
+            for ends in [[&client, &upstream], [&upstream, &client]] {
+                let [mut from, mut to] = ends.map(|end| end.try_clone().unwrap());
+                thread::spawn(move || io::copy(&mut from, &mut to));
+            }
+        }
+    });
+    let project = Project::with_namespace();
+    let provider = format!("provider \"kubernetes\" {{ proxy_url = \"http://{address}\" }}");
+    project.configure(&[&provider, &config_map("settings", "1")]);
+    project.plan().success().mentions("1 to add");
+    assert_eq!(asked.try_recv().unwrap(), format!("CONNECT {server} HTTP/1.1"));
 }

@@ -1,5 +1,8 @@
 //! What each built-in kind waits for.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use insta::assert_snapshot;
 use serde_json::json;
 
@@ -7,7 +10,7 @@ use crate::support::hcl::{
     With, after, claim_spec, config_map, deployment, resource, service, stateful_set,
     storage_class, workload,
 };
-use crate::support::{Project, Sandbox};
+use crate::support::{Fault, Project, Sandbox, eventually, proxy};
 
 const BRIEFLY: &[&str] = &["apply", "--auto-approve", "--timeout=2s"];
 
@@ -182,4 +185,37 @@ fn a_version_or_a_checksum_rolls_the_pods_and_their_lack_gets_a_warning() {
     assert_snapshot!(project.converge(&[&config_map("settings", "2"), &workloads]).messages());
     let generations = ["version", "checksum", "web"].map(|name| project.live("deployment", name)["metadata"]["annotations"]["deployment.kubernetes.io/revision"].take());
     assert_eq!(generations, ["2", "2", "1"]);
+}
+
+#[test]
+fn a_deletion_ends_the_wait_even_if_the_watch_began_after_it() {
+    for is_late in [false, true] {
+        let project = Project::with_namespace();
+        project.configure(&[&deployment("web", "never-ready")]);
+        let is_cut = Arc::new(AtomicBool::new(false));
+        let cut = is_cut.clone();
+        let wire = proxy(move |request| {
+            cut.fetch_or(
+                is_late && request.is_write() && request.path.ends_with("/web"),
+                Ordering::SeqCst,
+            );
+            if request.path.ends_with("/deployments") && cut.load(Ordering::SeqCst) {
+                Fault::Status(503)
+            } else {
+                Fault::Pass
+            }
+        });
+        let apply = project.command(&["apply", "--auto-approve"]).via(&wire).start();
+        apply.shows("web: waiting");
+        eventually("the watch", || {
+            is_late
+                || wire
+                    .requests()
+                    .iter()
+                    .any(|it| it.is_watch() && it.path.ends_with("/deployments"))
+        });
+        project.by_hand("delete deployment web");
+        is_cut.store(false, Ordering::SeqCst);
+        apply.finish().failure().mentions("was deleted before it was ready");
+    }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Event;
 use super::site::Connection;
 use super::sites::Sites;
+use crate::cluster::Lane;
 use crate::config::{Address, Write};
 use crate::object::digest;
 use crate::resource::{Context, News, Replacement};
@@ -34,6 +35,7 @@ impl Sites {
             strays: connection.site.strays.clone(),
             replace: None,
             follows_change: false,
+            lane: Lane::Front,
             spared: Rc::default(),
             tell: Rc::new(tell),
         }

@@ -201,7 +201,7 @@ impl Object {
         }
         context
             .cluster
-            .apply(api, &body, FIELD_MANAGER, Mode::Write)
+            .apply(api, &body, FIELD_MANAGER, Mode::WriteIn(context.lane))
             .await
             .map_err(|error| self.setback(&error, change))
     }

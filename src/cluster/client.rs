@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT, WARNING};
 use http::{HeaderValue, Method};
 use http_body_util::BodyExt;
+use tokio::sync::Semaphore;
 
 use super::connect::Endpoint;
 use super::discovery::Documents;
 use super::error::causes;
 use super::request::Request;
-use super::slots::Slots;
 use super::watch::Watches;
 use super::{ApiError, Gate, on_a_worker, transport};
 use crate::diagnostic::Diagnostic;
@@ -62,7 +62,7 @@ pub struct Cluster {
     client: RwLock<(kube::Client, Instant)>,
     pub(super) documents: Documents,
     pub(super) watches: Watches,
-    slots: Slots,
+    slots: Semaphore,
     has_answered: AtomicBool,
     notify: Box<dyn Fn(Notice) + Send + Sync>,
 }
@@ -95,7 +95,7 @@ impl Cluster {
             client: RwLock::new((client, Instant::now())),
             documents: Documents::default(),
             watches: Watches::default(),
-            slots: Slots::new(parallelism),
+            slots: Semaphore::new(parallelism),
             has_answered: AtomicBool::new(false),
             notify: Box::new(notify),
         }))
@@ -120,8 +120,7 @@ impl Cluster {
 
     pub(super) async fn send(&self, request: &Request) -> Result<Json, ApiError> {
         // The slot is kept through the pauses, so a struggling server gets fewer requests.
-        let _slot =
-            if request.is_urgent { None } else { Some(self.slots.take(request.lane).await) };
+        let _slot = if request.is_urgent { None } else { Some(self.slots.acquire().await) };
         let (started, mut pause, mut may_log_in) = (Instant::now(), FIRST_PAUSE, true);
         loop {
             let passage = match request {

@@ -2,14 +2,12 @@
 
 use http::Method;
 
-use super::Lane;
 use crate::object::Json;
 
 pub(super) struct Request {
     pub method: Method,
     pub url: String,
     pub accept: &'static str,
-    pub lane: Lane,
     /// It passes both the queue and the gate.
     pub is_urgent: bool,
     /// With its content type.
@@ -18,14 +16,7 @@ pub(super) struct Request {
 
 impl Request {
     pub fn new(method: Method, url: String) -> Self {
-        Self {
-            method,
-            url,
-            accept: "application/json",
-            lane: Lane::Front,
-            is_urgent: false,
-            body: None,
-        }
+        Self { method, url, accept: "application/json", is_urgent: false, body: None }
     }
 
     pub fn is_write(&self) -> bool {

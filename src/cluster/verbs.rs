@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::request::Request;
 use super::url::RESERVED;
-use super::{Api, ApiError, Cluster, Lane};
+use super::{Api, ApiError, Cluster};
 use crate::object::{FIELD_MANAGER, Json, JsonExt};
 
 const LOG_LINES: usize = 8;
@@ -15,8 +15,6 @@ const LOG_LINES: usize = 8;
 pub enum Mode {
     DryRun,
     Write,
-    /// A write that may let others pass.
-    WriteIn(Lane),
     /// A write that does not queue behind others: a late renewal would lose the lock.
     UrgentWrite,
 }
@@ -172,7 +170,6 @@ impl Cluster {
         match mode {
             Mode::DryRun => request.url.push_str("&dryRun=All"),
             Mode::Write => {}
-            Mode::WriteIn(lane) => request.lane = lane,
             Mode::UrgentWrite => request.is_urgent = true,
         }
         self.send(&request).await

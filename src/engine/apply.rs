@@ -13,7 +13,6 @@ use super::record::Records;
 use super::site::Site;
 use super::sites::Sites;
 use super::{Draft, Event, Goal, Plan, Summary, order};
-use crate::cluster::Lane;
 use crate::config::{Address, Done, Task, Work};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::eval::Phase;
@@ -31,7 +30,6 @@ pub struct Applier<'a> {
     pub summary: RefCell<Summary>,
     pub planned: HashMap<&'a Address, &'a Declared<'a>>,
     pub renamed: HashMap<&'a Address, &'a Removal>,
-    pub lanes: HashMap<&'a Address, Lane>,
     /// By site. It grows as names become known.
     pub spared: RefCell<HashMap<String, Rc<HashSet<Identity>>>>,
     pub under_way: RefCell<HashMap<Address, UnderWay>>,
@@ -61,7 +59,6 @@ pub async fn apply(
         summary: Summary { goal: plan.goal, ..Summary::default() }.into(),
         planned: plan.declared.iter().map(|declared| (&declared.address, declared)).collect(),
         renamed: plan.renamed(),
-        lanes: order::lanes(draft.evaluation.graph(), &plan.declared),
         spared: plan.spared.clone().into(),
         under_way: RefCell::default(),
         local: RefCell::default(),

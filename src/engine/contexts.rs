@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::Event;
 use super::site::Connection;
 use super::sites::Sites;
-use crate::cluster::Lane;
 use crate::config::{Address, Write};
 use crate::object::digest;
 use crate::resource::{Context, News, Replacement};
@@ -35,7 +34,6 @@ impl Sites {
             strays: connection.site.strays.clone(),
             replace: None,
             follows_change: false,
-            lane: Lane::Front,
             spared: Rc::default(),
             tell: Rc::new(tell),
         }

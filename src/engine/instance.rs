@@ -53,7 +53,6 @@ impl Applier<'_> {
         let site = &connection.site;
         let context = Context {
             spared: self.spared_in(site),
-            lane: self.lanes.get(address).copied().unwrap_or_default(),
             ..self.sites.task_context(&connection, address, write)
         };
         let planned = self

@@ -1,17 +1,14 @@
 //! The edges that the configuration does not spell out.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use itertools::Itertools;
 
 use super::plan::Declared;
-use crate::cluster::Lane;
-use crate::config::{Address, Evaluation, Node, Stage};
+use crate::config::{Evaluation, Node, Stage};
 use crate::graph::{Graph, NodeId};
 use crate::object::{GroupKind, Identity, JsonExt};
 use crate::plan::{Milestone, Role, infer_order};
-use crate::readiness::takes_time;
-use crate::schema::is_built_in;
 
 /// Strongest first.
 pub fn inferred_edges<R>(
@@ -108,21 +105,4 @@ pub fn with_inferred_edges<R>(evaluation: &Evaluation, declared: &[Declared<R>])
         .into_iter()
         .for_each(|(node, need)| graph.try_require(node, need));
     graph
-}
-
-/// A run ends with its last rollout. So where writes queue, what takes time to be ready goes
-/// first, then what that needs, and then the rest.
-pub fn lanes<'a>(graph: &Graph<Node>, declared: &'a [Declared]) -> HashMap<&'a Address, Lane> {
-    let is_slow = |it: &Declared| {
-        let is_custom = |kind: GroupKind| !is_built_in(&kind.group, &kind.kind);
-        takes_time(&it.change.body) || GroupKind::of(&it.change.body).is_none_or(is_custom)
-    };
-    let slow = declared.iter().filter(|it| is_slow(it)).map(|it| it.node);
-    let needed: HashSet<_> = graph.sorted(slow).into_iter().collect();
-    let lane = |it| match is_slow(it) {
-        true => Lane::Front,
-        false if needed.contains(&it.node) => Lane::Middle,
-        false => Lane::Back,
-    };
-    declared.iter().map(|it| (&it.address, lane(it))).collect()
 }

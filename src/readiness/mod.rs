@@ -56,12 +56,6 @@ pub fn rule_for(object: &Json) -> Option<Rule> {
     RULES.iter().find(|(name, _)| kind.is(name)).map(|(_, rule)| *rule)
 }
 
-/// Whether an object of a built-in kind is ready only some time after it exists.
-pub fn takes_time(object: &Json) -> bool {
-    rule_for(object).is_some() && !object.is_kind("Secret")
-        || object["spec"]["type"] == "LoadBalancer"
-}
-
 /// A status that was written for an older generation says nothing about this one.
 fn is_observed(object: &Json) -> bool {
     object["status"]["observedGeneration"].as_i64().is_some_and(|seen| seen >= object.generation())

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::helm::Workshop;
-use crate::cluster::{Cluster, IgnoredKeys, Lane};
+use crate::cluster::{Cluster, IgnoredKeys};
 use crate::config::{Address, TerraformState};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::object::{GroupKind, Identity, Path};
@@ -89,8 +89,6 @@ pub struct Context {
     pub replace: Option<Replacement>,
     /// Something that it refers to or depends on is about to change.
     pub follows_change: bool,
-    /// Where its write queues.
-    pub lane: Lane,
     /// What the run wants to keep in this cluster.
     pub spared: Rc<HashSet<Identity>>,
     pub tell: Rc<dyn Fn(News)>,

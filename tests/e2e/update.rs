@@ -160,16 +160,3 @@ fn no_more_requests_are_in_flight_than_the_parallelism_allows() {
     // Of four in a row, the last can start only when another has been answered.
     assert!(sent.windows(4).all(|four| four[3].time - four[0].time >= DELAY));
 }
-
-#[test]
-fn a_rollout_and_what_it_needs_pass_the_other_writes_in_the_queue() {
-    let project = Project::with_namespace();
-    let many = config_map("a", "1").replace("= \"a\"", "= \"a-${count.index}\"").and("count = 20");
-    let web = deployment("web", "nginx").and("depends_on = [kubernetes_config_map_v1.z]");
-    project.configure(&[&many, &config_map("z", "1"), &web]);
-    let wire = proxy(|_| Fault::Delay(Duration::from_millis(20)));
-    project.command(&["apply", "--auto-approve", "--parallelism=1"]).via(&wire).run().success();
-    let writes = wire.writes();
-    let later = writes.iter().skip_while(|it| !it.path.ends_with("/web"));
-    assert!(later.filter(|it| it.path.contains("/a-")).count() >= 10);
-}

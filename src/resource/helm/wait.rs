@@ -23,6 +23,10 @@ async fn slow_ones(
     release: &Identity,
     objects: &[Json],
 ) -> Result<Vec<(Api, Json)>, Diagnostic> {
+    let is_slow = |it: &&Json| {
+        readiness::rule_for(it).is_some() && !it.is_kind("Secret")
+            || it["spec"]["type"] == "LoadBalancer"
+    };
     let read = async |object: &Json| {
         let Some(api) = cluster.api(object["apiVersion"].text(), object["kind"].text()).await?
         else {
@@ -38,10 +42,7 @@ async fn slow_ones(
         Ok(live.map(|live| (api, live)))
     };
     let found: Result<Vec<_>, ApiError> =
-        join_all(objects.iter().filter(|it| readiness::takes_time(it)).map(read))
-            .await
-            .into_iter()
-            .collect();
+        join_all(objects.iter().filter(is_slow).map(read)).await.into_iter().collect();
     Ok(found
         .map_err(|error| error.while_trying_to(format!("read the objects of {release}")))?
         .into_iter()

@@ -201,7 +201,7 @@ impl Object {
         }
         context
             .cluster
-            .apply(api, &body, FIELD_MANAGER, Mode::WriteIn(context.lane))
+            .apply(api, &body, FIELD_MANAGER, Mode::Write)
             .await
             .map_err(|error| self.setback(&error, change))
     }

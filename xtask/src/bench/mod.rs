@@ -2,6 +2,7 @@
 
 mod contestant;
 mod floor;
+mod growth;
 mod measure;
 mod shapes;
 mod workload;
@@ -36,6 +37,8 @@ enum Part {
     Terraform,
     /// hullform alone, on larger and odder stacks
     Shapes,
+    /// hullform on 10,000 objects against 1,000
+    Growth,
 }
 
 /// What was measured in one round, each under a name with its unit.
@@ -86,6 +89,9 @@ impl Bench {
         }
         if is_chosen(&Part::Shapes) {
             shapes::run(&hullform)?;
+        }
+        if is_chosen(&Part::Growth) {
+            growth::run(&hullform)?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::floor;
 use super::measure::{median, peak_memory, time};
-use super::workload::{APPS, Arena, Edit, NAMESPACE, app, apps, settle};
+use super::workload::{APPS, Arena, Edit, NAMESPACE, app, apps, idle_apps, settle};
 use crate::sandbox::{Fault, Proxy};
 
 const ROUND_TRIP: Duration = Duration::from_millis(50);
@@ -23,8 +23,6 @@ fn config_map(name: &str, value: &str) -> String {
 
 /// Each name with its `main.tf` and `module/main.tf`.
 fn shapes() -> Vec<(&'static str, String, String)> {
-    // Pods are left out of the largest, since 2,000 of them would measure the simulated kubelet.
-    let idle = |count| apps(count, Edit::None).replace("replicas = 1", "replicas = 0");
     let call = |name: &str, more: &str| {
         format!("module \"{name}\" {{\n source = \"./module\"\n{more}\n}}\n")
     };
@@ -67,8 +65,8 @@ fn shapes() -> Vec<(&'static str, String, String)> {
         "count = 1000\n metadata { name = \"${var.name}-${count.index}\" }",
     );
     vec![
-        ("1,000 objects", idle(APPS), String::new()),
-        ("10,000 objects", idle(10 * APPS), String::new()),
+        ("1,000 objects", idle_apps(APPS), String::new()),
+        ("10,000 objects", idle_apps(10 * APPS), String::new()),
         (
             "1,000 objects as one `for_each` module",
             call(

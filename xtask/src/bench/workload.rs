@@ -87,6 +87,11 @@ pub fn apps(count: usize, edit: Edit) -> String {
     (0..count).map(one).collect()
 }
 
+/// Without pods, since 2,000 of them would measure the simulated kubelet.
+pub fn idle_apps(count: usize) -> String {
+    apps(count, Edit::None).replace("replicas = 1", "replicas = 0")
+}
+
 pub struct Arena {
     pub sandbox: Sandbox,
     pub folder: PathBuf,

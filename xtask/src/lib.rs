@@ -9,6 +9,7 @@ pub mod formats;
 pub mod generated;
 pub mod helm;
 pub mod install;
+pub mod node;
 pub mod sandbox;
 pub mod schema;
 pub mod soak;

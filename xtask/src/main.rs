@@ -19,6 +19,8 @@ enum Task {
     Expressions,
     /// Write the completion scripts, the manual page and the table of supported types
     Generate,
+    /// Run the tests that need real containers, on a node of their own or on a named cluster
+    Node(xtask::node::Node),
     /// Record what hullform stores for a folder of testdata/formats
     RecordFormat(xtask::formats::Recording),
     /// Record what the real Helm provider makes of testdata/helm
@@ -46,6 +48,7 @@ fn main() -> Result<()> {
         Task::Conformance => xtask::conformance::record(),
         Task::Demo => xtask::demo::run(),
         Task::Expressions => xtask::expressions::record(),
+        Task::Node(node) => node.run(),
         Task::RecordFormat(recording) => recording.run(),
         Task::RecordHelm => xtask::helm::record(),
         Task::RecordSyntax => xtask::syntax::record(),

@@ -14,7 +14,7 @@ use crate::tools;
 
 pub(super) const KUBECONFIG: &str = "kubeconfig";
 
-/// The file that holds the flags with the API server's ports.
+/// The file that holds the API server's ports, and any further flags.
 const ADDRESSES: &str = "kube-apiserver.flags";
 const START_TIMEOUT: Duration = Duration::from_secs(120);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -59,7 +59,11 @@ const API_CLIENT: &[&str] = &[
 ];
 
 /// Returns the administrator's access, once the controllers are at work.
-pub(super) async fn start(processes: &mut Processes, credentials: &Credentials) -> Result<Access> {
+pub(super) async fn start(
+    processes: &mut Processes,
+    credentials: &Credentials,
+    flags: &str,
+) -> Result<Access> {
     // An installation takes a while, in which a free port would not stay free.
     let mut etcd = command("etcd")?;
     let [client_port, peer_port, api_port] = free_ports()?;
@@ -84,7 +88,7 @@ pub(super) async fn start(processes: &mut Processes, credentials: &Credentials) 
 
     fs::write(
         processes.folder().join(ADDRESSES),
-        format!("--etcd-servers={etcd_url} --secure-port={api_port}"),
+        format!("--etcd-servers={etcd_url} --secure-port={api_port} {flags}"),
     )?;
     start_api_server(processes, &client).await?;
 
@@ -103,7 +107,7 @@ pub(super) async fn start_api_server(processes: &mut Processes, client: &Client)
     let (name, addresses) =
         ("kube-apiserver", fs::read_to_string(processes.folder().join(ADDRESSES))?);
     processes.kill(name)?;
-    processes.spawn(name, command(name)?.args(API_SERVER).args(addresses.split(' ')))?;
+    processes.spawn(name, command(name)?.args(API_SERVER).args(addresses.split_whitespace()))?;
     wait_for(processes, name, client, "/readyz").await
 }
 

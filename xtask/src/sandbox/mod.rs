@@ -22,7 +22,7 @@ use tokio::runtime::{self, Runtime};
 pub use access::Access;
 use credentials::Credentials;
 pub use credentials::User;
-use processes::Processes;
+pub(crate) use processes::Processes;
 pub use proxy::{Fault, Proxy, Request};
 pub use webhook::{Admission, Webhook};
 pub use website::{Page, Visit, Website};
@@ -50,7 +50,7 @@ impl Sandbox {
         let mut processes = Processes::new(parent)?;
         let simulators = background_runtime()?;
         let admin = simulators.block_on(async {
-            let admin = control_plane::start(&mut processes, &credentials).await?;
+            let admin = control_plane::start(&mut processes, &credentials, "").await?;
             let client = admin.client()?;
             kubelet::start(&client, credentials.tls_acceptor()?).await?;
             cloud::start(&client);
@@ -92,6 +92,12 @@ impl Sandbox {
         let next = self.users_taken.fetch_add(1, Ordering::Relaxed);
         self.spare_users.get(next).context("the sandbox has run out of spare users")
     }
+}
+
+/// Starts only the control plane, with these further flags for the API server.
+pub(crate) fn start_control_plane(processes: &mut Processes, flags: &str) -> Result<()> {
+    let credentials = Credentials::generate()?;
+    background_runtime()?.block_on(control_plane::start(processes, &credentials, flags)).map(drop)
 }
 
 /// A runtime whose tasks go on while its owner is busy, and end when it is dropped.

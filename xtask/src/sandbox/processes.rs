@@ -21,7 +21,8 @@ const WATCHDOG: &str = r#"
 
 const LOG_TAIL_LINES: usize = 15;
 
-pub(super) struct Processes {
+/// The processes of one cluster, and the folder that they run in.
+pub struct Processes {
     folder: PathBuf,
     watchdog: Child,
     children: Vec<(&'static str, Child)>,
@@ -50,8 +51,8 @@ impl Processes {
         &self.folder
     }
 
-    /// Starts `command` in the folder, with its output going to `<name>.log`.
-    pub fn spawn(&mut self, name: &'static str, command: &mut Command) -> Result<()> {
+    /// Starts `command` in the folder, with its output going to `<name>.log`. Returns its id.
+    pub fn spawn(&mut self, name: &'static str, command: &mut Command) -> Result<u32> {
         let log = File::create(self.log_path(name))?;
         let child = command
             .current_dir(&self.folder)
@@ -61,8 +62,9 @@ impl Processes {
             .stderr(log)
             .spawn()
             .with_context(|| format!("cannot start {name}"))?;
+        let id = child.id();
         self.children.push((name, child));
-        Ok(())
+        Ok(id)
     }
 
     pub fn kill(&mut self, name: &str) -> Result<()> {

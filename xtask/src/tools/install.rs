@@ -12,7 +12,16 @@ const CONDA_CLIENTS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// Returns the tool's folder in `cache`, filling it first unless an earlier run has.
 pub(super) fn once(tool: &Tool, cache: &Path, path: &SearchPath) -> Result<PathBuf> {
-    let prefix = cache.join(tool.folder);
+    into(tool.folder, cache, |prefix| install(tool, prefix, path))
+}
+
+/// The same for any folder, which `fill` is to make.
+pub(super) fn into(
+    folder: &str,
+    cache: &Path,
+    fill: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let prefix = cache.join(folder);
     // A conda prefix cannot be renamed into place, so a marker written last commits it.
     let marker = prefix.join(".installed");
     if marker.exists() {
@@ -21,14 +30,14 @@ pub(super) fn once(tool: &Tool, cache: &Path, path: &SearchPath) -> Result<PathB
     fs::create_dir_all(cache).with_context(|| {
         format!("cannot create {}; set HULLFORM_CACHE to another folder", cache.display())
     })?;
-    let lock = File::create(cache.join(format!("{}.lock", tool.folder)))?;
+    let lock = File::create(cache.join(format!("{folder}.lock")))?;
     lock.lock()?;
     if !marker.exists() {
-        eprintln!("Installing {} into {}", tool.programs.join(", "), prefix.display());
+        eprintln!("Installing {}", prefix.display());
         if prefix.exists() {
             fs::remove_dir_all(&prefix)?;
         }
-        install(tool, &prefix, path).with_context(|| format!("cannot install {}", tool.folder))?;
+        fill(&prefix).with_context(|| format!("cannot install {folder}"))?;
         File::create(marker)?;
     }
     Ok(prefix)

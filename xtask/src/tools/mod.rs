@@ -1,5 +1,6 @@
 //! Finds the external programs that development needs, installing them once if they are missing.
 
+mod debian;
 mod install;
 mod release;
 mod terraform;
@@ -41,6 +42,13 @@ const TOOLS: &[Tool] = &[
         data: &[],
         conda_packages: &["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"],
         downloads: Some(|| release::control_plane("v1.34.3", "v3.4.16")),
+    },
+    Tool {
+        folder: "kubernetes-node-1.34.3",
+        programs: &["kubelet", "kube-proxy"],
+        data: &[],
+        conda_packages: &["kubernetes-node=1.34.3"],
+        downloads: Some(|| release::kubernetes("v1.34.3", &["kubelet", "kube-proxy"])),
     },
     Tool {
         folder: "helm-4.2.0",
@@ -85,6 +93,13 @@ pub fn program(name: &str) -> Result<PathBuf> {
         Some(program) => Ok(program),
         None => Ok(install::once(tool, &cache_folder()?, &path)?.join("bin").join(installed)),
     }
+}
+
+/// The prefix that holds containerd, and all else that a kubelet needs to run pods.
+pub fn container_runtime() -> Result<PathBuf> {
+    let packages =
+        ["containerd", "runc", "containernetworking-plugins", "nftables", "busybox-static"];
+    install::into("container-runtime", &cache_folder()?, |it| debian::unpack(&packages, it))
 }
 
 impl Tool {

@@ -42,7 +42,7 @@ pub(super) fn helm(version: &str) -> Result<Vec<Download>> {
     }])
 }
 
-pub(super) fn control_plane(kubernetes: &str, etcd: &str) -> Result<Vec<Download>> {
+pub(super) fn control_plane(version: &str, etcd: &str) -> Result<Vec<Download>> {
     let architecture = architecture()?;
     let archive = format!("etcd-{etcd}-linux-{architecture}");
     let etcd = Download {
@@ -53,14 +53,19 @@ pub(super) fn control_plane(kubernetes: &str, etcd: &str) -> Result<Vec<Download
         checksums: "SHA256SUMS".into(),
     };
     let programs = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"];
-    let kubernetes = programs.map(|program| Download {
+    Ok(kubernetes(version, &programs)?.into_iter().chain([etcd]).collect())
+}
+
+pub(super) fn kubernetes(version: &str, programs: &[&'static str]) -> Result<Vec<Download>> {
+    let folder_url = format!("https://dl.k8s.io/release/{version}/bin/linux/{}", architecture()?);
+    let download = |&program: &&'static str| Download {
         program,
-        folder_url: format!("https://dl.k8s.io/release/{kubernetes}/bin/linux/{architecture}"),
+        folder_url: folder_url.clone(),
         file: program.into(),
         member: None,
         checksums: format!("{program}.sha256"),
-    });
-    Ok(kubernetes.into_iter().chain([etcd]).collect())
+    };
+    Ok(programs.iter().map(download).collect())
 }
 
 impl Download {

@@ -1,0 +1,14 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - name: main
+          image: 127.0.0.1:5000/busybox:1
+          command: [sh, -c, 'sleep 3; exit 3']
+          startupProbe: {tcpSocket: {port: 80}, periodSeconds: 1, failureThreshold: 30}
+# wait 15

@@ -1,0 +1,13 @@
+apiVersion: batch/v1
+kind: Job
+metadata: {name: web}
+spec:
+  activeDeadlineSeconds: 8
+  template:
+    spec:
+      restartPolicy: Never
+      containers:
+        - name: main
+          image: 127.0.0.1:5000/busybox:1
+          command: [sh, -c, 'trap exit TERM; sleep 999 & wait']
+# wait 15

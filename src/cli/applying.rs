@@ -1,5 +1,7 @@
 //! The flags, approval and execution that `apply` and `destroy` share.
 
+use std::time::Duration;
+
 use clap::Args;
 
 use super::flags::Planning;
@@ -7,7 +9,7 @@ use super::saved::SavedPlan;
 use super::session::Project;
 use super::signals::wait_for_signals;
 use super::{Exit, Session, options, prompt};
-use crate::config::Findings;
+use crate::config::{Findings, duration};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Outcome;
 use crate::engine::{Goal, Options, Plan, Run};
@@ -25,6 +27,9 @@ pub struct Applying {
     /// After a failure, put back the objects that this run updated in place
     #[arg(long)]
     rollback_on_failure: bool,
+    /// Keep watching for this long after the last rollout, and fail if a container exits
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    settle: Option<Duration>,
     /// Print one line of JSON for each event
     #[arg(long)]
     pub json: bool,
@@ -38,6 +43,7 @@ impl Applying {
         Ok(Options {
             is_unattended: self.auto_approve,
             may_adopt: self.adopt,
+            settle: self.settle.unwrap_or(options.settle),
             policy: Policy { rolls_back: self.rollback_on_failure, ..options.policy },
             ..options
         })

@@ -7,7 +7,7 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgAction, ArgMatches, Args, FromArgMatches};
 use itertools::Itertools;
 
-use crate::config::{Address, Assignment};
+use crate::config::{Address, Assignment, duration};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Global options")]
@@ -86,18 +86,9 @@ pub struct Planning {
 }
 
 pub const DEFAULT_PARALLELISM: u16 = 16;
-const MAX_DURATION: Duration = Duration::from_hours(24 * 365);
 
 pub fn address(text: &str) -> Result<Address, String> {
     text.parse().map_err(|error: crate::diagnostic::Diagnostic| error.hints.concat())
-}
-
-pub fn duration(text: &str) -> Result<Duration, String> {
-    let signed = if text == "0" { Some(jiff::SignedDuration::ZERO) } else { text.parse().ok() };
-    let duration = signed.and_then(|signed| Duration::try_from(signed).ok());
-    duration
-        .map(|duration| duration.min(MAX_DURATION))
-        .ok_or_else(|| "write it as in 90s, 5m or 1h30m".to_owned())
 }
 
 /// `--var` and `--var-file`, in the order in which they were written.

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::backend_config;
-use super::flags::{Globals, Planning, duration};
+use super::flags::{Globals, Planning};
 use super::session::{Project, Session};
-use crate::config::{ReleaseSettings, StateLocation, TerraformState, rest_of_backend};
+use crate::config::{ReleaseSettings, StateLocation, TerraformState, duration, rest_of_backend};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Outcome;
 use crate::engine::{Goal, Options, Selection};
@@ -51,6 +51,7 @@ pub fn for_reading(session: &Session, project: &Project) -> Outcome<Options> {
             )?,
         },
         releases: project.settings.releases.clone(),
+        settle: project.settings.settle,
         lock: LockTimes {
             term: duration_variable(
                 &session.environment,

@@ -4,9 +4,10 @@ use clap::{Args, Subcommand};
 use itertools::Itertools;
 
 use super::applying::apply_and_unlock;
-use super::flags::{Variables, address, duration};
+use super::flags::{Variables, address};
 use super::{Exit, Session, options};
 use crate::config::Address;
+use crate::config::duration;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Outcome;
 use crate::engine::{Goal, ListedMember, Options, Run, Selection};

@@ -3,9 +3,10 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::flags::{Variables, duration};
+use super::flags::Variables;
 use super::state::members;
 use super::{Exit, Session, options};
+use crate::config::duration;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Outcome;
 use crate::engine::healths;

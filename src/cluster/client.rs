@@ -1,12 +1,14 @@
 //! Sending one request: a bound on requests in flight, a deadline, and retries.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
-use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT, WARNING};
+use http::header::{ACCEPT, CONTENT_TYPE, DATE, RETRY_AFTER, USER_AGENT, WARNING};
 use http::{HeaderValue, Method};
 use http_body_util::BodyExt;
+use jiff::Timestamp;
+use jiff::fmt::rfc2822;
 use tokio::sync::Semaphore;
 
 use super::connect::Endpoint;
@@ -32,6 +34,8 @@ const FIRST_CONTACT: Limits =
 /// The server gives up on a request after a minute, and a restart takes about as long.
 const ESTABLISHED: Limits =
     Limits { deadline: Duration::from_secs(70), retry_period: Duration::from_secs(60) };
+/// For the head of a stream that the run can do without, and its first moment.
+const OPTIONAL_STREAM: Duration = Duration::from_secs(1);
 const FIRST_BACKOFF: Duration = Duration::from_millis(50);
 const MAX_BACKOFF: Duration = Duration::from_secs(4);
 
@@ -65,6 +69,8 @@ pub struct Cluster {
     watches: Watches,
     slots: Semaphore,
     has_answered: AtomicBool,
+    /// The `Date` of an answer, and when that came.
+    clock: OnceLock<(Timestamp, Instant)>,
     notify: Box<dyn Fn(Notice) + Send + Sync>,
 }
 
@@ -98,6 +104,7 @@ impl Cluster {
             watches: Watches::default(),
             slots: Semaphore::new(parallelism),
             has_answered: AtomicBool::new(false),
+            clock: OnceLock::new(),
             notify: Box::new(notify),
         }))
     }
@@ -183,6 +190,25 @@ impl Cluster {
         reply.status().is_success().then(|| String::from_utf8_lossy(reply.body()).into_owned())
     }
 
+    /// Whether an optional stream ends within `time` of its head. It is not sent unless a slot is free.
+    pub(super) async fn ends_within(&self, request: &Request, time: Duration) -> bool {
+        let Ok(_slot) = self.slots.try_acquire() else { return false };
+        let ask = async {
+            let request = http::Request::get(&request.url).body(vec![].into()).ok()?;
+            let reply =
+                self.client().send(request).await.ok().filter(|it| it.status().is_success())?;
+            tokio::time::timeout(time, reply.into_body().collect()).await.ok()?.ok()
+        };
+        tokio::time::timeout(OPTIONAL_STREAM, ask).await.is_ok_and(|body| body.is_some())
+    }
+
+    /// The time by the server's clock, to within a second. Ours may be far from the cluster's.
+    pub fn now(&self) -> Timestamp {
+        let by_server =
+            self.clock.get().and_then(|(time, seen)| time.checked_add(seen.elapsed()).ok());
+        by_server.unwrap_or_else(Timestamp::now)
+    }
+
     /// Sends the request once. An error comes with the server's `Retry-After`.
     async fn attempt(&self, request: &Request) -> Result<Json, (ApiError, Option<Duration>)> {
         let started = Instant::now();
@@ -197,6 +223,11 @@ impl Cluster {
         let headers = |name| {
             reply.headers().get_all(name).into_iter().filter_map(|value| value.to_str().ok())
         };
+        if self.clock.get().is_none()
+            && let Some(date) = headers(DATE).find_map(|it| rfc2822::parse(it).ok())
+        {
+            _ = self.clock.set((date.timestamp(), Instant::now()));
+        }
         // Reads cover kinds that the user never named, so only the warnings of writes are shown.
         for warning in headers(WARNING).filter(|_| request.method != Method::GET) {
             // `299 - "text"`, where the text is quoted as in JSON.

@@ -11,6 +11,7 @@ mod documents;
 mod error;
 mod gate;
 mod list;
+mod logs;
 mod pin;
 mod request;
 mod review;

@@ -1,15 +1,12 @@
 //! The requests that can be made for one object. Objects are plain JSON, so nothing is dropped.
 
 use http::Method;
-use percent_encoding::utf8_percent_encode;
 use serde_json::json;
 
 use super::request::Request;
-use super::url::RESERVED;
 use super::{Api, ApiError, Cluster};
 use crate::object::{FIELD_MANAGER, Json, JsonExt};
 
-const LOG_LINES: usize = 8;
 const STRICT: &str = "fieldValidation=Strict";
 
 /// How a write is sent.
@@ -45,23 +42,6 @@ impl Cluster {
     /// Fetches a document that is not an object, such as `/version`.
     pub async fn read(&self, path: &str) -> Result<Json, ApiError> {
         self.send(&Request::new(Method::GET, path.to_owned())).await
-    }
-
-    /// The last lines of a container's log, if one attempt gets them.
-    pub async fn log(
-        &self,
-        namespace: &str,
-        pod: &str,
-        container: &str,
-        is_previous: bool,
-    ) -> Option<String> {
-        let url = Api::pods().item(Some(namespace), pod).ok()?;
-        let container = utf8_percent_encode(container, RESERVED);
-        let url = format!(
-            "{url}/log?container={container}&previous={is_previous}&tailLines={LOG_LINES}&\
-             limitBytes=8192"
-        );
-        self.text(&Request { accept: "*/*", ..Request::new(Method::GET, url) }).await
     }
 
     /// A forced server-side apply.

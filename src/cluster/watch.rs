@@ -1,6 +1,6 @@
 //! Watches, shared by all who wait on one kind in one namespace. They hold no request slot.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -8,13 +8,14 @@ use futures::StreamExt;
 use kube::runtime::watcher;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio::time::{Instant, timeout_at};
 
 use super::Api;
 use super::untyped::Untyped;
 use crate::object::{Json, JsonExt};
 
-/// A cache is only used to explain a stall, so its first list is not worth a long wait.
-const FIRST_LIST: Duration = Duration::from_secs(2);
+/// A cache is optional, so a list that keeps failing holds its readers up only for this long.
+const FIRST_LIST: Duration = Duration::from_secs(10);
 
 /// The pause after a watch error. It does not grow, or the end of a rollout would be seen late.
 const PAUSE: Duration = Duration::from_millis(500);
@@ -47,6 +48,11 @@ impl Subscription {
         self.0.borrow_and_update().clone()
     }
 
+    /// Returns the current state, and leaves it for `next` too.
+    pub fn peek(&self) -> WatchState {
+        self.0.borrow().clone()
+    }
+
     /// Waits for the first list, after which no change to the object can be missed.
     pub async fn established(&mut self) {
         drop(self.0.wait_for(|watch_state| !matches!(watch_state, WatchState::Pending)).await);
@@ -67,6 +73,18 @@ impl WatchCache {
             _ => None,
         };
         store.by_subject.get(subject.uid()).into_iter().flatten().filter_map(seen).collect()
+    }
+
+    /// The objects that still exist, and whose controller's name is `name`, or starts with `name-`.
+    pub fn with_controller_named_like(&self, name: &str) -> Vec<Arc<Json>> {
+        let store = locked(&self.0);
+        let present = |name| match &*store.names.get(name)?.borrow() {
+            WatchState::Present(object) => Some(object.clone()),
+            _ => None,
+        };
+        // A dot is the character after the hyphen.
+        let controllers = store.by_controller.range(name.to_owned()..format!("{name}."));
+        controllers.flat_map(|(_, names)| names).filter_map(present).collect()
     }
 }
 
@@ -90,6 +108,10 @@ struct Store {
     names: HashMap<String, watch::Sender<WatchState>>,
     /// Object names by the uid of their controller or, for events, of the involved object.
     by_subject: HashMap<String, BTreeSet<String>>,
+    /// Object names by the name of their controller.
+    by_controller: BTreeMap<String, BTreeSet<String>>,
+    /// When someone first waited for its list.
+    first_asked: Option<Instant>,
     /// The state of a name that has not been seen.
     unseen: WatchState,
 }
@@ -155,7 +177,8 @@ impl Watches {
             },
         );
         let mut probe = Subscription(locked(&store).channel("").subscribe());
-        drop(tokio::time::timeout(FIRST_LIST, probe.established()).await);
+        let asked = *locked(&store).first_asked.get_or_insert_with(Instant::now);
+        drop(timeout_at(asked + FIRST_LIST, probe.established()).await);
         WatchCache(store)
     }
 
@@ -190,6 +213,9 @@ async fn follow(
         if let Some(uid) = object.controller().unwrap_or(&object["involvedObject"])["uid"].as_str()
         {
             store.by_subject.entry(uid.to_owned()).or_default().insert(name.clone());
+        }
+        if let Some(controller) = object.controller().and_then(|it| it["name"].as_str()) {
+            store.by_controller.entry(controller.to_owned()).or_default().insert(name.clone());
         }
         store.channel(&name).send_replace(watch_state(Arc::new(object)));
         name

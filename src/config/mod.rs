@@ -43,7 +43,7 @@ pub use inputs::{Assignment, Inputs, Missing};
 use itertools::Itertools;
 use module::{Item, Kind, Module};
 pub use refactorings::Refactorings;
-pub use settings::{ReleaseSettings, Releases, Settings};
+pub use settings::{ReleaseSettings, Releases, Settings, duration};
 pub use source::Fetcher;
 pub use stage::Stage;
 pub use state::TerraformState;

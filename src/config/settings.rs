@@ -1,6 +1,7 @@
 //! `hullform.hcl`, the optional file beside the `.tf` files that Terraform ignores.
 
 use std::path::Path;
+use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -12,6 +13,16 @@ use crate::environment::Environment;
 use crate::syntax::Block;
 
 const FILE: &str = "hullform.hcl";
+const MAX_DURATION: Duration = Duration::from_hours(24 * 365);
+
+/// Reads the duration of a setting, a flag or a variable. The error is a hint.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let signed = if text == "0" { Some(jiff::SignedDuration::ZERO) } else { text.parse().ok() };
+    let duration = signed.and_then(|signed| Duration::try_from(signed).ok());
+    duration
+        .map(|duration| duration.min(MAX_DURATION))
+        .ok_or_else(|| "write it as in 90s, 5m or 1h30m".to_owned())
+}
 
 /// The settings in `hullform.hcl`.
 #[derive(Debug, Default)]
@@ -19,6 +30,7 @@ pub struct Settings {
     pub stack: Option<String>,
     pub stack_namespace: Option<String>,
     pub rerun_expired_jobs: bool,
+    pub settle: Duration,
     pub releases: Releases,
 }
 
@@ -94,6 +106,10 @@ impl Settings {
             .flatten();
         let mut reader = Reader::of_body(environment, body.unwrap_or_default(), FILE, findings);
         let rerun_expired_jobs = reader.flag("rerun_expired_jobs").unwrap_or(false);
+        let settle = reader.text("settle").and_then(|it| {
+            let error = Diagnostic::error("`settle` is not a duration").at(&it.span);
+            reader.keep(duration(&it.text).map_err(|hint| error.hint(hint)))
+        });
         let releases = reader.blocks("release").into_iter();
         let releases = releases.filter_map(|it| ReleaseBlock::read(&mut reader, it)).collect();
         let mut text = |name| reader.text(name).map(|text| text.text);
@@ -101,6 +117,7 @@ impl Settings {
             stack: text("stack"),
             stack_namespace: text("stack_namespace"),
             rerun_expired_jobs,
+            settle: settle.unwrap_or_default(),
             releases: Releases(releases),
         };
         reader.finish();

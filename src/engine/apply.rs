@@ -1,4 +1,4 @@
-//! Carrying a plan out: the walk, then the pruning, and then storing the state.
+//! Carrying a plan out: the walk, another look at what is ready, the pruning, and storing the state.
 
 use std::collections::HashSet;
 
@@ -12,6 +12,7 @@ use super::plan::{Goal, Plan};
 use super::records::Records;
 use super::rotations::NewValues;
 use super::services::Services;
+use super::settle::Awaited;
 use super::stacks::Stacks;
 use super::tally::Tally;
 use super::walk::Walk;
@@ -67,8 +68,19 @@ async fn take_steps(
         drive(&mut draft.evaluation, async |task| walk.run(task).await).await;
         errors.take(services.report(draft.evaluation.take_diagnostics()));
     }
+    let awaited = Awaited { executor, tally, resources: walk.take_awaited() };
     if !errors.has_errors() {
-        return prune::prune(executor, tally, plan).await;
+        errors.extend(awaited.settle().await);
+    }
+    if !errors.has_errors() {
+        let removed_before = tally.summary().removed.len();
+        let errors = prune::prune(executor, tally, plan).await;
+        let has_pruned = tally.summary().removed.len() > removed_before;
+        return if has_pruned && !errors.has_errors() {
+            awaited.check_after_pruning().await
+        } else {
+            errors
+        };
     }
     tally.summary().unpruned = prune::due(executor, plan).count();
     if services.options.policy.rolls_back {

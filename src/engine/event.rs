@@ -56,6 +56,8 @@ pub enum Event<'a> {
     Failed {
         subject: &'a str,
     },
+    /// All is ready, and is watched for this much longer.
+    Settling(Duration),
     RollingBack {
         subject: &'a str,
     },

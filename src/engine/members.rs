@@ -57,7 +57,7 @@ impl ListedMember {
         let mut subjects =
             self.id.as_object().map(|id| id.key()).into_iter().chain([self.subject()]);
         match self.stack.members.get(&self.id) {
-            Some(member) => member.health().await,
+            Some(member) => member.health(self.stack.stack.entry(&self.id)).await,
             None if subjects.any(|subject| values.get(&subject, StateKey::Success).is_some()) => {
                 Verdict::ReadyBut("it succeeded, and has deleted itself".to_owned()).into()
             }

@@ -39,6 +39,7 @@ mod run;
 mod saved_plan;
 mod selection;
 mod services;
+mod settle;
 mod side_effects;
 mod stacks;
 mod successors;

@@ -1,5 +1,7 @@
 //! What the user has asked of a run.
 
+use std::time::Duration;
+
 use super::saved_plan::SavedPlanCheck;
 use super::selection::Selection;
 use crate::config::{Address, Releases, TerraformState};
@@ -18,6 +20,8 @@ pub struct Options {
     pub has_variables: bool,
     pub policy: Policy,
     pub releases: Releases,
+    /// How long to keep watching once all is ready.
+    pub settle: Duration,
     pub lock: LockTimes,
     /// Nobody will read the plan before it is applied.
     pub is_unattended: bool,

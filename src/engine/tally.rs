@@ -39,6 +39,13 @@ impl<'a> Tally<'a> {
         self.summary().failed.push(subject);
     }
 
+    /// For a resource that has been counted as finished.
+    pub fn failed_later(&self, subject: String, action: Action) {
+        self.summary().ready.retain(|ready| *ready != subject);
+        self.summary().done.entry(action).and_modify(|count| *count = count.saturating_sub(1));
+        self.failed(subject);
+    }
+
     pub fn end(&self, is_success: bool) {
         self.services.emit(Event::Ended(&Summary { is_success, ..self.summary.take() }));
     }

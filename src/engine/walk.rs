@@ -32,6 +32,8 @@ pub struct Walk<'a> {
     answers: RefCell<HashMap<Address, Value>>,
     /// With `--rollback-on-failure`, those that have changed, in that order.
     changed: RefCell<Vec<Rc<Written<'a>>>>,
+    /// Those that are ready, and can still fail.
+    awaited: RefCell<Vec<Rc<Written<'a>>>>,
 }
 
 /// An instance that has been written.
@@ -59,11 +61,16 @@ impl<'a> Walk<'a> {
             under_way: RefCell::default(),
             answers: RefCell::default(),
             changed: RefCell::default(),
+            awaited: RefCell::default(),
         }
     }
 
     pub fn take_changed(&self) -> Vec<Rc<Written<'a>>> {
         self.changed.take()
+    }
+
+    pub fn take_awaited(&self) -> Vec<Rc<Written<'a>>> {
+        self.awaited.take()
     }
 
     /// `None` for a task that only reports a skip.
@@ -181,6 +188,7 @@ impl<'a> Walk<'a> {
         let is_last = stage == Stage::Settled || !block.has_provisioners();
         if reached == Stage::Settled && is_last && !written.is_finished.replace(true) {
             self.tally.finished(address.to_string(), written.action);
+            self.awaited.borrow_mut().extend(resource.can_fail_later().then(|| written.clone()));
         }
         if stage != Stage::Settled {
             self.under_way.borrow_mut().insert(address.clone(), written.clone());

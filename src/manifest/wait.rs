@@ -22,6 +22,8 @@ pub struct Wait {
     /// The type and status of each `wait { condition { } }`.
     pub conditions: Vec<(String, String)>,
     pub fields: Vec<(Path, Regex)>,
+    /// One of the last three holds a sensitive value.
+    pub is_sensitive: bool,
 }
 
 /// A resource's `timeouts` block.
@@ -58,6 +60,8 @@ impl Wait {
             default_service_account: switch("wait_for_default_service_account") == Some(true),
             pod_phases: phases.map(str::to_owned).collect(),
             conditions: conditions.collect(),
+            is_sensitive: (["wait", "wait_for", "target_state"].into_iter())
+                .any(|name| arguments.get(name).is_some_and(|it| it.contains(|it| it.sensitive))),
             fields: (fields.flat_map(Node::entries))
                 .filter_map(|(key, pattern)| field(key, pattern, diagnostics))
                 .collect(),

@@ -6,6 +6,7 @@ use super::{Context, DeletePermit, WritePermit};
 use crate::diagnostic::Outcome;
 use crate::object::Json;
 use crate::plan::{Action, Change, ResourceId};
+use crate::state::Entry;
 use crate::value::Value;
 
 /// Something that a stack holds. Pruning, destroying and replacing all delete through this.
@@ -59,7 +60,8 @@ pub trait Member {
         false
     }
 
-    async fn health(&self) -> Health {
+    /// By the rule that an apply waits by. `entry` has what its block last said of that.
+    async fn health(&self, _entry: Option<&Entry>) -> Health {
         Verdict::Ready.into()
     }
 }

@@ -16,6 +16,6 @@ pub use context::{Context, Policy, Progress, Replacement, RunState};
 pub use member::{Health, Member, StoredValue, Verdict};
 pub use permit::{DeletePermit, WritePermit};
 pub use registry::Registry;
-pub use resource::{AttemptError, DataSource, Decoded, Resource, Retry, Undo};
+pub use resource::{AttemptError, Check, DataSource, Decoded, Resource, Retry, Undo};
 pub use review::{Dependency, Instance, RemovalOrder, Review};
 pub use service::{DecodeRequest, Expected, Found, Provider, Search};

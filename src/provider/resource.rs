@@ -16,7 +16,8 @@ use crate::value::Value;
 /// An instance of a `resource` block. A plan and an apply each decode their own.
 ///
 /// A plan calls `plan`. An apply calls `replan`, judges the change, deletes what `replaced` returns
-/// if the action is `Replace`, and calls `apply`. It then calls `wait` for each stage.
+/// if the action is `Replace`, and calls `apply`. It then calls `wait` for each stage, and
+/// `check_again` once all resources are ready.
 #[async_trait(?Send)]
 pub trait Resource {
     /// What references see, as far as it is known by now.
@@ -58,6 +59,16 @@ pub trait Resource {
         Ok(Stage::Settled)
     }
 
+    /// Whether it was waited for, and could stop being ready before the run ends.
+    fn can_fail_later(&self) -> bool {
+        false
+    }
+
+    /// Looks at it again, and waits anew if it is no longer ready.
+    async fn check_again(&mut self, _context: &Context, _check: Check) -> Outcome {
+        Ok(())
+    }
+
     /// Makes the next `replan` and `apply` put back what the last ones updated in place. Returns
     /// whether there is any such update.
     fn prepare_rollback(&mut self) -> bool {
@@ -93,6 +104,15 @@ pub trait Resource {
     fn enforces(&self, _field: &Path) -> Option<(Span, String)> {
         None
     }
+}
+
+/// What is asked of a resource that has been ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    /// It is ready now, or becomes so again.
+    Ready,
+    /// The same, and none of its containers has exited since the last check.
+    NoRestart,
 }
 
 /// An instance of a `data` or `ephemeral` block.

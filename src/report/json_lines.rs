@@ -112,6 +112,12 @@ pub fn event(environment: &Environment, event: &Event) -> Vec<Json> {
             &format!("Waiting for the lock, which {holder} holds"),
             json!({"holder": holder}),
         ),
+        Event::Settling(time) => line(
+            environment,
+            "settle_start",
+            &words::settling(*time),
+            json!({"seconds": time.as_secs_f64()}),
+        ),
         Event::Retrying { cause, .. } => line(environment, "retry", cause, json!({})),
         Event::Ended(summary) => return ended(environment, summary),
         _ => return vec![],

@@ -229,6 +229,7 @@ impl Reporter {
             )),
             Event::Finished { subject, action } => self.progress.ended(subject, Some(action)),
             Event::Failed { subject } => self.progress.ended(subject, None),
+            Event::Settling(duration) => self.to_stderr(&(words::settling(duration) + "\n")),
             Event::RollingBack { subject } => {
                 self.to_stderr(&format!("{}: rolling back\n", words::plain(subject)))
             }

@@ -101,6 +101,10 @@ pub fn duration(duration: Duration) -> String {
     }
 }
 
+pub fn settling(time: Duration) -> String {
+    format!("All is ready. Watching for {} more, to see that it stays so.", duration(time))
+}
+
 pub fn retrying(secrets: &KnownSecrets, request: &str, cause: &str) -> String {
     let request = request.split('?').next().unwrap_or_default();
     format!("{DIM}Retrying {request}: {}{DIM:#}\n", masked(secrets, cause))

@@ -7,11 +7,7 @@ use crate::support::{Output, Project};
 
 /// With no timeout, so it ends only because the workload is stuck.
 fn impatient(project: &Project, flags: &[&str]) -> Output {
-    project
-        .command(&[&["apply", "--auto-approve"], flags].concat())
-        .env("HULLFORM_PATIENCE", "2s")
-        .run()
-        .failure()
+    project.apply_within("2s", flags).failure()
 }
 
 fn stuck(block: &str) -> String {
@@ -99,7 +95,7 @@ fn patience_lasts_while_anything_else_moves_and_a_timeout_overrules_it() {
         step("d", "kubernetes_deployment_v1.c"),
     ];
     project.configure(&[&deployment("web", "unpullable"), &chain.concat()]);
-    let output = project.command(&["apply", "--auto-approve"]).env("HULLFORM_PATIENCE", "4s").run();
+    let output = project.apply_within("4s", &[]);
     output.failure().in_order(&["d: created", "web: failed"]);
 }
 

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use crate::node::Node;
+
 const VARIABLE: &str = "HULLFORM_SOAK";
 const TESTS: &[&str] = &[
     "crashes::",
@@ -14,6 +16,8 @@ const TESTS: &[&str] = &[
     "sequences::",
     "the_run_after_a_kill_converges",
 ];
+
+const NODE_TEST: &str = "rollouts::a_container_that_exits_at_once";
 
 pub fn is_on() -> bool {
     std::env::var_os(VARIABLE).is_some()
@@ -30,5 +34,6 @@ pub fn run() -> Result<()> {
         .args(TESTS)
         .env(VARIABLE, "1");
     ensure!(test.status()?.success(), "the soak failed");
-    Ok(())
+    let node = Node { tests: Some(NODE_TEST.to_owned()), ..Node::default() };
+    node.in_namespaces(&[(VARIABLE, "1")])
 }

@@ -127,6 +127,7 @@ fn describe(plan: &Plan) -> Vec<String> {
 
 fn options() -> Options {
     Options {
+        settle: Default::default(),
         stack: StackName::new(Some("shop"), "", "default", "default").unwrap(),
         origin: origin("/nowhere/shop", None),
         is_origin_doubtful: false,

@@ -7,12 +7,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::block::spec::ReleaseSpec;
 use super::context::HelmCache;
-use super::health;
-use super::parts::{self, Dropped};
+use super::health::{self, Waits};
+use super::parts::{self, Dropped, Live};
 use super::plan::diff::{Group, ReleaseDiff};
 use super::program::process::HelmCommand;
 use super::record::hooks::{self, Hook, Operation};
@@ -21,10 +22,12 @@ use super::record::pending::{self, STARTED_LABEL};
 use super::record::revision::{self, Revision};
 use crate::cluster::Cluster;
 use crate::diagnostic::{Diagnostic, Outcome};
-use crate::object::{Json, ObjectId};
+use crate::object::{Json, JsonExt, ObjectId};
 use crate::plan::{Action, Change, Effect, ReleaseId, ResourceId};
 use crate::provider::{Context, DeletePermit, Health, Member, Verdict, WritePermit};
 use crate::providers::kubernetes::named_value;
+use crate::providers::kubernetes::waiting::until_pods_are_gone;
+use crate::state::Entry;
 use crate::value::Value;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -58,11 +61,14 @@ impl Uninstall {
             skips_wait: !arguments.flag("wait"),
         }
     }
+}
 
-    /// For the record, which says nothing of the defaults.
-    pub fn to_json(self) -> Json {
-        if self == Self::default() { Json::Null } else { serde_json::json!(self) }
-    }
+/// What the record keeps of a block. It says nothing of the defaults.
+pub fn recorded(spec: &ReleaseSpec) -> Json {
+    let all = [json!(Uninstall::of(spec)), json!(Waits::of(spec))];
+    let set = all.iter().filter_map(Json::as_object).flatten().filter(|(_, it)| **it == true);
+    let set: Json = set.map(|(name, it)| (name, it.clone())).collect();
+    if set == json!({}) { Json::Null } else { set }
 }
 
 impl ReleaseMember {
@@ -73,6 +79,14 @@ impl ReleaseMember {
     fn settings(&self, context: &Context) -> Uninstall {
         let recorded = || Uninstall::deserialize(&context.stack.entry(&self.id())?.private).ok();
         self.settings.or_else(recorded).unwrap_or_default()
+    }
+
+    /// Helm waits for these to go, but not for their pods.
+    async fn deleted_workloads(&self, revision: &Revision) -> Result<Vec<Json>, Diagnostic> {
+        let workloads = revision.objects().iter().filter(|it| it.pod_template().is_some());
+        let parts = parts::locate(&self.cluster, &self.id, workloads.cloned().collect()).await;
+        let all = parts::observe(&self.cluster, parts).await?.into_iter();
+        Ok(all.filter(|it| matches!(it.live, Live::Missing)).map(|it| it.part.body(None)).collect())
     }
 
     /// The newest revision, once no other `helm` is at work on it.
@@ -154,13 +168,20 @@ impl Member for ReleaseMember {
         helm.option("namespace", Some(&id.namespace))
             .wait(!skips_wait)
             .switch("no-hooks", skips_hooks);
-        helm.option("timeout", Some(format!("{}s", context.delete_timeout(&self.id()).as_secs())));
-        let _guard = context.pass_to_write().await?;
+        let (began, timeout) = (Instant::now(), context.delete_timeout(&self.id()));
+        helm.option("timeout", Some(format!("{}s", timeout.as_secs())));
+        let passage = context.pass_to_write().await?;
         let failed = |reason: String| {
             Diagnostic::error(format!("cannot uninstall {id}"))
                 .note(objects::secrets(&revision.release).hide(&reason))
         };
-        Ok(helm.run(&[&id.name], &Json::Null).await.map(drop).map_err(failed)?)
+        helm.run(&[&id.name], &Json::Null).await.map_err(failed)?;
+        drop(passage);
+        if skips_wait {
+            return Ok(());
+        }
+        Ok(until_pods_are_gone(context, &self.deleted_workloads(revision).await?, began + timeout)
+            .await?)
     }
 
     async fn forget(&self, _: &Context, _: &WritePermit) -> Outcome {
@@ -179,8 +200,9 @@ impl Member for ReleaseMember {
         named_value(&self.id.name, Some(&self.id.namespace), &self.id.name)
     }
 
-    async fn health(&self) -> Health {
-        let health = health::of_release(&self.cluster, &self.id).await;
+    async fn health(&self, entry: Option<&Entry>) -> Health {
+        let waits = entry.and_then(|it| Waits::deserialize(&it.private).ok()).unwrap_or_default();
+        let health = health::of_release(&self.cluster, &self.id, waits).await;
         health.unwrap_or_else(|error| Verdict::Failed(error.message.clone()).into())
     }
 }

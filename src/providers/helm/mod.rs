@@ -15,6 +15,7 @@ mod member;
 mod parts;
 mod plan;
 mod program;
+mod progress;
 mod provider;
 mod record;
 mod release;

@@ -10,20 +10,21 @@ use super::attributes::{of_release, resources};
 use super::block::spec::ReleaseSpec;
 use super::context::{HelmCache, HelmContext};
 use super::dependents::Dependents;
-use super::member::{PlannedUninstall, ReleaseMember, Uninstall};
+use super::member::{self, PlannedUninstall, ReleaseMember, Uninstall};
 use super::plan::assessment::Assessment;
 use super::plan::ignore::{Given, Ignored};
 use super::plan::planner::{PlannedRelease, Planner};
 use super::record::pending;
 use super::record::revision::Revision;
-use super::wait::{Clock, Rollout};
+use super::wait::{Followed, Rollout};
 use super::write::{Writer, Written};
 use crate::config::{ResourceBlock, Stage};
 use crate::diagnostic::Outcome;
 use crate::manifest::Arguments;
 use crate::object::{Json, JsonExt, Path};
 use crate::plan::{Action, Change, Diff, ReleaseId, ResourceId};
-use crate::provider::{AttemptError, Context, Member, Resource, Retry, Undo, WritePermit};
+use crate::provider::{AttemptError, Check, Context, Member, Resource, Retry, Undo, WritePermit};
+use crate::providers::kubernetes::waiting::Clock;
 use crate::state::Entry;
 use crate::value::Value;
 
@@ -48,6 +49,7 @@ pub struct Release {
     written: Option<Written>,
     /// The next `apply` undoes this.
     restoring: Option<Written>,
+    followed: Followed,
 }
 
 impl Release {
@@ -72,6 +74,7 @@ impl Release {
             began: None,
             written: None,
             restoring: None,
+            followed: Followed::default(),
         }
     }
 
@@ -214,6 +217,7 @@ impl Resource for Release {
             (Writer { spec: &self.spec, context, id }, std::mem::take(&mut self.assessment));
         if change.action != Action::Keep {
             self.began = Some(Instant::now());
+            self.followed = Followed::new(&found.parts);
         }
         let outcome = match (self.restoring.take(), &self.current) {
             (Some(written), _) => writer.roll_back(written).await.map_err(Into::into),
@@ -237,10 +241,13 @@ impl Resource for Release {
             }
             (Err(AttemptError::Fatal(errors)), Some(revision)) if self.written.is_some() => {
                 let rollout = Rollout { context, spec: &self.spec, id, revision };
-                let explained = errors.into_iter().map(|error| rollout.explain_failure(error));
-                Err(AttemptError::Fatal(
-                    futures::future::join_all(explained).await.into_iter().collect(),
-                ))
+                let mut explained = vec![];
+                for error in errors {
+                    let unready = self.written.as_mut().map(|it| std::mem::take(&mut it.unready));
+                    explained
+                        .push(rollout.explain_failure(error, unready.unwrap_or_default()).await);
+                }
+                Err(AttemptError::Fatal(explained.into_iter().collect()))
             }
             (outcome, _) => outcome,
         }
@@ -262,7 +269,18 @@ impl Resource for Release {
         }
         let context = &self.cache.context(context).await?;
         let rollout = Rollout { context, spec: &self.spec, id, revision };
-        Ok(rollout.reach(until, clock, &self.dependents).await?)
+        Ok(rollout.reach(until, clock, &self.dependents, &mut self.followed).await?)
+    }
+
+    fn can_fail_later(&self) -> bool {
+        self.followed.can_fail_later()
+    }
+
+    async fn check_again(&mut self, context: &Context, check: Check) -> Outcome {
+        let (Some(id), Some(revision)) = (&self.spec.id(), &self.current) else { return Ok(()) };
+        let context = &self.cache.context(context).await?;
+        let rollout = Rollout { context, spec: &self.spec, id, revision };
+        Ok(rollout.check_again(&mut self.followed, check).await?)
     }
 
     fn prepare_rollback(&mut self) -> bool {
@@ -291,7 +309,7 @@ impl Resource for Release {
 
     fn complete_entry(&self, entry: &mut Entry) {
         entry.delete_timeout_seconds = self.spec.timeout("delete").map(|timeout| timeout.as_secs());
-        entry.private = Uninstall::of(&self.spec).to_json();
+        entry.private = member::recorded(&self.spec);
     }
 
     fn could_be(&self, member: &ResourceId) -> bool {

@@ -1,57 +1,49 @@
 //! Waiting for a release's objects, and saying why they are not ready.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::Duration;
+use std::sync::Arc;
 
 use futures::future::try_join_all;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::timeout;
 
 use super::block::spec::ReleaseSpec;
 use super::dependents::Dependents;
-use super::health::first_unready;
-use super::parts::{self, Observed, Part};
+use super::health::{Waits, first_unready};
+use super::parts::{Observed, Part};
+use super::progress::{Unready, is_slow, observe};
 use super::record::revision::Revision;
 use super::record::{hooks, objects};
 use crate::config::Stage;
 use crate::diagnostic::Diagnostic;
-use crate::object::{GroupKind, Json, JsonExt};
+use crate::object::{GroupKind, Json, ObjectId};
 use crate::plan::ReleaseId;
-use crate::provider::{Health, Progress, Verdict};
+use crate::provider::{Check, Health, Progress, Verdict};
 use crate::providers::kubernetes::health::{is_custom, waits_for_a_consumer};
-use crate::providers::kubernetes::is_custom_kind;
-use crate::providers::kubernetes::{ClusterContext, await_release_object, explain, readiness};
+use crate::providers::kubernetes::readiness::Criteria;
+use crate::providers::kubernetes::release_labels::MANAGED_BY_HELM;
+use crate::providers::kubernetes::waiting::{Applied, Clock};
+use crate::providers::kubernetes::{ClusterContext, Observer, is_custom_kind};
 
-/// Whether it is of a built-in kind that takes time to be ready.
-fn is_slow(part: &Part) -> bool {
-    readiness::rule_for(&part.object).is_some() && !part.object.is_kind("Secret")
-        || part.object.is_kind("Service") && part.object["spec"]["type"] == "LoadBalancer"
+/// What the waits of one run know of a release's objects.
+#[derive(Default)]
+pub struct Followed {
+    /// As they were before Helm wrote.
+    before: BTreeMap<ObjectId, Arc<Json>>,
+    /// Those that are ready, and can still fail.
+    ready: BTreeMap<ObjectId, Applied>,
 }
 
-async fn observe(
-    context: &ClusterContext,
-    release: &ReleaseId,
-    objects: &[Json],
-    is_chosen: impl Fn(&Part) -> bool,
-) -> Result<Vec<Observed>, Diagnostic> {
-    let mut parts = parts::locate(&context.cluster, release, objects.to_vec()).await;
-    parts.retain(is_chosen);
-    parts::observe(&context.cluster, parts).await
-}
+impl Followed {
+    pub fn new(parts: &[Observed]) -> Self {
+        let awaited = parts.iter().filter(|it| is_slow(&it.part) || it.part.is_custom());
+        let live =
+            awaited.filter_map(|it| Some((it.part.id.clone(), it.present()?.clone().into())));
+        Self { before: live.collect(), ready: BTreeMap::new() }
+    }
 
-/// Reports what Helm is waiting for, for as long as it runs.
-pub async fn report_progress<T>(
-    context: &ClusterContext,
-    release: &ReleaseId,
-    objects: &[Json],
-) -> T {
-    loop {
-        sleep(Duration::from_secs(1)).await;
-        let slow = observe(context, release, objects, is_slow).await.unwrap_or_default();
-        if let Some((_, Health { verdict: Verdict::Waiting(state), cause, .. })) =
-            first_unready(&context.cluster, &slow).await
-        {
-            context.waiting_for([state].into_iter().chain(cause).collect::<Vec<_>>().join("; "));
-        }
+    pub fn can_fail_later(&self) -> bool {
+        !self.ready.is_empty()
     }
 }
 
@@ -63,27 +55,24 @@ pub struct Rollout<'a> {
     pub revision: &'a Revision,
 }
 
-/// When a wait has begun, and how long it may last.
-#[derive(Clone, Copy)]
-pub struct Clock {
-    pub began: Instant,
-    /// The block's own.
-    pub timeout: Option<Duration>,
-    /// The objects have just been written, so a controller may not have seen them yet.
-    pub is_after_write: bool,
-}
-
 impl Rollout<'_> {
-    fn is_awaited(&self, part: &Part) -> bool {
-        let is_job = part.id.kind.is("Job.batch");
-        self.spec.waits() && (!is_job || self.spec.arguments.flag("wait_for_jobs"))
+    fn hide(&self, text: &str) -> String {
+        self.spec.hide(&objects::secrets(&self.revision.release).hide(text))
     }
 
-    fn masked(&self, mut error: Diagnostic) -> Diagnostic {
-        let secrets = objects::secrets(&self.revision.release);
-        let hide = |text: &String| self.spec.hide(&secrets.hide(text));
-        error.notes = error.notes.iter().map(hide).collect();
+    fn located(&self, error: Diagnostic) -> Diagnostic {
         error.or_at(&self.spec.arguments.header)
+    }
+
+    /// A context whose progress names the object.
+    fn context_of(&self, id: &ObjectId) -> ClusterContext {
+        let name = format!("{} {}", id.kind.kind, id.name);
+        let (mut context, emit) = (self.context.clone(), self.context.emit.clone());
+        context.base.emit = Rc::new(move |progress| match progress {
+            Progress::Waiting(state) => emit(Progress::Waiting(format!("{name}: {state}"))),
+            other => emit(other),
+        });
+        context
     }
 
     /// Returns the stage reached. What depends on the release goes on at `Ready`, and so before any
@@ -93,75 +82,95 @@ impl Rollout<'_> {
         until: Stage,
         clock: Clock,
         dependents: &Dependents,
+        followed: &mut Followed,
     ) -> Result<Stage, Diagnostic> {
         let (address, patience) = (&self.context.address, self.context.policy.patience);
         let is_of_custom_kind =
             |it: &&Json| GroupKind::of(it).is_some_and(|it| is_custom_kind(&it));
         let mut custom = self.revision.objects().iter().filter(is_of_custom_kind);
         if until == Stage::Ready {
-            let rule = |object: &Json, _| {
-                readiness::rule_for(object).unwrap_or(readiness::has_address)(object)
-            };
-            self.wait(is_slow, Clock { is_after_write: true, ..clock }, rule).await?;
+            self.wait(is_slow, clock, Criteria::default(), followed).await?;
         }
         // The others may in turn need the one that names a dependent.
         if custom.any(|it| dependents.are_named_by(address, it)) {
             return Ok(Stage::Settled);
         }
         if until == Stage::Ready && dependents.has_any(address) {
-            let or_untouched = |object: &Json, is_past_grace| match has_controller(object) {
-                false if is_past_grace => Verdict::Ready,
-                _ => by_conditions(object, is_past_grace),
-            };
-            let waited = timeout(patience, self.wait(Part::is_custom, clock, or_untouched)).await;
+            let lenient = Criteria { may_lack_controller: true, ..Criteria::default() };
+            let waited =
+                timeout(patience, self.wait(Part::is_custom, clock, lenient, followed)).await;
             waited.unwrap_or(Ok(()))?;
             return Ok(Stage::Ready);
         }
         let is_after_write = clock.is_after_write && until == Stage::Ready;
-        self.wait(Part::is_custom, Clock { is_after_write, ..clock }, by_conditions).await?;
+        self.wait(
+            Part::is_custom,
+            Clock { is_after_write, ..clock },
+            Criteria::default(),
+            followed,
+        )
+        .await?;
         Ok(Stage::Settled)
     }
 
     async fn wait(
         &self,
         is_chosen: fn(&Part) -> bool,
-        Clock { began, timeout, is_after_write }: Clock,
-        judge: impl Fn(&Json, bool) -> Verdict,
+        clock: Clock,
+        criteria: Criteria,
+        Followed { before, ready }: &mut Followed,
     ) -> Result<(), Diagnostic> {
         let one = async |observed: &Observed| {
-            let Some((api, object)) = observed.api.clone().zip(observed.present().cloned()) else {
-                return Ok(());
+            let (Some((api, object)), id) =
+                (observed.api.as_ref().zip(observed.present()), &observed.part.id)
+            else {
+                return Ok(None);
             };
-            let has_no_status = observed.part.is_custom() && !is_custom(&api);
-            if has_no_status || waits_for_a_consumer(&self.context.cluster, &object).await {
-                return Ok(());
+            let has_no_status = observed.part.is_custom() && !is_custom(api);
+            if has_no_status || waits_for_a_consumer(&self.context.cluster, object).await {
+                return Ok(None);
             }
-            let name = format!("{} {}", api.kind.kind, observed.part.id.name);
-            let (mut context, emit) = (self.context.clone(), self.context.emit.clone());
-            context.base.emit = Rc::new(move |progress| match progress {
-                Progress::Waiting(state) => emit(Progress::Waiting(format!("{name}: {state}"))),
-                other => emit(other),
-            });
-            await_release_object(&context, (api, object), (began, timeout), is_after_write, &judge)
-                .await
+            let selector = format!("{}={}", MANAGED_BY_HELM.0, MANAGED_BY_HELM.1);
+            let object = Arc::new(object.clone());
+            let before = Some(before.get(id).unwrap_or(&object).clone());
+            let mut applied =
+                Applied::new(Observer::selecting(api, id, selector), (before, object), clock);
+            applied
+                .until_ready(&self.context_of(id), criteria.clone(), &|it| self.hide(it))
+                .await?;
+            Ok(Some(applied).filter(Applied::can_fail_later))
         };
-        let is_chosen = |part: &Part| is_chosen(part) && self.is_awaited(part);
+        let is_chosen = |part: &Part| is_chosen(part) && Waits::of(self.spec).covers(part);
         let all = observe(self.context, self.id, self.revision.objects(), is_chosen).await?;
-        try_join_all(all.iter().map(one)).await.map(drop).map_err(|error| self.masked(error))
+        let all = try_join_all(all.iter().map(one)).await.map_err(|error| self.located(error))?;
+        ready.extend(all.into_iter().flatten().map(|applied| (applied.id.clone(), applied)));
+        Ok(())
     }
 
-    /// Helm says only that a hook failed, or that time ran out.
-    pub async fn explain_failure(&self, error: Diagnostic) -> Diagnostic {
+    pub async fn check_again(
+        &self,
+        followed: &mut Followed,
+        check: Check,
+    ) -> Result<(), Diagnostic> {
+        let one = async |(id, applied): (&ObjectId, &mut Applied)| {
+            applied.check_again(&self.context_of(id), check, &|it| self.hide(it)).await
+        };
+        let checked = try_join_all(followed.ready.iter_mut().map(one)).await;
+        checked.map(drop).map_err(|error| self.located(error))
+    }
+
+    /// Adds the cause to an error of Helm's.
+    pub async fn explain_failure(&self, mut error: Diagnostic, unready: Unready) -> Diagnostic {
         let objects = [&hooks::all(&self.revision.release), self.revision.objects()].concat();
-        let slow = observe(self.context, self.id, &objects, is_slow).await.unwrap_or_default();
-        self.masked(match first_unready(&self.context.cluster, &slow).await {
-            Some((object, _)) => explain(error, self.context, object).await,
-            None => error,
-        })
+        error.notes = error.notes.iter().map(|note| self.hide(note)).collect();
+        self.located(
+            unready.explain(error, self.context, (self.id, &objects), &|it| self.hide(it)).await,
+        )
     }
 
     pub async fn warn_if_unhealthy(&self, parts: &[Observed]) {
-        let is_judged = |part: &Part| (is_slow(part) || part.is_custom()) && self.is_awaited(part);
+        let is_judged =
+            |part: &Part| (is_slow(part) || part.is_custom()) && Waits::of(self.spec).covers(part);
         let awaited = parts.iter().filter(|it| is_judged(&it.part));
         if let Some((
             _,
@@ -170,17 +179,8 @@ impl Rollout<'_> {
         {
             let warning =
                 Diagnostic::warning(format!("{} is unchanged, but not ready: {state}", self.id));
-            self.context.warn(self.masked(cause.into_iter().fold(warning, Diagnostic::note)));
+            let cause = cause.map(|it| self.hide(&it));
+            self.context.warn(self.located(cause.into_iter().fold(warning, Diagnostic::note)));
         }
     }
-}
-
-fn by_conditions(object: &Json, is_past_grace: bool) -> Verdict {
-    let no_status = || Verdict::ready_if(is_past_grace, || "no status yet".to_owned());
-    readiness::by_conditions(object).unwrap_or_else(no_status)
-}
-
-/// A definition can give a resource a status before any controller has seen it.
-fn has_controller(object: &Json) -> bool {
-    object["metadata"]["managedFields"].items().iter().any(|it| it["subresource"] == "status")
 }

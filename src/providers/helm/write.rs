@@ -14,11 +14,11 @@ use super::plan::assessment::Assessment;
 use super::plan::findings::Findings;
 use super::program::commands::{self, lacks_a_kind};
 use super::program::process::HelmCommand;
+use super::progress::Unready;
 use super::record::hooks::{self, Operation};
 use super::record::objects;
 use super::record::pending::{self, STARTED_LABEL};
 use super::record::revision::Revision;
-use super::wait;
 use crate::cluster::Cluster;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::object::{Json, JsonExt, ObjectId};
@@ -47,6 +47,7 @@ pub struct Written {
     pub before: Option<u64>,
     /// The objects that it took over. Undoing it must leave them.
     pub taken_over: HashSet<ObjectId>,
+    pub unready: Unready,
 }
 
 impl Writer<'_> {
@@ -120,8 +121,13 @@ impl Writer<'_> {
         }
         let before = found.deployed.as_ref().and_then(Revision::last_deployed);
         let taken_over = found.taken_over.iter().map(|it| it.part.id.clone()).collect();
-        let begun =
-            written.insert(Written { cluster: cluster.clone(), began: None, before, taken_over });
+        let begun = written.insert(Written {
+            cluster: cluster.clone(),
+            began: None,
+            before,
+            taken_over,
+            unready: Unready::default(),
+        });
         let outcome = self.run_helm(chart, &found.preview, begun).await;
         if found.parts.iter().any(|it| it.api.is_none()) {
             cluster.rediscover();
@@ -228,7 +234,7 @@ impl Writer<'_> {
                     Ok(_) => return Ok(()),
                     Err(reason) => objects::secrets(preview).hide(&reason),
                 },
-                never = wait::report_progress(context, id, &watched) => never,
+                never = written.unready.follow(context, id, &watched) => never,
             };
             drop(passage);
             let error =

@@ -25,12 +25,11 @@ pub mod readiness;
 mod references;
 pub mod release_labels;
 mod view;
+pub mod waiting;
 
 pub use context::{ClusterContext, Shared};
 pub use custom::is_custom_kind;
 pub use fields::{TERRAFORM_APPLY, changed_fields_under, merge_patch};
-pub use object::{
-    Desired, Object, await_release_object, explain, faults, hide_secrets, immutable_fields,
-    named_value, obstacle,
-};
+pub use object::{Desired, Object, faults, hide_secrets, immutable_fields, named_value, obstacle};
+pub use observe::Observer;
 pub use provider::Kubernetes;

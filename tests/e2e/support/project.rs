@@ -33,7 +33,11 @@ impl Project {
 
     /// For a test that needs a cluster of its own.
     pub fn on(sandbox: &Sandbox) -> Self {
-        Self { kubeconfig: Some(sandbox.kubeconfig()), ..Self::offline() }
+        Self::with_kubeconfig(sandbox.kubeconfig())
+    }
+
+    pub fn with_kubeconfig(kubeconfig: PathBuf) -> Self {
+        Self { kubeconfig: Some(kubeconfig), ..Self::offline() }
     }
 
     /// With a namespace of its name, which is not part of its stack.
@@ -104,6 +108,13 @@ impl Project {
     #[track_caller]
     pub fn apply(&self) -> Output {
         self.run(&["apply", "--auto-approve"])
+    }
+
+    /// An apply that gives up on a pod that has been stuck for this long.
+    #[track_caller]
+    pub fn apply_within(&self, patience: &str, flags: &[&str]) -> Output {
+        let apply = self.command(&[&["apply", "--auto-approve"], flags].concat());
+        apply.env("HULLFORM_PATIENCE", patience).run()
     }
 
     #[track_caller]

@@ -78,10 +78,11 @@ fn what_holds(object: &Json) -> String {
         object["status"]["conditions"].items().iter().filter(|_| object.is_kind("Namespace"));
     let remaining =
         conditions.filter(|it| it["status"] == "True").map(|it| it["message"].text().to_owned());
-    let finalizers = object["metadata"]["finalizers"]
-        .items()
-        .iter()
-        .map(|name| format!("finalizer {}", name.text()));
+    let finalizers =
+        object["metadata"]["finalizers"].items().iter().map(|name| match name.text() {
+            "foregroundDeletion" => "its pods are still terminating".to_owned(),
+            name => format!("finalizer {name}"),
+        });
     Some(remaining.chain(finalizers).join("; "))
         .filter(|text| !text.is_empty())
         .unwrap_or_else(|| "terminating".to_owned())

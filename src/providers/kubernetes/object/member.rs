@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::delete;
@@ -16,10 +17,20 @@ use crate::providers::kubernetes::contents::{self, is_system_namespace};
 use crate::providers::kubernetes::context::{ClusterContext, Shared};
 use crate::providers::kubernetes::health::health;
 use crate::providers::kubernetes::inventory::LiveObject;
+use crate::providers::kubernetes::readiness::Criteria;
+use crate::state::Entry;
 use crate::value::Value;
 
-/// Their pods would otherwise outlive them for a while, and meet those of their successors.
-const DELETED_AFTER_THEIR_PODS: &[&str] = &["Job.batch", "ReplicationController"];
+/// Their pods would otherwise outlive them, and with them the ConfigMaps and Secrets that they use.
+const DELETED_AFTER_THEIR_PODS: &[&str] = &[
+    "CronJob.batch",
+    "DaemonSet.apps",
+    "Deployment.apps",
+    "Job.batch",
+    "ReplicaSet.apps",
+    "ReplicationController",
+    "StatefulSet.apps",
+];
 
 /// A whole object of the stack.
 pub struct ObjectMember {
@@ -147,8 +158,15 @@ impl Member for ObjectMember {
         self.id.kind.is_any(&[GroupKind::CLAIM, "PersistentVolume"])
     }
 
-    async fn health(&self) -> Health {
-        health(&self.cluster, &self.live.api, &self.live.object).await
+    async fn health(&self, entry: Option<&Entry>) -> Health {
+        let criteria = entry.and_then(|it| Criteria::deserialize(&it.private).ok());
+        health(
+            &self.cluster,
+            &self.live.api,
+            &self.live.object,
+            Some(&criteria.unwrap_or_default()),
+        )
+        .await
     }
 }
 

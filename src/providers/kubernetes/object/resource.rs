@@ -11,20 +11,20 @@ use super::plan::{Reading, plan};
 use super::replace::KeepsPods;
 use super::retry::Attempts;
 use super::update::{PlannedUpdate, warn_of_additions};
-use super::wait::{self, Applied};
-use super::{import, job, naming, successor, write};
+use super::{import, job, naming, successor, wait, write};
 use crate::config::Stage;
 use crate::diagnostic::{Diagnostic, Outcome, Span};
 use crate::manifest::Observed;
 use crate::object::{GroupKind, Json, JsonExt, ObjectId, Path, digest};
 use crate::plan::{Action, Change, ResourceId, Unchecked};
-use crate::provider::{AttemptError, Context, Member, Resource, WritePermit};
+use crate::provider::{AttemptError, Check, Context, Member, Resource, WritePermit};
 use crate::providers::kubernetes::contents;
 use crate::providers::kubernetes::context::{ClusterContext, Shared};
 use crate::providers::kubernetes::health::surroundings;
 use crate::providers::kubernetes::inventory::LiveObject;
 use crate::providers::kubernetes::observe::Observer;
 use crate::providers::kubernetes::view::View;
+use crate::providers::kubernetes::waiting::{Applied, Clock};
 use crate::state::{Entry, StateKey};
 use crate::value::Value;
 
@@ -204,7 +204,7 @@ impl Resource for Object {
         else {
             return Err(attempts.outdated(&self.desired, context));
         };
-        let mut observer = None;
+        let mut observer = Observer::new(context, &api, id);
         let object = match &change.live {
             Some(live) if change.action == Action::Keep => live.clone(),
             live => {
@@ -216,9 +216,8 @@ impl Resource for Object {
                 }
                 if self.desired.definition.is_some() {
                     // The Job may be gone, and its pods with it, before anyone could look.
-                    let observer = observer.insert(Observer::new(context, &api, id));
                     tokio::join!(
-                        observer.establish(),
+                        observer.establish(context),
                         surroundings(&context.cluster, &change.body)
                     );
                 }
@@ -235,10 +234,9 @@ impl Resource for Object {
                 if self.desired.restored.is_some() { Json::Null } else { digest(&token).into() };
             permit.store(&id.key(), StateKey::Sent, sent).await?;
         }
-        let (Attempts { began, timeout, .. }, was_written) =
-            (attempts, change.action != Action::Keep);
-        let applied =
-            Applied { api, id: id.clone(), object, was_written, observer, began, timeout };
+        let Attempts { began, timeout, .. } = attempts;
+        let clock = Clock { began, timeout, is_after_write: change.action != Action::Keep };
+        let applied = Applied::new(observer, (change.live.clone(), object), clock);
         self.state = State::Applied(applied.into());
         Ok(())
     }
@@ -256,12 +254,22 @@ impl Resource for Object {
         Ok(stage)
     }
 
+    fn can_fail_later(&self) -> bool {
+        matches!(&self.state, State::Applied(applied) if applied.can_fail_later())
+    }
+
+    async fn check_again(&mut self, context: &Context, check: Check) -> Outcome {
+        let State::Applied(applied) = &mut self.state else { return Ok(()) };
+        wait::check_again(&self.desired, applied, &self.shared.context(context).await?, check).await
+    }
+
     fn prepare_rollback(&mut self) -> bool {
         (self.desired.restored, self.attempts) = (self.previous.take(), None);
         self.desired.restored.is_some()
     }
 
     fn complete_entry(&self, entry: &mut Entry) {
+        entry.private = wait::recorded_criteria(&self.desired);
         entry.is_never_deleted = self.desired.is_never_deleted;
         entry.delete_timeout_seconds = self.desired.manifest.timeouts.delete.map(|it| it.as_secs());
     }

@@ -1,43 +1,25 @@
-//! Decides from an object's status whether it is ready. Nothing here contacts a cluster or reads a
-//! clock.
+//! Decides whether an object is ready, and why not. Nothing here contacts a cluster or reads a clock.
+//!
+//! [`Criteria`] gives the verdict on an [`Observation`]. [`diagnose`] finds the [`Cause`] in the
+//! [`RelatedObjects`].
 
 mod cause;
 mod conditions;
+mod container;
+mod container_cause;
+mod criteria;
+mod diagnose;
+mod kinds;
+pub mod pods;
 mod simple;
 mod status;
 mod workload;
 
-pub use cause::{Cause, Log, Outlook, RelatedObjects, diagnose};
-pub use conditions::{by_conditions, has_condition};
-pub use simple::{has_address, in_phase};
-
-use crate::object::{GroupKind, Json};
-use crate::provider::Verdict;
-
-/// The readiness check for one kind of object.
-pub type Rule = fn(&Json) -> Verdict;
-
-const RULES: &[(&str, Rule)] = &[
-    ("Deployment.apps", workload::deployment),
-    ("StatefulSet.apps", workload::stateful_set),
-    ("DaemonSet.apps", workload::daemon_set),
-    ("ReplicaSet.apps", workload::replica_set),
-    ("ReplicationController", workload::replica_set),
-    ("Job.batch", workload::job),
-    ("Pod", workload::pod),
-    ("PersistentVolumeClaim", simple::claim),
-    ("PersistentVolume", simple::volume),
-    ("ResourceQuota", simple::quota),
-    ("Secret", simple::secret),
-    (GroupKind::CRD, simple::definition),
-    ("APIService.apiregistration.k8s.io", simple::api_service),
-];
-
-/// The rule for a built-in kind that takes time. The other built-in kinds are ready once they exist.
-pub fn rule_for(object: &Json) -> Option<Rule> {
-    let kind = GroupKind::of(object)?;
-    RULES.iter().find(|(name, _)| kind.is(name)).map(|(_, rule)| *rule)
-}
+pub use cause::{Cause, Log, Outlook, RelatedObjects};
+pub use container::Container;
+pub use criteria::{Criteria, Observation};
+pub use diagnose::diagnose;
+pub use kinds::rule_for;
 
 #[cfg(test)]
 mod tests;

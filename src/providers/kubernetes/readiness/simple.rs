@@ -1,6 +1,6 @@
 //! Built-in kinds whose readiness is one field or condition.
 
-use super::has_condition;
+use super::conditions::has_condition;
 use super::status::explain;
 use crate::object::{Json, JsonExt};
 use crate::provider::Verdict;

@@ -59,7 +59,10 @@ pub fn stateful_set(object: &Json) -> Verdict {
     }
     let (wanted, updated) = (wanted(object), count(object, "updatedReplicas"));
     let strategy = &object["spec"]["updateStrategy"];
-    let ready = (count(object, "readyReplicas"), wanted, "ready");
+    // Older servers count no available pods, and know no `minReadySeconds` either.
+    let must_stay_ready = object["spec"]["minReadySeconds"].as_i64().is_some_and(|it| it > 0);
+    let counted = if must_stay_ready { "availableReplicas" } else { "readyReplicas" };
+    let ready = (count(object, counted), wanted, "ready");
     let surplus = count(object, "replicas") - wanted;
     if strategy["type"] == "OnDelete" {
         return on_delete(progress(&[ready], surplus), wanted - updated);

@@ -1,4 +1,4 @@
-//! The states of one simulated container, with the real kubelet's messages.
+//! The status of one simulated container, with the real kubelet's messages.
 
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::{Container, Pod};
@@ -6,40 +6,14 @@ use kube::ResourceExt;
 use serde_json::{Value, json};
 
 use super::image::{self, Behaviour, Exit};
-
-/// How long a failed pull shows as such, before it shows as a back-off.
-const PULL_ERROR_LASTS: SignedDuration = SignedDuration::from_secs(1);
-const FIRST_BACK_OFF: SignedDuration = SignedDuration::from_secs(10);
-const LONGEST_BACK_OFF: SignedDuration = SignedDuration::from_mins(5);
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum State {
-    /// An init container before it has not finished.
-    Queued,
-    PullFailed,
-    PullBackOff,
-    Running {
-        ready: bool,
-    },
-    CrashLoop {
-        exit: Exit,
-        restarts: i32,
-        back_off: SignedDuration,
-    },
-    Exited {
-        exit: Exit,
-        at: Timestamp,
-    },
-}
+use super::timeline::{self, Ended, Moment, Restart, State};
 
 /// One container at one moment.
 pub struct Run<'a> {
     pub pod: &'a Pod,
     pub container: &'a Container,
     pub is_init: bool,
-    pub began: Timestamp,
-    pub state: State,
-    pub changes_at: Option<Timestamp>,
+    pub moment: Moment,
 }
 
 impl<'a> Run<'a> {
@@ -51,45 +25,23 @@ impl<'a> Run<'a> {
         began: Option<Timestamp>,
         now: Timestamp,
     ) -> Self {
-        let (state, changes_at) = (State::Queued, None);
-        let mut run = Self { pod, container, is_init, began: now, state, changes_at };
+        let mut run = Self { pod, container, is_init, moment: State::Queued.into() };
+        let restart = match pod.spec.as_ref().and_then(|spec| spec.restart_policy.as_deref()) {
+            _ if run.is_sidecar() => Restart::Always,
+            Some("Always") if !is_init => Restart::Always,
+            Some("Never") => Restart::Never,
+            _ => Restart::OnFailure,
+        };
         if let Some(began) = began {
-            run.began = began;
-            (run.state, run.changes_at) = run.state_at(now);
+            run.moment = timeline::at(run.behaviour(), restart, began, now);
         }
         run
     }
 
-    fn state_at(&self, now: Timestamp) -> (State, Option<Timestamp>) {
-        let step = |before, delay: SignedDuration, after| match self.began + delay {
-            change if now < change => (before, Some(change)),
-            _ => (after, None),
-        };
-        let pod_policy = self.pod.spec.as_ref().and_then(|spec| spec.restart_policy.as_deref());
-        let is_server = self.is_sidecar() || (!self.is_init && pod_policy == Some("Always"));
-        match self.behaviour() {
-            Behaviour::Works(delay) if is_server => {
-                step(State::Running { ready: false }, delay, State::Running { ready: true })
-            }
-            Behaviour::Works(delay) => {
-                let done = State::Exited { exit: Exit::COMPLETED, at: self.began + delay };
-                step(State::Running { ready: !self.is_init }, delay, done)
-            }
-            Behaviour::NeverReady => (State::Running { ready: false }, None),
-            Behaviour::Unpullable => step(State::PullFailed, PULL_ERROR_LASTS, State::PullBackOff),
-            Behaviour::Exits(exit) if !is_server && pod_policy == Some("Never") => {
-                (State::Exited { exit, at: self.began }, None)
-            }
-            Behaviour::Exits(exit) => {
-                let (mut restarts, mut back_off) = (1, FIRST_BACK_OFF);
-                let mut next_restart = self.began + back_off;
-                while next_restart <= now {
-                    restarts += 1;
-                    back_off = LONGEST_BACK_OFF.min(back_off * 2);
-                    next_restart += back_off;
-                }
-                (State::CrashLoop { exit, restarts, back_off }, Some(next_restart))
-            }
+    /// The kubelet stops a sidecar once the other containers have ended.
+    pub fn stop(&mut self, end: Timestamp) {
+        if let State::Running { since, .. } = self.moment.state {
+            self.moment.state = State::Exited(Ended { exit: Exit::KILLED, start: since, end });
         }
     }
 
@@ -106,22 +58,27 @@ impl<'a> Run<'a> {
     }
 
     pub fn is_ready(&self) -> bool {
-        match self.state {
-            State::Running { ready } => ready,
-            State::Exited { exit, .. } => self.is_init && exit == Exit::COMPLETED,
+        match self.moment.state {
+            State::Running { ready, .. } => ready && (!self.is_init || self.is_sidecar()),
+            State::Exited(ended) => self.is_init && ended.exit == Exit::COMPLETED,
             _ => false,
         }
     }
 
     pub fn has_begun(&self) -> bool {
-        !matches!(self.state, State::Queued | State::PullFailed | State::PullBackOff)
+        let not_yet = [State::Queued, State::Creating, State::PullFailed, State::PullBackOff];
+        !not_yet.contains(&self.moment.state)
     }
 
     /// When this init container let the next container start, if it has.
     pub fn unblocked_next_at(&self) -> Option<Timestamp> {
-        match self.state {
-            State::Exited { exit: Exit::COMPLETED, at } => Some(at),
-            State::Running { .. } if self.is_sidecar() => Some(self.began),
+        match self.moment.state {
+            State::Running { since: start, .. } | State::Exited(Ended { start, .. })
+                if self.is_sidecar() =>
+            {
+                Some(start)
+            }
+            State::Exited(Ended { exit: Exit::COMPLETED, end, .. }) => Some(end),
             _ => None,
         }
     }
@@ -135,44 +92,48 @@ impl<'a> Run<'a> {
     pub fn status(&self) -> Value {
         let (name, image) = (&self.container.name, self.image());
         let waiting = |reason, text| json!({ "waiting": { "reason": reason, "message": text } });
-        let (mut last_state, mut restart_count) = (json!({}), 0);
-        let state = match self.state {
+        let Moment { state, restarts, previous, .. } = self.moment;
+        let shown = match state {
             State::Queued => json!({ "waiting": { "reason": "PodInitializing" } }),
+            State::Creating => json!({ "waiting": { "reason": "ContainerCreating" } }),
             State::PullFailed => waiting("ErrImagePull", self.pull_error()),
             State::PullBackOff => waiting(
                 "ImagePullBackOff",
                 format!("Back-off pulling image {image:?}: ErrImagePull: {}", self.pull_error()),
             ),
-            State::Running { .. } => json!({ "running": { "startedAt": time(self.began) } }),
-            State::Exited { exit, at } => self.terminated(exit, at),
-            State::CrashLoop { exit, restarts, back_off } => {
-                (last_state, restart_count) = (self.terminated(exit, self.began), restarts);
+            State::Running { since, .. } => json!({ "running": { "startedAt": time(since) } }),
+            State::Crashed(ended) | State::Exited(ended) => terminated(ended),
+            State::BackOff(back_off) => {
                 let (delay, pod) = (go_duration(back_off), self.pod_label());
                 let text = format!("back-off {delay} restarting failed container={name} pod={pod}");
                 waiting("CrashLoopBackOff", text)
             }
         };
-        json!({
+        let mut status = json!({
             "name": name,
             "image": image,
             "imageID": if self.has_begun() { image } else { "" },
             "ready": self.is_ready(),
-            "started": matches!(self.state, State::Running { .. }),
-            "restartCount": restart_count,
-            "state": state,
-            "lastState": last_state,
-        })
+            "started": matches!(state, State::Running { .. }),
+            "restartCount": restarts,
+            "state": shown,
+            "lastState": previous.map_or(json!({}), terminated),
+        });
+        if self.has_begun() {
+            status["containerID"] = format!("sandbox://{name}/{image}/{restarts}").into();
+        }
+        status
     }
 
     /// The reason and message of the warning Event that goes with its state.
     pub fn warning(&self) -> Option<(&'static str, String)> {
         let (name, image) = (&self.container.name, self.image());
-        Some(match self.state {
+        Some(match self.moment.state {
             State::PullFailed => {
                 ("Failed", format!("Failed to pull image {image:?}: {}", self.pull_error()))
             }
             State::PullBackOff => ("Failed", "Error: ImagePullBackOff".into()),
-            State::CrashLoop { .. } => (
+            State::BackOff(_) => (
                 "BackOff",
                 format!("Back-off restarting failed container {name} in pod {}", self.pod_label()),
             ),
@@ -182,15 +143,6 @@ impl<'a> Run<'a> {
             ),
             _ => return None,
         })
-    }
-
-    fn terminated(&self, Exit { code, reason }: Exit, at: Timestamp) -> Value {
-        json!({ "terminated": {
-            "exitCode": code,
-            "reason": reason,
-            "startedAt": time(self.began),
-            "finishedAt": time(at),
-        } })
     }
 
     fn pull_error(&self) -> String {
@@ -206,6 +158,37 @@ impl<'a> Run<'a> {
         let (namespace, uid) = (namespace.unwrap_or_default(), uid.unwrap_or_default());
         format!("{}_{namespace}({uid})", self.pod.name_any())
     }
+}
+
+fn terminated(Ended { exit, start, end }: Ended) -> Value {
+    json!({ "terminated": {
+        "exitCode": exit.code,
+        "reason": exit.reason,
+        "startedAt": time(start),
+        "finishedAt": time(end),
+    } })
+}
+
+/// What a status becomes when its pod is deleted. An end is made up for one that never ran.
+pub fn after_deletion(status: &Value, now: Timestamp) -> Value {
+    let (state, mut status) = (&status["state"], status.clone());
+    let exit = match [&state["terminated"], &status["lastState"]["terminated"]] {
+        _ if state["running"].is_object() => json!({
+            "exitCode": 143,
+            "reason": "Error",
+            "startedAt": state["running"]["startedAt"],
+            "finishedAt": time(now),
+        }),
+        [exit @ Value::Object(_), _] | [_, exit @ Value::Object(_)] => exit.clone(),
+        _ => json!({
+            "exitCode": 137,
+            "reason": "ContainerStatusUnknown",
+            "message": "The container could not be located when the pod was terminated",
+        }),
+    };
+    (status["state"], status["lastState"]) = (json!({ "terminated": exit }), json!({}));
+    (status["ready"], status["started"]) = (false.into(), false.into());
+    status
 }
 
 /// A time as the API server stores it: in whole seconds.

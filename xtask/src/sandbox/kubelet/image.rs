@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 
-const SLOW_WITHOUT_A_NUMBER: u16 = 3;
+const SECONDS_WITHOUT_A_TAG: u16 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Behaviour {
@@ -10,7 +10,19 @@ pub enum Behaviour {
     Works(SignedDuration),
     NeverReady,
     Unpullable,
-    Exits(Exit),
+    Exits(Crash),
+}
+
+/// How a container fails.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crash {
+    pub exit: Exit,
+    /// How long each run lasts.
+    pub after: SignedDuration,
+    /// Even its first run is reported as ready, as a real one is about once in twelve.
+    pub flickers: bool,
+    /// Its second run works.
+    pub recovers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,25 +33,30 @@ pub struct Exit {
 
 impl Exit {
     pub const COMPLETED: Self = Self { code: 0, reason: "Completed" };
+    pub const KILLED: Self = Self { code: 137, reason: "Error" };
 }
 
 /// What a container of this image does, and the lines that it logs.
 pub fn look_up(image: &str) -> (Behaviour, &'static [&'static str]) {
     let (name, tag) = name_and_tag(image);
-    let works_after = |seconds: u16| Behaviour::Works(SignedDuration::from_secs(seconds.into()));
+    let seconds = SignedDuration::from_secs(tag.parse().unwrap_or(SECONDS_WITHOUT_A_TAG).into());
+    let (exit, after) = (Exit { code: 1, reason: "Error" }, SignedDuration::ZERO);
+    let crash = Crash { exit, after, flickers: false, recovers: false };
+    let last_words =
+        &["starting", "reading /etc/app/config.yaml", "fatal: DATABASE_URL is not set"];
     match name {
-        "slow" => (works_after(tag.parse().unwrap_or(SLOW_WITHOUT_A_NUMBER)), &["warming up"]),
+        "slow" => (Behaviour::Works(seconds), &["warming up"]),
         "never-ready" => (Behaviour::NeverReady, &["starting", "waiting for the database"]),
         "unpullable" => (Behaviour::Unpullable, &[]),
-        "crashing" => (
-            Behaviour::Exits(Exit { code: 1, reason: "Error" }),
-            &["starting", "reading /etc/app/config.yaml", "fatal: DATABASE_URL is not set"],
-        ),
+        "crashing" => (Behaviour::Exits(crash), last_words),
+        "flickering" => (Behaviour::Exits(Crash { flickers: true, ..crash }), last_words),
+        "dying" => (Behaviour::Exits(Crash { after: seconds, ..crash }), last_words),
+        "recovering" => (Behaviour::Exits(Crash { recovers: true, ..crash }), last_words),
         "oom" => (
-            Behaviour::Exits(Exit { code: 137, reason: "OOMKilled" }),
+            Behaviour::Exits(Crash { exit: Exit { code: 137, reason: "OOMKilled" }, ..crash }),
             &["starting", "loading the cache into memory"],
         ),
-        _ => (works_after(0), &["started"]),
+        _ => (Behaviour::Works(SignedDuration::ZERO), &["started"]),
     }
 }
 

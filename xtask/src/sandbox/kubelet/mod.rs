@@ -5,6 +5,7 @@ mod environment;
 mod image;
 mod logs;
 mod pod;
+mod timeline;
 
 use std::collections::HashMap;
 use std::net::Ipv4Addr;
@@ -20,7 +21,7 @@ use tokio_rustls::TlsAcceptor;
 
 use super::controller::{self, api_of, delete_now, set_status};
 use super::server;
-use container::Run;
+use container::{Run, after_deletion};
 use pod::{Admission, Snapshot};
 
 const NODE_NAME: &str = "sandbox";
@@ -75,7 +76,13 @@ impl Kubelet {
         if pod.metadata.deletion_timestamp.is_some() {
             // Only the holder of a finalizer, such as a Job, gets to see how the pod ended.
             if !finished && !pod.finalizers().is_empty() {
-                set_status(&api, &pod, json!({ "phase": "Failed" })).await?;
+                let (mut status, live) = (json!({ "phase": "Failed" }), json!(pod.status));
+                for list in ["initContainerStatuses", "containerStatuses"] {
+                    let statuses = live[list].as_array().into_iter().flatten();
+                    status[list] =
+                        statuses.map(|it| after_deletion(it, Timestamp::now())).collect();
+                }
+                set_status(&api, &pod, status).await?;
             }
             delete_now(&api, &pod).await?;
         }
@@ -101,7 +108,7 @@ impl Kubelet {
             }
             set_status(&api, &pod, status).await?;
         }
-        Ok(match snapshot.runs().filter_map(|run| run.changes_at).min() {
+        Ok(match snapshot.runs().filter_map(|run| run.moment.until).min() {
             Some(time) => Action::requeue(time.duration_since(now).unsigned_abs()),
             None => Action::await_change(),
         })

@@ -7,8 +7,9 @@ use k8s_openapi::api::core::v1::Pod;
 use serde_json::{Value, json};
 
 use super::NODE_ADDRESS;
-use super::container::{Run, State, time};
+use super::container::{Run, time};
 use super::image::Exit;
+use super::timeline::State;
 
 /// What a pod is given when the kubelet first sees it.
 #[derive(Clone, Copy)]
@@ -39,7 +40,13 @@ impl<'a> Snapshot<'a> {
             init.push(run);
         }
         let containers = pod.spec.iter().flat_map(|spec| &spec.containers);
-        let main = containers.map(|container| Run::new(pod, container, false, turn, now)).collect();
+        let main: Vec<_> = containers.map(|it| Run::new(pod, it, false, turn, now)).collect();
+        let end_of =
+            |run: &Run| if let State::Exited(it) = run.moment.state { Some(it.end) } else { None };
+        let ends: Option<Vec<_>> = main.iter().map(end_of).collect();
+        if let Some(end) = ends.into_iter().flatten().max() {
+            init.iter_mut().for_each(|run| run.stop(end));
+        }
         Self { pod, admission, now, init, main }
     }
 
@@ -69,9 +76,11 @@ impl<'a> Snapshot<'a> {
     }
 
     fn phase(&self) -> &'static str {
-        let exited = |run: &Run| matches!(run.state, State::Exited { .. });
-        let failed =
-            |run: &Run| matches!(run.state, State::Exited { exit, .. } if exit != Exit::COMPLETED);
+        let exited = |run: &Run| matches!(run.moment.state, State::Exited(_));
+        let failed = |run: &Run| {
+            matches!(run.moment.state, State::Exited(it) if it.exit != Exit::COMPLETED)
+                && !run.is_sidecar()
+        };
         if self.init.iter().any(failed) {
             "Failed"
         } else if !self.main.iter().all(Run::has_begun) {
@@ -141,6 +150,10 @@ mod tests {
 
     /// The status of a pod with these images, some seconds after it was admitted.
     fn status(policy: &str, init: &[&str], main: &[&str], seconds: i64) -> Value {
+        status_at(policy, init, main, SignedDuration::from_secs(seconds))
+    }
+
+    fn status_at(policy: &str, init: &[&str], main: &[&str], age: SignedDuration) -> Value {
         let containers = |images: &[&str]| -> Vec<Value> {
             images.iter().map(|image| json!({ "name": image, "image": image })).collect()
         };
@@ -153,7 +166,7 @@ mod tests {
             },
         }));
         let admission = Admission { time: Timestamp::UNIX_EPOCH, address: Ipv4Addr::LOCALHOST };
-        let now = admission.time + SignedDuration::from_secs(seconds);
+        let now = admission.time + age;
         Snapshot::new(&pod.unwrap(), admission, now).status_change().unwrap()
     }
 
@@ -170,10 +183,10 @@ mod tests {
             ("Always", &[], &["nginx", "unpullable"], 99, "Pending", "False"),
             ("Always", &[], &["never-ready"], 99, "Running", "False"),
             ("OnFailure", &[], &["nginx"], 0, "Succeeded", "False"),
-            ("OnFailure", &[], &["oom"], 0, "Running", "False"),
+            ("OnFailure", &[], &["oom"], 1, "Running", "False"),
             ("Never", &[], &["oom", "slow:5"], 4, "Running", "False"),
             ("Never", &[], &["oom", "slow:5"], 5, "Failed", "False"),
-            ("Never", &["crashing"], &["nginx"], 0, "Failed", "False"),
+            ("Never", &["crashing"], &["nginx"], 1, "Failed", "False"),
         ] {
             let status = status(policy, init, main, seconds);
             let case = format!("{policy} {init:?} {main:?} after {seconds} s");
@@ -184,7 +197,7 @@ mod tests {
 
     #[test]
     fn a_crash_loop_doubles_its_back_off_up_to_five_minutes() {
-        for (seconds, restarts, delay) in [(9, 1, "10s"), (70, 4, "1m20s"), (610, 7, "5m0s")] {
+        for (seconds, restarts, delay) in [(9, 1, "10s"), (80, 4, "1m20s"), (620, 7, "5m0s")] {
             let container = &status("Always", &[], &["oom"], seconds)["containerStatuses"][0];
             assert_eq!(container["restartCount"], restarts);
             assert_eq!(
@@ -192,5 +205,32 @@ mod tests {
                 format!("back-off {delay} restarting failed container=oom pod=web_shop(1)")
             );
         }
+    }
+
+    /// The real node's container lives for 6 seconds too.
+    #[test]
+    fn a_loop_goes_through_each_state_that_the_real_kubelet_reports() {
+        let summary = |status: &Value| {
+            let container = &status["containerStatuses"][0];
+            let state = container["state"].as_object()?.iter().next()?;
+            let (reason, previous) =
+                (&state.1["reason"], &container["lastState"]["terminated"]["reason"]);
+            Some(format!("{} {reason} {previous} {}", state.0, container["restartCount"]))
+        };
+        let simulated: Vec<_> = (0..450)
+            .filter_map(|tenths| {
+                summary(&status_at(
+                    "Always",
+                    &[],
+                    &["dying:6"],
+                    SignedDuration::from_millis(tenths * 100),
+                ))
+            })
+            .collect();
+        let recorded = include_str!("../../../../testdata/pods/late-crash.jsonl").lines();
+        let real = recorded
+            .filter_map(|line| summary(&serde_json::from_str::<Value>(line).unwrap()[2]["status"]));
+        let real: Vec<_> = real.collect();
+        assert!(real.len() > 6 && real.iter().all(|it| simulated.contains(it)), "{real:#?}");
     }
 }

@@ -1,7 +1,10 @@
 use serde_json::json;
 
-use super::status::unobserved;
-use super::*;
+use crate::object::Json;
+use crate::provider::Verdict;
+use crate::providers::kubernetes::readiness::conditions::by_conditions;
+use crate::providers::kubernetes::readiness::rule_for;
+use crate::providers::kubernetes::readiness::status::unobserved;
 
 fn judge(kind: &str, spec: Json, mut status: Json) -> Verdict {
     if status["observedGeneration"].is_null() {

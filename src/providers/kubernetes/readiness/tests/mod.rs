@@ -1,0 +1,4 @@
+mod causes;
+mod recording;
+mod rules;
+mod verdicts;

@@ -1,0 +1,107 @@
+//! Telling a rollout that is slow from one that is stuck.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::history::History;
+use crate::cluster::{Api, Cluster};
+use crate::object::{Json, JsonExt};
+use crate::providers::kubernetes::context::ClusterContext;
+use crate::providers::kubernetes::readiness::Outlook;
+
+/// Most objects are ready sooner, and then their events are never read.
+const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+
+/// Reports what one wait is waiting for, and knows when to give it up.
+pub struct StallDetector {
+    pub history: History,
+    pub next_look: Instant,
+    /// With a timeout of the user's, only a hopeless case ends the wait early.
+    has_timeout: bool,
+    progress: String,
+    /// A crash loop goes back and forth between two of these, which is no progress.
+    reached: HashSet<String>,
+    stuck_since: Option<Instant>,
+    is_job_ending: bool,
+}
+
+impl StallDetector {
+    pub fn new(context: &ClusterContext, timeout: Option<Duration>) -> Self {
+        Self {
+            history: History::default(),
+            next_look: Instant::now() + LOOK_INTERVAL,
+            has_timeout: timeout.or(context.policy.timeout).is_some(),
+            progress: String::new(),
+            reached: HashSet::new(),
+            stuck_since: None,
+            is_job_ending: false,
+        }
+    }
+
+    pub fn note(&mut self, context: &ClusterContext, object: &Json, progress: String) {
+        // The Job's pods are being deleted, and their logs with them.
+        if object.condition("FailureTarget").is_some() && !self.is_job_ending {
+            (self.is_job_ending, self.next_look) = (true, Instant::now());
+        }
+        if self.reached.insert(progress.clone()) {
+            context.run.note_progress();
+            self.stuck_since = None;
+        }
+        if progress != self.progress {
+            self.progress = progress;
+            self.emit(context);
+        }
+    }
+
+    fn emit(&self, context: &ClusterContext) {
+        let cause = self.history.current().map(|cause| format!("; {}", cause.text));
+        context.waiting_for(format!("{}{}", self.progress, cause.unwrap_or_default()));
+    }
+
+    /// Returns whether more waiting is of no use.
+    pub async fn look(&mut self, context: &ClusterContext, object: &Json) -> bool {
+        self.history.update(&context.cluster, object).await;
+        self.next_look = Instant::now() + LOOK_INTERVAL;
+        self.emit(context);
+        let Some(cause) = self.history.current() else { return false };
+        if cause.outlook != Outlook::Stuck || self.has_timeout {
+            return cause.outlook == Outlook::Fatal;
+        }
+        let since = *self.stuck_since.get_or_insert_with(Instant::now);
+        if since.max(context.run.last_progress.get().unwrap_or(since)).elapsed()
+            < context.policy.patience
+        {
+            return false;
+        }
+        // The kubelet tries a mount again only every two minutes.
+        if cause.lacks_volume_source && has_volume_sources(&context.cluster, object).await {
+            self.stuck_since = None;
+            return false;
+        }
+        true
+    }
+}
+
+/// Whether each ConfigMap, Secret and key that a workload's volumes require is seen to exist.
+async fn has_volume_sources(cluster: &Cluster, workload: &Json) -> bool {
+    let pod = workload.pod_template().map_or(&Json::Null, |template| &template["spec"]);
+    let volumes = pod["volumes"].items().iter();
+    let sources = volumes.flat_map(|it| it["projected"]["sources"].items().iter().chain([it]));
+    let kinds =
+        [("configMap", Api::built_in("v1", "ConfigMap", "configmaps")), ("secret", Api::secrets())];
+    for (source, api) in sources.flat_map(|it| kinds.iter().map(|(field, api)| (&it[field], api))) {
+        let name = source["name"].as_str().or(source["secretName"].as_str());
+        let Some(name) = name.filter(|_| source["optional"] != true) else { continue };
+        let Ok(Some(object)) = cluster.get(api, workload.namespace(), name).await else {
+            return false;
+        };
+        let has =
+            |key: &str| object["data"][key].is_string() || object["binaryData"][key].is_string();
+        if !source["items"].items().iter().all(|item| has(item["key"].text())) {
+            return false;
+        }
+    }
+    true
+}

@@ -90,6 +90,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             break
         }
         'hullform;apply' {
+            [CompletionResult]::new('--settle', '--settle', [CompletionResultType]::ParameterName, 'Keep watching for this long after the last rollout, and fail if a container exits')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on this resource or module, and on what it needs')
@@ -124,6 +125,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             break
         }
         'hullform;destroy' {
+            [CompletionResult]::new('--settle', '--settle', [CompletionResultType]::ParameterName, 'Keep watching for this long after the last rollout, and fail if a container exits')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on this resource or module, and on what it needs')

@@ -212,12 +212,16 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__apply)
-            opts="-v -h --watch --destroy --auto-approve --adopt --rollback-on-failure --json --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --watch --destroy --auto-approve --adopt --rollback-on-failure --settle --json --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --settle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --var)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -432,12 +436,16 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__destroy)
-            opts="-v -h --auto-approve --adopt --rollback-on-failure --json --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --auto-approve --adopt --rollback-on-failure --settle --json --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --settle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --var)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

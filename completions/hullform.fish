@@ -84,6 +84,7 @@ complete -c hullform -n "__fish_hullform_using_subcommand plan" -l verify -d 'Ha
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand apply" -l settle -d 'Keep watching for this long after the last rollout, and fail if a container exits' -r
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l var -d 'Give a variable a value' -r
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l target -d 'Work only on this resource or module, and on what it needs' -r
@@ -114,6 +115,7 @@ complete -c hullform -n "__fish_hullform_using_subcommand apply" -l verify -d 'H
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l settle -d 'Keep watching for this long after the last rollout, and fail if a container exits' -r
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l var -d 'Give a variable a value' -r
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l target -d 'Work only on this resource or module, and on what it needs' -r

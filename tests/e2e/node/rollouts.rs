@@ -63,14 +63,19 @@ fn settle_catches_an_update_that_dies_soon_and_the_rollback_mends_it() {
 
 #[test]
 #[ignore = "needs real containers: run `cargo xtask node`"]
-fn min_ready_seconds_and_going_back_after_a_deadline() {
+fn min_ready_seconds_holds_for_stateful_sets_and_daemon_sets() {
     let project = project();
     let steady = |ty, name| running(ty, name, IDLE).with("spec", "min_ready_seconds = 6");
     project.configure(&[&steady("stateful_set_v1", "set"), &steady("daemon_set_v1", "each")]);
     project.apply().success();
     assert_eq!(project.live("statefulset", "set")["status"]["availableReplicas"], 1);
     assert_eq!(project.live("daemonset", "each")["status"]["numberUnavailable"], json!(null));
+}
 
+#[test]
+#[ignore = "needs real containers: run `cargo xtask node`"]
+fn going_back_succeeds_after_the_deadline_of_a_bad_image() {
+    let project = project();
     let good = running("deployment_v1", "web", IDLE);
     let bad = good.replace(&busybox(), ABSENT_IMAGE).with("spec", "progress_deadline_seconds = 3");
     for (block, code) in [(&good, 0), (&bad, 1), (&good, 0)] {

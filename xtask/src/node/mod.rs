@@ -7,7 +7,7 @@ mod namespaces;
 mod record;
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -26,7 +26,7 @@ pub const LABEL: &str = "hullform.dev/node-test";
 /// The flags of `cargo xtask node`.
 #[derive(clap::Args, Default)]
 pub struct Node {
-    /// Run only the tests whose names start so [default: node::]
+    /// Run only the tests whose names start so, such as `jobs::`
     pub tests: Option<String>,
     /// Start no node, and use this context of your kubeconfig
     #[arg(long, value_name = "NAME")]
@@ -63,14 +63,17 @@ impl Node {
             tools::program(program)?;
         }
         if !self.keep && !self.record {
-            ensure_success(crate::cargo().args(["test", "--test", "e2e", "--no-run"]))?;
+            let listed = stdout_of(self.cargo_test().arg("--list").stderr(Stdio::inherit()))?;
+            ensure!(listed.contains(": test"), "there is no such test");
         }
         let mut inside = Command::new("nsenter");
         inside.arg(namespaces::network_of(namespaces.leader())).arg(env::current_exe()?);
         inside.args(["node", &format!("--inside={}", namespaces.leader())]);
         inside.args(&self.tests).args(self.keep.then_some("--keep"));
         inside.args(self.record.then_some("--record"));
-        ensure_success(inside.envs(variables.iter().copied()))
+        let status = inside.envs(variables.iter().copied()).status()?;
+        ensure!(status.success(), "the run in the node's network has failed");
+        Ok(())
     }
 
     fn on_own_node(&self, leader: u32) -> Result<()> {
@@ -104,15 +107,17 @@ impl Node {
         tested.and(stdout_of(&mut clean).map(drop))
     }
 
-    fn test(&self, kubeconfig: &Path, image: &str) -> Result<()> {
+    fn cargo_test(&self) -> Command {
         let name = self.tests.as_deref().unwrap_or_default().trim_start_matches("node::");
         let mut test = crate::cargo();
         test.args(["test", "--test", "e2e", "--", "--ignored", &format!("node::{name}")]);
-        ensure_success(test.env(KUBECONFIG_VARIABLE, kubeconfig).env(IMAGE_VARIABLE, image))
+        test
     }
-}
 
-fn ensure_success(command: &mut Command) -> Result<()> {
-    ensure!(command.status()?.success(), "the tests on a real node did not pass");
-    Ok(())
+    fn test(&self, kubeconfig: &Path, image: &str) -> Result<()> {
+        let mut test = self.cargo_test();
+        test.env(KUBECONFIG_VARIABLE, kubeconfig).env(IMAGE_VARIABLE, image);
+        ensure!(test.status()?.success(), "the tests did not pass");
+        Ok(())
+    }
 }

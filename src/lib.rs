@@ -13,6 +13,7 @@ mod eval;
 mod graph;
 mod manifest;
 mod memo;
+mod network;
 mod object;
 mod plan;
 mod post_renderer;

@@ -1,23 +1,26 @@
 //! Sending one request: a bound on requests in flight, a deadline, and retries.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use http::header::{ACCEPT, CONTENT_TYPE, DATE, RETRY_AFTER, USER_AGENT, WARNING};
-use http::{HeaderValue, Method};
+use http::Method;
+use http::header::{ACCEPT, CONTENT_TYPE, DATE, RETRY_AFTER, WARNING};
 use http_body_util::BodyExt;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822;
 use tokio::sync::Semaphore;
 
-use super::connect::Endpoint;
 use super::documents::Documents;
+use super::endpoint::Endpoint;
 use super::error::causes;
+use super::login::LoginError;
 use super::request::Request;
 use super::watch::{Subscription, WatchCache, Watches};
 use super::{Api, ApiError, Gate, on_a_worker, transport};
 use crate::diagnostic::Diagnostic;
+use crate::network::is_untrusted;
 use crate::object::Json;
 
 #[derive(Clone, Copy)]
@@ -59,12 +62,9 @@ pub enum Notice {
 pub struct Cluster {
     pub server: String,
     pub context: Option<String>,
-    /// A kubeconfig for this cluster, for other programs. It is empty for in-cluster credentials.
-    pub kubeconfig: Json,
     pub gate: Arc<Gate>,
-    config: kube::Config,
-    /// The client, and when its credentials were obtained.
-    client: RwLock<(kube::Client, Instant)>,
+    endpoint: Endpoint,
+    client: kube::Client,
     pub(super) documents: Documents,
     watches: Watches,
     slots: Semaphore,
@@ -75,7 +75,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    /// Builds a client. It sends no request, but runs the credential plugin, if there is one.
+    /// Builds a client. It sends no request, and runs no credential plugin.
     pub fn new(
         endpoint: Endpoint,
         parallelism: usize,
@@ -83,23 +83,16 @@ impl Cluster {
         notify: impl Fn(Notice) + Send + Sync + 'static,
     ) -> Result<Arc<Self>, Diagnostic> {
         let server = endpoint.server();
-        let Endpoint { mut config, context, kubeconfig } = endpoint;
-        config.default_retry = false;
-        config.headers.push((
-            USER_AGENT,
-            HeaderValue::from_static(concat!("hullform/", env!("CARGO_PKG_VERSION"))),
-        ));
-        let client = transport::client(&config).map_err(|error| {
+        let client = transport::client(&endpoint).map_err(|error| {
             ApiError::Credentials { server: server.clone(), cause: causes(&error) }
                 .while_trying_to("connect")
         })?;
         Ok(Arc::new(Self {
             server,
-            context,
-            kubeconfig,
+            context: endpoint.context.clone(),
             gate,
-            config,
-            client: RwLock::new((client, Instant::now())),
+            endpoint,
+            client,
             documents: Documents::default(),
             watches: Watches::default(),
             slots: Semaphore::new(parallelism),
@@ -117,29 +110,18 @@ impl Cluster {
         labels: &str,
         name: &str,
     ) -> Subscription {
-        self.watches.subscribe(|| self.client(), api, namespace, labels, name)
+        self.watches.subscribe(|| self.client.clone(), api, namespace, labels, name)
     }
 
     /// Watches all objects of a kind in a namespace. The cache stays empty if the watch is refused.
     pub async fn watch_all(&self, api: &Api, namespace: &str, fields: &'static str) -> WatchCache {
-        self.watches.watch_all(|| self.client(), api, namespace, fields).await
+        self.watches.watch_all(|| self.client.clone(), api, namespace, fields).await
     }
 
-    fn client(&self) -> kube::Client {
-        self.client.read().unwrap_or_else(PoisonError::into_inner).0.clone()
-    }
-
-    /// Runs the credential plugin again, unless that was done after `sent`. Returns whether there
-    /// are newer credentials to try.
-    fn log_in_again(&self, sent: Instant) -> bool {
-        let mut current = self.client.write().unwrap_or_else(PoisonError::into_inner);
-        if current.1 <= sent
-            && self.config.auth_info.exec.is_some()
-            && let Ok(client) = transport::client(&self.config)
-        {
-            *current = (client, Instant::now());
-        }
-        current.1 > sent
+    /// A kubeconfig for one run of another program, which has `folder` to itself.
+    pub async fn kubeconfig(&self, folder: &Path) -> Result<Json, Diagnostic> {
+        let kubeconfig = self.endpoint.kubeconfig(folder).await;
+        kubeconfig.map_err(|error| self.not_logged_in(&error).while_trying_to("log in"))
     }
 
     pub(super) async fn send(&self, request: &Request) -> Result<Json, ApiError> {
@@ -147,12 +129,14 @@ impl Cluster {
         let _slot = if request.is_urgent { None } else { Some(self.slots.acquire().await) };
         let (started, mut backoff, mut may_log_in) = (Instant::now(), FIRST_BACKOFF, true);
         loop {
+            let credentials = self.endpoint.login.credentials().await;
+            let is_renewable =
+                credentials.map_err(|error| self.not_logged_in(&error))?.is_renewable;
             let guard = match request {
                 _ if request.is_urgent => None,
                 _ if request.is_write() => Some(self.gate.pass_to_write().await?),
                 _ => Some(self.gate.pass().await),
             };
-            let sent = Instant::now();
             let attempt = tokio::time::timeout(self.limits().deadline, self.attempt(request)).await;
             drop(guard);
             let (error, retry_after) = match attempt {
@@ -161,8 +145,8 @@ impl Cluster {
                 Err(_) => (self.unreachable("no answer in time".to_owned()), None),
             };
             if matches!(error, ApiError::Credentials { .. })
+                && is_renewable
                 && std::mem::take(&mut may_log_in)
-                && self.log_in_again(sent)
             {
                 continue;
             }
@@ -196,7 +180,7 @@ impl Cluster {
         let ask = async {
             let request = http::Request::get(&request.url).body(vec![].into()).ok()?;
             let reply =
-                self.client().send(request).await.ok().filter(|it| it.status().is_success())?;
+                self.client.send(request).await.ok().filter(|it| it.status().is_success())?;
             tokio::time::timeout(time, reply.into_body().collect()).await.ok()?.ok()
         };
         tokio::time::timeout(OPTIONAL_STREAM, ask).await.is_ok_and(|body| body.is_some())
@@ -267,20 +251,20 @@ impl Cluster {
             bytes.clone_from(body);
         }
         let failed = |error: kube::Error| match error {
-            kube::Error::Auth(error) => {
-                ApiError::Credentials { server: self.server.clone(), cause: causes(&error) }
-            }
+            kube::Error::Auth(error) => self.not_logged_in(&error),
+            kube::Error::Service(error) if error.is::<LoginError>() => self.not_logged_in(&*error),
             error => {
-                let chain =
-                    std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
-                        error.source()
-                    });
-                self.unreachable(chain.last().map(ToString::to_string).unwrap_or_default())
+                let is_untrusted = is_untrusted(&error);
+                let cause = anyhow::Error::new(error).root_cause().to_string();
+                match is_untrusted {
+                    true => ApiError::Untrusted { server: self.server.clone(), cause },
+                    false => self.unreachable(cause),
+                }
             }
         };
         let request =
             builder.body(bytes.into()).map_err(|error| failed(kube::Error::HttpError(error)))?;
-        let client = self.client();
+        let client = self.client.clone();
         // On the thread that drives the connections, the request's many small steps wake no other
         // thread.
         let reply = on_a_worker(async move {
@@ -292,6 +276,10 @@ impl Cluster {
 
     fn limits(&self) -> Limits {
         if self.has_answered.load(Ordering::Relaxed) { ESTABLISHED } else { FIRST_CONTACT }
+    }
+
+    fn not_logged_in(&self, error: &dyn std::error::Error) -> ApiError {
+        ApiError::Credentials { server: self.server.clone(), cause: causes(error) }
     }
 
     fn unreachable(&self, cause: String) -> ApiError {

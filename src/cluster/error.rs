@@ -16,6 +16,8 @@ pub enum ApiError {
     Refused(Box<Status>),
     #[error("cannot reach the cluster at {server}: {cause}")]
     Unreachable { server: String, cause: String },
+    #[error("cannot trust the cluster at {server}: {cause}")]
+    Untrusted { server: String, cause: String },
     #[error("cannot log in to the cluster at {server}: {cause}")]
     Credentials { server: String, cause: String },
     #[error("lost the lock on the stack")]
@@ -104,7 +106,7 @@ impl ApiError {
             }
             Self::Refused(status) => matches!(status.code, 429 | 502..=504),
             Self::Unreachable { .. } => true,
-            Self::Credentials { .. } | Self::LockLost => false,
+            Self::Untrusted { .. } | Self::Credentials { .. } | Self::LockLost => false,
         }
     }
 
@@ -117,6 +119,10 @@ impl ApiError {
             Self::Unreachable { .. } => Diagnostic::error(self.to_string()).hint(
                 "check that the cluster is running, or choose another with --kubeconfig or \
                  --context",
+            ),
+            Self::Untrusted { .. } => Diagnostic::error(self.to_string()).hint(
+                "check the certificate authority and the server's name in the provider block or \
+                 the kubeconfig",
             ),
             Self::Credentials { .. } => Diagnostic::error(self.to_string())
                 .hint("check the credentials in the provider block or the kubeconfig"),

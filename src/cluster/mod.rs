@@ -8,10 +8,15 @@ mod client;
 mod connect;
 mod discovery;
 mod documents;
+mod endpoint;
+mod entries;
 mod error;
 mod gate;
+mod kubeconfig;
 mod list;
 mod logs;
+mod login;
+mod overlay;
 mod pin;
 mod request;
 mod review;
@@ -33,3 +38,6 @@ pub use settings::{ClusterOverrides, ConnectionSettings, IgnoredKeys};
 pub use verbs::{Mode, Propagation};
 pub use watch::{Subscription, WatchCache, WatchState};
 pub use worker::on_a_worker;
+
+#[cfg(test)]
+mod tests;

@@ -3,15 +3,19 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::kubeconfig::Kubeconfig;
+use super::login::Login;
 use crate::diagnostic::Diagnostic;
-use crate::object::Json;
 
-/// The kubeconfigs and servers that the runs of one `apply --watch` must keep using.
-#[derive(Debug, Default)]
+/// The kubeconfigs, logins and servers that the runs of one `apply --watch` must keep using.
+#[derive(Default)]
 pub struct Pins {
     /// Each kubeconfig as first read, so that `kubectl config use-context` has no effect.
-    pub(super) kubeconfigs: RefCell<HashMap<Vec<PathBuf>, Json>>,
+    pub(super) kubeconfigs: RefCell<HashMap<Vec<PathBuf>, Kubeconfig>>,
+    /// By the user's entry, so that a credential plugin runs once for all who name it.
+    pub(super) logins: RefCell<HashMap<String, Arc<Login>>>,
     servers: RefCell<BTreeSet<String>>,
     is_closed: Cell<bool>,
 }

@@ -34,11 +34,11 @@ const ARGUMENTS: &[(&str, &str)] = &[
 ];
 
 /// Arguments that are accepted, but do not affect the connection.
-const OTHER_ARGUMENTS: &[&str] = &["experiments", "apply_retry_count", "in_cluster"];
+const OTHER_ARGUMENTS: &[&str] = &["experiments", "apply_retry_count", "in_cluster", "lazy_load"];
 
 /// The settings that select a cluster besides the provider block: `--kubeconfig`, `--context` and
 /// variables.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ClusterOverrides {
     pub environment: Environment,
     pub kubeconfig: Option<PathBuf>,
@@ -126,7 +126,8 @@ impl ConnectionSettings {
             },
             ("config_paths", _) => {
                 let paths = convert(Type::List(Type::String.into()))?;
-                self.config_paths = paths.items().iter().map(|path| path.text().into()).collect();
+                let paths = paths.items().iter().map(Json::text).filter(|path| !path.is_empty());
+                self.config_paths = paths.map(PathBuf::from).collect();
             }
             ("ignore_labels" | "ignore_annotations", _) => {
                 for pattern in convert(Type::List(Type::String.into()))?
@@ -179,7 +180,8 @@ impl ConnectionSettings {
         if let Some(path) = self.get("config_path") {
             self.config_paths = vec![path.into()];
         } else if let Some(paths) = variable("KUBE_CONFIG_PATHS").filter(|_| !names_files) {
-            self.config_paths = std::env::split_paths(&paths).collect();
+            let paths = std::env::split_paths(&paths);
+            self.config_paths = paths.filter(|path| !path.as_os_str().is_empty()).collect();
         }
         self
     }
@@ -192,6 +194,15 @@ impl ConnectionSettings {
         settings.chain(self.config_paths.iter().map(|path| path.display().to_string())).join(", ")
     }
 
+    /// Whether the block has whole credentials of its own.
+    pub(super) fn names_user(&self) -> bool {
+        let has = |argument| self.get(argument).is_some();
+        self.exec.is_some()
+            || has("token")
+            || has("username")
+            || has("client_certificate") && has("client_key")
+    }
+
     pub(super) fn get(&self, argument: &str) -> Option<&str> {
         self.arguments.get(argument).map(String::as_str)
     }
@@ -201,12 +212,11 @@ fn exec_plugin(written: &Json) -> Option<Json> {
     // JSON and Terraform 0.11 may write the block as a list of one.
     let exec = written.get(0).unwrap_or(written);
     let text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let variables = exec["env"].as_object().into_iter().flatten();
+    let variables = exec["env"].as_object().into_iter().flatten().filter(|(_, it)| !it.is_null());
     exec.is_object().then(|| {
         json!({
-            "apiVersion": exec["api_version"],
-            "command": exec["command"],
-            "interactiveMode": "IfAvailable",
+            "apiVersion": exec["api_version"].text(),
+            "command": exec["command"].text(),
             "args": exec["args"].items().iter().map(text).collect::<Vec<_>>(),
             "env": variables.map(|(name, value)| json!({"name": name, "value": text(value)})).collect::<Vec<_>>(),
         })

@@ -1,11 +1,11 @@
 //! Which cluster a run goes to. A proxy stands for a second address.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
-use std::sync::mpsc;
-use std::thread;
+use std::net::TcpListener;
+
+use serde_json::json;
 
 use crate::support::hcl::config_map;
+use crate::support::network::{CLIENT, ForwardProxy, exec_credential};
 use crate::support::{Fault, Project, proxy, sandbox};
 
 #[test]
@@ -55,12 +55,7 @@ fn a_block_can_hold_the_address_and_the_credentials() {
         .failure()
         .mentions("does not accept the credentials");
 
-    let credential = serde_json::json!({
-        "apiVersion": "client.authentication.k8s.io/v1",
-        "kind": "ExecCredential",
-        "status": {"token": admin.token},
-    });
-    project.write("credential.json", &credential.to_string());
+    project.write("credential.json", &exec_credential(json!({"token": admin.token})));
     let exec = r#"exec {
       api_version = "client.authentication.k8s.io/v1"
       command     = "sh"
@@ -151,30 +146,52 @@ fn someone_confined_to_a_namespace_is_told_the_flag_and_can_use_it() {
         .mentions("1 destroyed");
 }
 
+/// Terraform's provider accepts all but the tokens with white space, which files tend to have.
 #[test]
-fn a_proxy_url_is_asked_for_a_tunnel() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, server) =
-        (listener.local_addr().unwrap(), &sandbox().admin().url["https://".len()..]);
-    let (note, asked) = mpsc::channel();
-    thread::spawn(move || {
-        for mut client in listener.incoming().flatten() {
-            let head = BufReader::new(&client)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty());
-            note.send(head.collect::<Vec<_>>().remove(0)).unwrap();
-            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-            let upstream = TcpStream::connect(server).unwrap();
-            for ends in [[&client, &upstream], [&upstream, &client]] {
-                let [mut from, mut to] = ends.map(|end| end.try_clone().unwrap());
-                thread::spawn(move || io::copy(&mut from, &mut to));
-            }
-        }
-    });
-    let project = Project::with_namespace();
-    let provider = format!("provider \"kubernetes\" {{ proxy_url = \"http://{address}\" }}");
-    project.configure(&[&provider, &config_map("settings", "1")]);
-    project.plan().success().mentions("1 to add");
-    assert_eq!(asked.try_recv().unwrap(), format!("CONNECT {server} HTTP/1.1"));
+fn the_forms_of_a_block() {
+    let (project, admin) = (Project::offline(), sandbox().admin());
+    let (wire, tunnel) = (proxy(|_| Fault::Pass), ForwardProxy::to(&admin.url));
+    project.write("ca.pem", &admin.ca_pem);
+    project.write("token", &format!("{}\r\n", admin.token));
+    project.write("config", &admin.kubeconfig_text());
+    project.write("blank", "current-context: \"\"\nclusters: null\n");
+    project.script("login", &format!("echo '{}'", exec_credential(json!({"token": admin.token}))));
+    let bare = |url: &str| format!("host = {:?}", url.split_once("//").unwrap().1);
+    let secure = format!("{}\ncluster_ca_certificate = file(\"ca.pem\")", bare(&admin.url));
+    let exec =
+        "exec {\n api_version = \"client.authentication.k8s.io/v1\"\n command = \"./login\"\n}";
+    for arguments in [
+        format!("{secure}\ntoken = file(\"token\")"),
+        format!("{secure}\ntoken = \"\"\nclient_key = \"\"\n{exec}"),
+        format!("{}\ntoken = \"never sent\"", bare(wire.url())),
+        format!("config_path = \"config\"\nproxy_url = {:?}", tunnel.url("http")),
+        r#"config_paths = ["missing", "blank", "config"]"#.to_owned(),
+    ] {
+        project.configure(&[&format!("provider \"kubernetes\" {{\n{arguments}\n}}")]);
+        project.plan().success();
+    }
+    assert!(wire.requests().iter().all(|request| request.authorization.is_empty()));
+    assert!(tunnel.was_used());
+}
+
+#[test]
+fn unusable_credentials_are_named_and_not_shown() {
+    let (project, admin) = (Project::offline(), sandbox().admin());
+    project.issue_certificate("one", "P-256", CLIENT);
+    project.issue_certificate("other", "P-256", CLIENT);
+    for (arguments, cause) in [
+        (r#"token = "hunter2\nmore""#, "the token has a line break"),
+        (r#"cluster_ca_certificate = "hunter2""#, "it holds no certificate in PEM"),
+        (r#"proxy_url = "ftp://me:hunter2@127.0.0.1""#, "`http`, `https` or `socks5`"),
+        ("client_certificate = file(\"one.crt\")\nclient_key = \"hunter2\"", "not a private key"),
+        (
+            "client_certificate = file(\"one.crt\")\nclient_key = file(\"other.key\")",
+            "the client key is not the certificate's",
+        ),
+    ] {
+        let block =
+            format!("provider \"kubernetes\" {{\nhost = {:?}\n\n\n{arguments}\n}}", admin.url);
+        project.configure(&[&block]);
+        project.plan().failure().mentions(cause).mentions("main.tf:1").lacks("hunter2");
+    }
 }

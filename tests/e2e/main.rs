@@ -25,6 +25,7 @@ mod helm_parts;
 mod helm_provider;
 mod helm_sources;
 mod jobs;
+mod kubeconfigs;
 mod kubectl;
 mod language;
 mod laptop;

@@ -9,13 +9,14 @@ use http::header::{AUTHORIZATION, LOCATION};
 use http::{HeaderMap, StatusCode};
 use percent_encoding::percent_decode_str;
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body};
+use ureq::{Agent, Body, ProxyProtocol};
 use url::Url;
 
 use super::error::Result;
 use super::{credentials, redact};
 use crate::diagnostic::Diagnostic;
 use crate::environment::Environment;
+use crate::network::{Proxies, Proxy};
 
 pub const LOGIN_HINT: &str = "put a login for the host in `~/.netrc`";
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -25,6 +26,7 @@ const MAX_REDIRECTS: usize = 10;
 /// An HTTP client for module downloads.
 pub struct Http {
     agent: Agent,
+    proxies: Proxies,
     /// The source of the credentials in `.netrc` and in variables.
     pub environment: Environment,
 }
@@ -40,8 +42,7 @@ pub struct Response {
 
 impl Http {
     pub fn new(environment: Environment) -> Self {
-        #[expect(deprecated, reason = "kube uses ring, and one provider is enough")]
-        let provider = rustls::crypto::ring::default_provider();
+        let provider = rustls::crypto::aws_lc_rs::default_provider();
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)
             .unversioned_rustls_crypto_provider(provider.into());
@@ -52,7 +53,7 @@ impl Http {
             .max_redirects(0)
             .timeout_connect(Some(TIMEOUT))
             .timeout_per_read(Some(TIMEOUT));
-        Self { agent: config.build().into(), environment }
+        Self { agent: config.build().into(), proxies: Proxies::of(&environment), environment }
     }
 
     /// Follows redirects. `token`, like a login in the URL, is sent only to the URL's own origin.
@@ -86,6 +87,12 @@ impl Http {
 
     fn request(&self, url: &Url, authorization: Option<&str>) -> Result<Response> {
         let mut request = self.agent.get(redact::anonymous(url).as_str());
+        // With none of Go's variables, ureq still reads `ALL_PROXY`.
+        if !self.proxies.is_empty() {
+            let proxy = request.uri_ref().and_then(|uri| self.proxies.choose(uri));
+            let proxy = proxy.map(for_ureq).transpose().map_err(|error| failure(url, &error))?;
+            request = request.config().proxy(proxy).build();
+        }
         if let Some(authorization) = authorization {
             request = request.header(AUTHORIZATION, authorization);
         }
@@ -120,6 +127,20 @@ impl Response {
             other => failure(&self.url, &other),
         })
     }
+}
+
+fn for_ureq(Proxy { address, login }: &Proxy) -> std::result::Result<ureq::Proxy, ureq::Error> {
+    let protocol = match address.scheme_str() {
+        Some("socks5" | "socks5h") => ProxyProtocol::Socks5h,
+        Some("https") => ProxyProtocol::Https,
+        _ => ProxyProtocol::Http,
+    };
+    let proxy = ureq::Proxy::builder(protocol).host(address.host().unwrap_or_default());
+    let proxy = address.port_u16().into_iter().fold(proxy, |proxy, port| proxy.port(port));
+    login
+        .iter()
+        .fold(proxy, |proxy, (user, password)| proxy.username(user).password(password))
+        .build()
 }
 
 fn login_of(url: &Url) -> Option<String> {

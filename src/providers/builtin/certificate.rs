@@ -12,7 +12,7 @@ use x509_cert::builder::profile::BuilderProfile;
 use x509_cert::der::asn1::OctetString;
 use x509_cert::der::oid::AssociatedOid;
 use x509_cert::der::pem::LineEnding::LF;
-use x509_cert::der::{DecodePem, EncodePem};
+use x509_cert::der::{DecodePem, Encode, EncodePem};
 use x509_cert::ext::Extension;
 use x509_cert::ext::pkix::{
     AuthorityKeyIdentifier, BasicConstraints, SubjectAltName, SubjectKeyIdentifier,
@@ -27,10 +27,10 @@ use x509_cert::{Certificate, TbsCertificate};
 use super::key::Key;
 use super::make::MakeMode;
 use super::random::source;
-use super::x509::{alternative_names, subject, usages};
+use super::x509::{alternative_names, id_of, subject, usages};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::Arguments;
-use crate::object::{Json, JsonExt, hexadecimal};
+use crate::object::{Json, JsonExt};
 
 /// The longest validity: a little over a thousand years.
 const MAX_HOURS: i64 = 10_000_000;
@@ -88,10 +88,10 @@ pub fn request(arguments: &Arguments, _: MakeMode) -> Result<Json, Diagnostic> {
         let Holder { subject, names, .. } = holder(arguments, &key)?;
         let mut builder = RequestBuilder::new(subject)?;
         names.into_iter().try_for_each(|names| builder.add_extension(names))?;
-        let pem = key.sign(builder)?.to_pem(LF)?;
+        let request = key.sign(builder)?;
         Ok(json!({
-            "id": hexadecimal::<Sha1>(pem.as_bytes()),
-            "cert_request_pem": pem,
+            "id": id_of(&request.to_der()?),
+            "cert_request_pem": request.to_pem(LF)?,
             "key_algorithm": key.algorithm(),
         }))
     };

@@ -1,4 +1,4 @@
-//! `tls_private_key`: generating, encoding and signing with private keys.
+//! `tls_private_key` and `tls_public_key`: generating, encoding and signing with private keys.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -8,38 +8,38 @@ use rand::RngExt;
 use rsa::pkcs1::{DecodeRsaPrivateKey, EncodeRsaPrivateKey};
 use rsa::pkcs8::{DecodePrivateKey, EncodePrivateKey, EncodePublicKey, LineEnding::LF};
 use serde_json::json;
-use sha1::Sha1;
+use ssh_key::EcdsaCurve;
 use ssh_key::private::{EcdsaKeypair, Ed25519Keypair, KeypairData, RsaKeypair};
 use x509_cert::builder::Builder;
-use x509_cert::der::DecodePem;
+use x509_cert::der::{DecodePem, Encode};
 use x509_cert::spki::SubjectPublicKeyInfoOwned;
 
 use super::make::MakeMode;
+use super::p224_key::P224Key;
 use super::random::source;
-use crate::diagnostic::Diagnostic;
+use super::x509::id_of;
+use crate::diagnostic::{Diagnostic, Outcome};
+use crate::environment::Environment;
 use crate::manifest::Arguments;
-use crate::object::{Json, hexadecimal};
+use crate::object::Json;
+use crate::value::Value;
 
 /// A private key of any supported algorithm.
 pub enum Key {
     Rsa(Box<rsa::PrivateKey>),
-    P224(p224::SecretKey),
+    P224(P224Key),
     P256(p256::SecretKey),
     P384(p384::SecretKey),
     P521(p521::SecretKey),
     Ed25519(Box<ed25519_dalek::SigningKey>),
 }
 
-/// Evaluates an expression for each kind of key. All curves share theirs, with `$curve` as the crate.
+/// Evaluates an expression for each kind of key. The newer curves share theirs, with `$curve` as the crate.
 macro_rules! by_kind {
-    ($value:expr, $key:ident, $curve:ident, $rsa:expr, $ecdsa:expr, $ed25519:expr) => {
+    ($value:expr, $key:ident, $curve:ident, $rsa:expr, $p224:expr, $ecdsa:expr, $ed25519:expr) => {
         match $value {
             Key::Rsa($key) => $rsa,
-            Key::P224($key) => {
-                use p224 as $curve;
-                let $key: &$curve::SecretKey = $key;
-                $ecdsa
-            }
+            Key::P224($key) => $p224,
             Key::P256($key) => {
                 use p256 as $curve;
                 let $key: &$curve::SecretKey = $key;
@@ -69,7 +69,7 @@ impl Key {
             .ok()
             .or_else(|| rsa::PrivateKey::from_pkcs8_pem(pem).ok());
         rsa.map(|key| Self::Rsa(key.into()))
-            .or_else(|| p224::SecretKey::from_pem(pem).ok().map(Self::P224))
+            .or_else(|| P224Key::from_pem(pem).map(Self::P224))
             .or_else(|| p256::SecretKey::from_pem(pem).ok().map(Self::P256))
             .or_else(|| p384::SecretKey::from_pem(pem).ok().map(Self::P384))
             .or_else(|| p521::SecretKey::from_pem(pem).ok().map(Self::P521))
@@ -82,6 +82,26 @@ impl Key {
                     "an RSA, ECDSA or Ed25519 private key in PEM, with no passphrase, is required",
                 )
             })
+    }
+
+    fn from_openssh(text: &str) -> Option<Self> {
+        let key = ssh_key::PrivateKey::from_openssh(text.trim()).ok()?;
+        Some(match key.key_data() {
+            KeypairData::Rsa(pair) => Self::Rsa(Box::new(pair.try_into().ok()?)),
+            KeypairData::Ed25519(pair) => Self::Ed25519(Box::new(pair.try_into().ok()?)),
+            KeypairData::Ecdsa(pair) => match (pair.curve(), pair.private_key_bytes()) {
+                (EcdsaCurve::NistP256, bytes) => {
+                    Self::P256(p256::SecretKey::from_slice(bytes).ok()?)
+                }
+                (EcdsaCurve::NistP384, bytes) => {
+                    Self::P384(p384::SecretKey::from_slice(bytes).ok()?)
+                }
+                (EcdsaCurve::NistP521, bytes) => {
+                    Self::P521(p521::SecretKey::from_slice(bytes).ok()?)
+                }
+            },
+            _ => return None,
+        })
     }
 
     pub fn algorithm(&self) -> &'static str {
@@ -98,6 +118,7 @@ impl Key {
             key,
             curve,
             key.as_public_key().to_public_key_pem(LF),
+            key.to_public_key_pem(LF),
             key.public_key().to_public_key_pem(LF),
             key.verifying_key().to_public_key_pem(LF)
         )?)
@@ -113,6 +134,7 @@ impl Key {
             key,
             curve,
             builder.build(&rsa::pkcs1v15::SigningKey::<sha2::Sha256>::new((**key).clone())),
+            return key.sign(builder),
             builder.build::<_, curve::ecdsa::DerSignature>(&curve::ecdsa::SigningKey::from(key)),
             builder.build(&**key)
         )?)
@@ -149,28 +171,21 @@ impl Key {
             secret_key: key.to_bytes(),
             public_key: None,
         };
-        let pkcs8 = by_kind!(
+        let [pem, pkcs8] = by_kind!(
             self,
             key,
             curve,
-            key.to_pkcs8_pem(LF),
-            key.to_pkcs8_pem(LF),
-            bare(key).to_pkcs8_pem(LF)
-        )?;
-        let pem = by_kind!(
-            self,
-            key,
-            curve,
-            key.to_pkcs1_pem(LF)?,
-            key.to_sec1_pem(LF)?,
-            bare(key).to_pkcs8_pem(LF)?
+            [key.to_pkcs1_pem(LF)?, key.to_pkcs8_pem(LF)?].map(|it| it.to_string()),
+            key.private_pems()?,
+            [key.to_sec1_pem(LF)?, key.to_pkcs8_pem(LF)?].map(|it| it.to_string()),
+            [bare(key).to_pkcs8_pem(LF)?, bare(key).to_pkcs8_pem(LF)?].map(|it| it.to_string())
         );
-        let public = self.public_pem()?;
         let mut results = json!({
-            "id": hexadecimal::<Sha1>(public.as_bytes()),
-            "private_key_pem": *pem,
-            "private_key_pem_pkcs8": *pkcs8,
-            "public_key_pem": public,
+            "id": id_of(&self.public()?.to_der()?),
+            "algorithm": self.algorithm(),
+            "private_key_pem": pem,
+            "private_key_pem_pkcs8": pkcs8,
+            "public_key_pem": self.public_pem()?,
         });
         let ssh = self.for_ssh()?.map(|key| {
             anyhow::Ok([
@@ -202,7 +217,7 @@ pub fn generate(arguments: &Arguments, mode: MakeMode) -> Result<Json, Diagnosti
         (Some("RSA"), _) => {
             rsa::PrivateKey::new(random, bits).map(|key| Key::Rsa(key.into())).map_err(Into::into)
         }
-        (Some("ECDSA"), Some("P224")) => Ok(Key::P224(Generate::generate_from_rng(random))),
+        (Some("ECDSA"), Some("P224")) => Ok(Key::P224(P224Key::generate())),
         (Some("ECDSA"), Some("P256")) => Ok(Key::P256(Generate::generate_from_rng(random))),
         (Some("ECDSA"), Some("P384")) => Ok(Key::P384(Generate::generate_from_rng(random))),
         (Some("ECDSA"), Some("P521")) => Ok(Key::P521(Generate::generate_from_rng(random))),
@@ -217,4 +232,21 @@ pub fn generate(arguments: &Arguments, mode: MakeMode) -> Result<Json, Diagnosti
     key.and_then(|key| key.results()).map_err(|error| {
         Diagnostic::error(format!("cannot make the key: {error:#}")).at(&arguments.header)
     })
+}
+
+pub fn public_part(_: &Environment, arguments: &Arguments) -> Outcome<Value> {
+    let failed = |why: &str| Diagnostic::error(why).at(&arguments.header);
+    let key = match (arguments.text("private_key_pem"), arguments.text("private_key_openssh")) {
+        (Some(_), None) => Key::read(arguments, "private_key_pem")?,
+        (None, Some(text)) => Key::from_openssh(text).ok_or_else(|| {
+            arguments.invalid("private_key_openssh", "a private key with no passphrase is required")
+        })?,
+        _ => Err(failed("exactly one of `private_key_pem` and `private_key_openssh` is required"))?,
+    };
+    let mut results = key.results().map_err(|error| failed(&format!("invalid key: {error:#}")))?;
+    results
+        .as_object_mut()
+        .into_iter()
+        .for_each(|it| it.retain(|name, _| !name.starts_with("private")));
+    Ok(Value::from_json(&results))
 }

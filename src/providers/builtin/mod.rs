@@ -11,6 +11,7 @@ mod generated;
 mod key;
 mod make;
 mod member;
+mod p224_key;
 pub mod program;
 mod provider;
 mod random;

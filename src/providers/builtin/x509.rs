@@ -1,17 +1,20 @@
-//! Converts the TLS provider's arguments to X.509 structures.
+//! Converts between the TLS provider's attributes and X.509 structures.
 
 use std::net::IpAddr;
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+use sha1::Sha1;
 use x509_cert::attr::AttributeTypeAndValue;
-use x509_cert::der::Tag;
 use x509_cert::der::asn1::{Any, Ia5String, PrintableStringRef};
+use x509_cert::der::{Encode, Tag};
 use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::ext::pkix::{ExtendedKeyUsage, KeyUsage, KeyUsages, SubjectAltName};
 use x509_cert::ext::{Extension, ToExtension};
 use x509_cert::name::{Name, RdnSequence};
 
 use crate::manifest::Arguments;
+use crate::object::hexadecimal;
 
 /// The attributes of a subject, in the order in which the provider writes them.
 const SUBJECT: &[(&str, &str)] = &[
@@ -26,6 +29,9 @@ const SUBJECT: &[(&str, &str)] = &[
     ("serial_number", "2.5.4.5"),
     ("email_address", "1.2.840.113549.1.9.1"),
 ];
+/// Go's abbreviations for the start of `SUBJECT`.
+const ABBREVIATIONS: [&str; 9] =
+    ["C", "ST", "L", "STREET", "POSTALCODE", "O", "OU", "CN", "SERIALNUMBER"];
 const USAGES: &[(&str, KeyUsages)] = &[
     ("digital_signature", KeyUsages::DigitalSignature),
     ("content_commitment", KeyUsages::NonRepudiation),
@@ -78,6 +84,46 @@ pub fn subject(arguments: &Arguments) -> Result<Name> {
         }
     }
     Ok(Name::hazmat_from_rdn_sequence(sequence))
+}
+
+/// The attributes that Go knows, in its own order, and then the others by their numbers.
+pub fn name_as_go_writes_it(name: &Name) -> Result<String> {
+    let (mut known, mut others) = (ABBREVIATIONS.map(|_| vec![]), vec![]);
+    for attribute in name.iter() {
+        let oid = attribute.oid.to_string();
+        match SUBJECT[..ABBREVIATIONS.len()].iter().position(|(_, known)| *known == oid) {
+            Some(at) => {
+                known[at].push(format!("{}={}", ABBREVIATIONS[at], escaped(&attribute.value)))
+            }
+            None => {
+                others.push(format!("{oid}=#{:02x}", attribute.value.to_der()?.iter().format("")))
+            }
+        }
+    }
+    let known =
+        known.into_iter().filter(|values| !values.is_empty()).map(|values| values.join("+"));
+    Ok(others.into_iter().chain(known).rev().join(","))
+}
+
+fn escaped(value: &Any) -> String {
+    let text = String::from_utf8_lossy(value.value());
+    let letters = text.char_indices().flat_map(|(at, letter)| {
+        let is_special = match letter {
+            ' ' => at == 0 || at + 1 == text.len(),
+            '#' => at == 0,
+            _ => ",+\"\\<>;".contains(letter),
+        };
+        is_special.then_some('\\').into_iter().chain([letter])
+    });
+    letters.collect()
+}
+
+/// The provider's id for a key or a request. It trims the bytes as if they were text.
+pub fn id_of(mut der: &[u8]) -> String {
+    while let [rest @ .., b'\t'..=b'\r' | b' '] = der {
+        der = rest;
+    }
+    hexadecimal::<Sha1>(der)
 }
 
 pub fn alternative_names(arguments: &Arguments, subject: &Name) -> Result<Option<Extension>> {

@@ -4,7 +4,8 @@ use base64::prelude::*;
 use serde_json::json;
 
 use crate::support::chart::{config_map_template, release};
-use crate::support::{Project, sandbox};
+use crate::support::network::{CLIENT, ForwardProxy, secure_proxy};
+use crate::support::{Fault, Project, sandbox};
 
 #[test]
 fn a_relative_credential_plugin_and_insecure_over_an_authority() {
@@ -61,10 +62,35 @@ fn the_providers_variables_lead_helm_to_the_cluster() {
         ("CTX_AUTH_INFO", "right"),
         ("INSECURE", "true"),
     ];
-    for variables in [&by_address[..], &by_file] {
+    let plan = |variables: &[(&str, &str)]| {
         let plan = variables.iter().fold(project.command(&["plan"]), |plan, (name, value)| {
             plan.env(&format!("KUBE_{name}"), value)
         });
         plan.run().success().mentions("key: \"true\"");
-    }
+    };
+    plan(&by_address);
+    plan(&by_file);
+
+    project.issue_certificate("me", "P-256", CLIENT);
+    let [certificate, key] = ["me.crt", "me.key"].map(|file| project.read(file));
+    let [host, _, trust, _] = by_address;
+    plan(&[host, trust, ("CLIENT_CERT_DATA", &certificate), ("CLIENT_KEY_DATA", &key)]);
+
+    // This host refuses everyone, so only the proxy leads to the cluster.
+    let (tunnel, wall) = (ForwardProxy::to(&admin.url), secure_proxy(|_| Fault::Status(403)));
+    plan(&[
+        ("HOST", wall.url()),
+        trust,
+        ("TOKEN", &admin.token),
+        ("PROXY_URL", &tunnel.url("http")),
+    ]);
+    assert_eq!(wall.requests().len(), 0);
+
+    // The API server has no basic authentication any more, but a gateway before it may.
+    let basic = format!("Basic {}", BASE64_STANDARD.encode("me:hunter2"));
+    let gateway =
+        secure_proxy(
+            move |it| if it.authorization == basic { Fault::Pass } else { Fault::Status(401) },
+        );
+    plan(&[("HOST", gateway.url()), trust, ("USER", "me"), ("PASSWORD", "hunter2")]);
 }

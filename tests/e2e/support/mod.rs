@@ -6,6 +6,7 @@ pub mod hcl;
 pub mod imports;
 mod interference;
 mod invocation;
+pub mod network;
 mod output;
 mod project;
 pub mod store;

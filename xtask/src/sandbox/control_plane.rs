@@ -23,6 +23,7 @@ const PROBE_INTERVAL: Duration = Duration::from_millis(100);
 const API_SERVER: &[&str] = &[
     "--tls-cert-file=serving.crt",
     "--tls-private-key-file=serving.key",
+    "--client-ca-file=ca.crt",
     "--token-auth-file=tokens.csv",
     "--authorization-mode=RBAC",
     "--service-account-issuer=https://kubernetes.default.svc",

@@ -11,8 +11,10 @@ use rcgen::{
 };
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
-use tokio_rustls::rustls::crypto::ring;
-use tokio_rustls::rustls::pki_types::PrivateKeyDer;
+use tokio_rustls::rustls::crypto::aws_lc_rs::{self, sign::any_supported_type};
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::sign::{CertifiedKey, SingleCertAndKey};
 use uuid::Uuid;
 
 const SPARE_USERS: usize = 64;
@@ -35,6 +37,8 @@ impl User {
 
 pub(super) struct Credentials {
     pub ca_pem: String,
+    /// With it, a test issues client certificates.
+    ca_key_pem: String,
     pub admin: User,
     pub spare_users: Vec<User>,
     /// A certificate for 127.0.0.1, which serves both the API server and the kubelet.
@@ -52,6 +56,7 @@ impl Credentials {
         let serving_key = new_key()?;
         Ok(Self {
             ca_pem: authority.pem(),
+            ca_key_pem: authority.key().serialize_pem(),
             admin: User::new("admin".into()),
             spare_users: (1..=SPARE_USERS).map(|n| User::new(format!("user-{n}"))).collect(),
             serving_certificate: serving.signed_by(&serving_key, &authority)?,
@@ -66,6 +71,7 @@ impl Credentials {
         let service_account_key = new_key()?;
         for (name, text) in [
             ("ca.crt", self.ca_pem.clone()),
+            ("ca.key", self.ca_key_pem.clone()),
             ("serving.crt", self.serving_certificate.pem()),
             ("serving.key", self.serving_key.serialize_pem()),
             ("service-account.key", service_account_key.serialize_pem()),
@@ -78,16 +84,23 @@ impl Credentials {
     }
 
     pub fn tls_acceptor(&self) -> Result<TlsAcceptor> {
-        let chain = vec![self.serving_certificate.der().clone()];
-        let key = PrivateKeyDer::Pkcs8(self.serving_key.serialize_der().into());
-        #[expect(deprecated, reason = "kube uses ring, and loopback needs no post-quantum keys")]
-        let provider = ring::default_provider();
-        let config = ServerConfig::builder_with_provider(provider.into())
+        tls_acceptor(&(self.serving_certificate.pem() + &self.serving_key.serialize_pem()))
+    }
+}
+
+/// Serves the certificates in `pem` with the key in it, whether or not they belong together.
+pub(super) fn tls_acceptor(pem: &str) -> Result<TlsAcceptor> {
+    let chain = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<_, _>>()?;
+    let key = any_supported_type(&PrivateKeyDer::from_pem_slice(pem.as_bytes())?)?;
+    let served = Arc::new(SingleCertAndKey::from(CertifiedKey::new(chain, key)));
+    let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into());
+    Ok(Arc::new(
+        config
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
-            .with_single_cert(chain, key)?;
-        Ok(Arc::new(config).into())
-    }
+            .with_cert_resolver(served),
+    )
+    .into())
 }
 
 /// The curve of kubeadm's ECDSA keys. rcgen's default, P-384, makes each handshake take milliseconds.

@@ -15,8 +15,9 @@ use kube::client::Body;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 use tokio::runtime::Runtime;
+use tokio_rustls::TlsAcceptor;
 
-use super::{Sandbox, access, background_runtime, server};
+use super::{Sandbox, access, background_runtime, credentials, server};
 
 /// What the proxy does with one request.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +28,8 @@ pub enum Fault {
     Status(u16),
     /// The same, with a `Retry-After` header.
     RetryAfter { status: u16, seconds: u32 },
+    /// Answer with this status, and the same path at `https://127.0.0.1:port`.
+    Redirect { status: u16, port: u16 },
     /// Wait, then forward.
     Delay(Duration),
     /// Close the connection without forwarding.
@@ -77,7 +80,7 @@ impl Request {
     }
 }
 
-/// Serves plain HTTP on loopback until it is dropped. Whoever connects is the administrator.
+/// Serves on loopback until it is dropped. Whoever connects is the administrator.
 pub struct Proxy {
     _server: Runtime,
     url: String,
@@ -86,20 +89,36 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// Starts a proxy that asks `decide` about each request, one at a time. `decide` may block.
+    /// Starts a proxy for plain HTTP that asks `decide` about each request, one at a time. `decide`
+    /// may block.
     pub fn start(
         sandbox: &Sandbox,
         decide: impl FnMut(&Request) -> Fault + Send + 'static,
     ) -> Result<Self> {
+        Self::serve(sandbox, None, Box::new(decide))
+    }
+
+    /// The same for HTTPS, over which alone a client sends credentials. `pem` holds the
+    /// certificates and the key.
+    pub fn start_tls(
+        sandbox: &Sandbox,
+        pem: &str,
+        decide: impl FnMut(&Request) -> Fault + Send + 'static,
+    ) -> Result<Self> {
+        Self::serve(sandbox, Some(credentials::tls_acceptor(pem)?), Box::new(decide))
+    }
+
+    fn serve(sandbox: &Sandbox, tls: Option<TlsAcceptor>, decide: Decide) -> Result<Self> {
         let runtime = background_runtime()?;
         let relay = Arc::new(Relay {
             upstream: runtime.block_on(async { sandbox.admin().client() })?,
-            decide: Mutex::new(Box::new(decide)),
+            decide: Mutex::new(decide),
             requests: Mutex::default(),
         });
         let shared = Arc::clone(&relay);
         let handle = move |request| Arc::clone(&shared).handle(request);
-        let url = format!("http://127.0.0.1:{}", runtime.block_on(server::spawn(None, handle))?);
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        let url = format!("{scheme}://127.0.0.1:{}", runtime.block_on(server::spawn(tls, handle))?);
         let mut kubeconfig = NamedTempFile::with_prefix_in("proxy-", sandbox.folder())?;
         write!(kubeconfig, "{}", access::kubeconfig_text(json!({ "server": url }), json!({})))?;
         Ok(Self { _server: runtime, url, kubeconfig, relay })
@@ -166,6 +185,13 @@ impl Relay {
             Fault::Pass => Ok(forward.await?),
             Fault::Status(status) => refusal(status, None),
             Fault::RetryAfter { status, seconds } => refusal(status, Some(seconds)),
+            Fault::Redirect { status, port } => {
+                let location = format!("https://127.0.0.1:{port}{}?{}", record.path, record.query);
+                Ok(Response::builder()
+                    .status(status)
+                    .header(header::LOCATION, location)
+                    .body(Body::empty())?)
+            }
             Fault::Delay(delay) => {
                 tokio::time::sleep(delay).await;
                 Ok(forward.await?)

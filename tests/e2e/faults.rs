@@ -5,6 +5,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
 use crate::support::hcl::{With, after, config_map, deployment, job, service};
+use crate::support::network::secure_proxy;
 use crate::support::{Fault, Project, Sandbox, proxy};
 
 const FAULTS: [Fault; 6] = [
@@ -126,7 +127,7 @@ fn a_credential_plugin_is_run_again_when_its_token_stops_working() {
     let project = Project::with_namespace();
     project.script("login", r#"echo >> log; echo "{\"apiVersion\": \"client.authentication.k8s.io/v1\", \"kind\": \"ExecCredential\", \"status\": {\"token\": \"token-$(wc -l < log)\"}}""#);
     let mut expired = String::new();
-    let wire = proxy(move |request| {
+    let wire = secure_proxy(move |request| {
         if expired.is_empty() && request.is_write() && request.path.ends_with("/after") {
             expired.clone_from(&request.authorization);
         }
@@ -134,7 +135,10 @@ fn a_credential_plugin_is_run_again_when_its_token_stops_working() {
     });
     let exec = json!({"api_version": "client.authentication.k8s.io/v1", "command": "./login"});
     project.configure(&[
-        &format!("provider \"kubernetes\" {{\n host = {:?}\n exec = {exec}\n}}", wire.url()),
+        &format!(
+            "provider \"kubernetes\" {{\n host = {:?}\n insecure = true\n exec = {exec}\n}}",
+            wire.url()
+        ),
         &config_map("a", "1"),
         &after("kubernetes_config_map_v1.a"),
     ]);

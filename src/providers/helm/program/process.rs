@@ -98,7 +98,8 @@ impl HelmCommand {
         }
         command.args(words).envs(Settings { environment, block: settings }.variables());
         let mut helm = Self { command, watchdog, _turn: turn, version, is_4: version[0] > 3 };
-        let kubeconfig = helm.save("kubeconfig", context.cluster.kubeconfig.to_string())?;
+        let kubeconfig = context.cluster.kubeconfig(helm.watchdog.folder()).await?;
+        let kubeconfig = helm.save("kubeconfig", kubeconfig.to_string())?;
         helm.command.env("KUBECONFIG", kubeconfig);
         Ok(helm)
     }

@@ -42,11 +42,13 @@ fn page() -> String {
     .map(|(title, family)| {
         section(title, "Kind", BlockType::all(family).map(|ty| (kind_cell(ty.kind), ty.name)))
     });
-    let others = [("Resources", "resource"), ("Data sources", "data")].map(|(title, mode)| {
-        let provider = |name: &str| name.split('_').take(1).collect();
-        let rows = plain_type_names(mode).map(|name| (provider(name), name));
-        section(&format!("{title} of other providers"), "Provider", rows)
-    });
+    let others =
+        [("Resources", "resource"), ("Ephemeral resources", "ephemeral"), ("Data sources", "data")]
+            .map(|(title, mode)| {
+                let provider = |name: &str| name.split('_').take(1).collect();
+                let rows = plain_type_names(mode).map(|name| (provider(name), name));
+                section(&format!("{title} of other providers"), "Provider", rows)
+            });
     [INTRODUCTION, &section("Resources", "Kind", objects), &families.concat(), &others.concat()]
         .concat()
 }

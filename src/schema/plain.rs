@@ -28,12 +28,21 @@ pub enum Flag {
     Mutable,
     Digested,
     Tiller,
+    Public,
 }
 
 impl Attribute {
     pub fn is(&self, flag: Flag) -> bool {
-        let word = ["required", "computed", "filled", "sensitive", "mutable", "digested", "tiller"]
-            [flag as usize];
+        let word = [
+            "required",
+            "computed",
+            "filled",
+            "sensitive",
+            "mutable",
+            "digested",
+            "tiller",
+            "public",
+        ][flag as usize];
         self.flags.split(' ').any(|written| written == word)
     }
 

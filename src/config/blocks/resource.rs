@@ -98,7 +98,7 @@ impl ResourceBlock {
     pub fn state_location(&self) -> StateLocation {
         match (self.type_name.text.split_once('_').unwrap_or_default(), self.mode) {
             (("helm", "repository"), _) => StateLocation::Nowhere,
-            (("kubernetes" | "helm", _), _) | (("kubectl", _), Mode::Managed) => {
+            (("kubernetes" | "helm", _), _) | (("kubectl", "manifest"), _) => {
                 StateLocation::Provider
             }
             (_, Mode::Managed) => StateLocation::Home,

@@ -1,17 +1,15 @@
 //! The data sources that need no cluster, so that a provider block can be made from them.
 
-use std::collections::BTreeMap;
-
 use async_trait::async_trait;
-use serde_json::json;
+use futures::future::LocalBoxFuture;
 
-use super::program::{Failure, output_of};
-use crate::diagnostic::{Diagnostic, Outcome};
+use crate::diagnostic::Outcome;
 use crate::environment::Environment;
 use crate::manifest::Arguments;
-use crate::object::{Json, digest};
+use crate::object::digest;
 use crate::plan::{Action, Change, Family};
 use crate::provider::{Context, DataSource};
+use crate::schema::Flag;
 use crate::value::Value;
 
 /// How a data source gets its results.
@@ -19,11 +17,11 @@ use crate::value::Value;
 pub enum Reader {
     /// It returns an object of results, and is called as soon as the arguments are known.
     Function(fn(&Environment, &Arguments) -> Outcome<Value>),
-    /// By running `program`, which only a plan or an apply may do.
-    Program,
+    /// The same, but it runs a program or asks a server, which only a plan or an apply may do.
+    Request(for<'a> fn(&'a Environment, &'a Arguments) -> LocalBoxFuture<'a, Outcome<Value>>),
 }
 
-/// A data source that reads its arguments, local files, or the output of a program.
+/// A data source that reads its arguments, local files, or the answer of a program or a server.
 pub struct LocalData {
     environment: Environment,
     arguments: Arguments,
@@ -43,39 +41,9 @@ impl LocalData {
 
     /// Whether what it reads is outside the configuration, where another block could change it.
     fn reads_outside(&self) -> bool {
-        ["filename", "pattern", "program", "backend"]
+        ["filename", "pattern", "program", "backend", "url"]
             .iter()
             .any(|name| !self.arguments.get(name).is_null())
-    }
-
-    async fn external(&self) -> Outcome<Value> {
-        let failed = |why: String| Diagnostic::error(why).at(self.arguments.span("program"));
-        let words = self.arguments.texts("program");
-        let (program, rest) =
-            words.split_first().ok_or_else(|| failed("`program` is empty".to_owned()))?;
-        let mut command = tokio::process::Command::from(self.environment.command(program));
-        command.args(rest).current_dir(
-            self.environment.path(self.arguments.setting("working_dir").unwrap_or(".")),
-        );
-        let query: Json = self.arguments.pairs("query").into_iter().collect();
-        let output =
-            output_of(command, query.to_string().as_bytes()).await.map_err(
-                |failure| match failure {
-                    Failure::NotStarted(error) => {
-                        failed(format!("the program cannot be started: {error}"))
-                    }
-                    Failure::Said { .. } if self.arguments.holds_secrets() => {
-                        failed("the program failed".to_owned())
-                            .note("its words are hidden, since it was given a sensitive value")
-                    }
-                    Failure::Said { reason: text, .. } => {
-                        failed("the program failed".to_owned()).note(text)
-                    }
-                },
-            )?;
-        let result: BTreeMap<String, String> = serde_json::from_str(&output)
-            .map_err(|_| failed("the program must print one JSON object of strings".to_owned()))?;
-        Ok(Value::from_json(&json!({"id": "-", "result": result})))
     }
 }
 
@@ -83,9 +51,12 @@ impl LocalData {
 impl DataSource for LocalData {
     fn value(&self) -> Value {
         let results = self.results.iter().flatten().next().and_then(Value::attributes);
-        let is_secret = self.arguments.holds_secrets();
+        let holds_secrets = self.arguments.holds_secrets();
         let value = self.arguments.read_back(|name| {
-            Some(results?.get(name)?.clone().sensitive_if(is_secret && name != "metadata"))
+            let mut attributes = self.arguments.attributes.iter();
+            let is_public =
+                name == "metadata" || attributes.any(|it| it.name == name && it.is(Flag::Public));
+            Some(results?.get(name)?.clone().sensitive_if(holds_secrets && !is_public))
         });
         // Terraform 0.11 has a state's outputs at the top.
         let outputs = results.and_then(|results| results.get("outputs")?.attributes());
@@ -121,11 +92,11 @@ impl DataSource for LocalData {
                 self.results = Some(read(&self.environment.unrecorded(), &self.arguments));
             }
             Reader::Function(_) => {}
-            Reader::Program => {
+            Reader::Request(ask) => {
                 self.results =
                     Some(match planned.and_then(|it| it.answer_to(&self.draft().body)) {
                         Some(results) => Ok(Value::from_json(&results)),
-                        None => self.external().await,
+                        None => ask(&self.environment, &self.arguments).await,
                     });
             }
         }

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde_json::json;
 
 use super::file::NewFile;
-use super::make::{MakeMode, Maker};
+use super::make::{MakeMode, Maker, on_a_thread};
 use super::member::GeneratedMember;
 use super::{certificate, file, key, random, stored, time, unowned};
 use crate::diagnostic::{Diagnostic, Outcome};
@@ -28,9 +28,12 @@ pub const MAKERS: &[(&str, Maker)] = &[
     ("random_integer", random::integer),
     ("random_password", random::password),
     ("random_pet", random::pet),
+    ("random_shuffle", random::shuffle),
     ("random_string", random::string),
     ("random_uuid", random::uuid),
     ("terraform_data", random::uuid),
+    ("time_offset", time::offset),
+    ("time_rotating", time::rotating),
     ("time_sleep", time::sleep),
     ("time_static", time::moment),
     ("tls_cert_request", certificate::request),
@@ -111,9 +114,10 @@ impl GeneratedValue {
             .collect();
         let forcing =
             differing.iter().filter(|it| !it.is(Flag::Mutable)).map(|it| it.name.to_owned());
-        let own_cause = match self.is_file() {
-            true => file::replacement_cause(&self.environment, &self.arguments, old),
-            false => certificate::replacement_cause(&self.arguments, old, self.environment.now()),
+        let own_cause = match self.ty {
+            _ if self.is_file() => file::replacement_cause(&self.environment, &self.arguments, old),
+            "time_rotating" => time::replacement_cause(old, self.environment.now()),
+            _ => certificate::replacement_cause(&self.arguments, old, self.environment.now()),
         };
         let asked = context.replace.map(|it| it.cause());
         change.forced_by = asked.into_iter().chain(forcing).chain(own_cause).collect();
@@ -122,7 +126,7 @@ impl GeneratedValue {
         !differing.is_empty()
     }
 
-    fn plan_change(&mut self, context: &Context, was_missing: bool) -> Change {
+    fn plan_change(&mut self, context: &Context, was_missing: bool) -> Outcome<Change> {
         let (mut change, state) = (self.draft(), &context.run.terraform_state);
         let own = context.stored(&self.address, StateKey::Value);
         let old = own.map(|it| &it["attributes"]).or(state.instances.get(&self.address));
@@ -144,13 +148,25 @@ impl GeneratedValue {
             change.notes.extend(own.is_none().then(|| format!("its value is in {}", state.file)));
             match change.action {
                 Action::Replace => self.replaced = Some(old.clone()),
-                _ => self.attributes = Some(stored::attributes(&self.arguments, &change.body, old)),
+                _ => self.attributes = self.kept_attributes(&change, old, differs)?,
             }
         } else {
             change.diff = Diff::creation(change.marks(&[]));
         }
         change.effects.extend(file::id(&self.environment, &change.body).map(Effect::Contains));
-        change
+        Ok(change)
+    }
+
+    /// The attributes of a value that stays. `None` while an update's results are unknown.
+    fn kept_attributes(&self, change: &Change, old: &Json, differs: bool) -> Outcome<Option<Json>> {
+        let updated =
+            differs.then(|| time::for_update(self.ty, &self.arguments, &change.body, old));
+        let results = match updated.flatten() {
+            Some(_) if !change.unknown.is_empty() => return Ok(None),
+            Some(arguments) => &(self.make)(&arguments?, MakeMode::Real(&self.environment))?,
+            None => old,
+        };
+        Ok(Some(stored::attributes(&self.arguments, &change.body, results)))
     }
 
     async fn make(&self, change: &Change) -> Result<Json, Diagnostic> {
@@ -158,14 +174,15 @@ impl GeneratedValue {
             tokio::time::sleep(pause).await;
         }
         let make = self.make;
-        let results =
-            self.on_a_thread(move |it, environment| make(it, MakeMode::Real(environment)));
+        let results = on_a_thread(&self.arguments, &self.environment, move |it, environment| {
+            make(it, MakeMode::Real(environment))
+        });
         Ok(stored::attributes(&self.arguments, &change.body, &results.await?))
     }
 
     /// The stack knows of the file before it exists, so that a crash cannot strand it.
     async fn write_file(&self, permit: &WritePermit) -> Result<Json, Diagnostic> {
-        let prepared = self.on_a_thread(|arguments, environment| {
+        let prepared = on_a_thread(&self.arguments, &self.environment, |arguments, environment| {
             NewFile::new(arguments, MakeMode::Real(environment)).map(|it| (it.results(), it))
         });
         let (results, file) = prepared.await?;
@@ -174,18 +191,11 @@ impl GeneratedValue {
         let attributes = stored::attributes(&self.arguments, &written, &results);
         let stored = self.stored(&attributes);
         permit.change_values(|values| unowned::add(values, &stored)).await?;
-        self.on_a_thread(move |arguments, environment| file.write(arguments, environment)).await?;
+        on_a_thread(&self.arguments, &self.environment, move |arguments, environment| {
+            file.write(arguments, environment)
+        })
+        .await?;
         Ok(attributes)
-    }
-
-    /// A large key or file takes seconds, in which the rest of the run goes on.
-    async fn on_a_thread<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Arguments, &Environment) -> Result<T, Diagnostic> + Send + 'static,
-    ) -> Result<T, Diagnostic> {
-        let (arguments, environment) = (self.arguments.clone(), self.environment.clone());
-        let done = tokio::task::spawn_blocking(move || work(&arguments, &environment)).await;
-        done.map_err(|error| Diagnostic::error(format!("cannot make {}: {error}", self.address)))?
     }
 }
 
@@ -216,7 +226,7 @@ impl Resource for GeneratedValue {
         if self.is_file() {
             file::read_ahead(&self.environment, &self.arguments, context.follows_change);
         }
-        Ok(self.plan_change(context, false))
+        self.plan_change(context, false)
     }
 
     async fn replan(
@@ -226,7 +236,7 @@ impl Resource for GeneratedValue {
     ) -> Result<Change, AttemptError> {
         // Another block may have taken the name of a file that the plan found missing.
         let was_missing = self.is_file() && planned.is_some_and(|it| it.action == Action::Create);
-        Ok(self.plan_change(context, was_missing))
+        Ok(self.plan_change(context, was_missing)?)
     }
 
     fn replaced(&self) -> Option<Rc<dyn Member>> {

@@ -27,3 +27,16 @@ impl MakeMode<'_> {
         if let Self::Real(environment) = self { environment.now() } else { Timestamp::UNIX_EPOCH }
     }
 }
+
+/// A large key or file takes seconds, in which the rest of the run goes on.
+pub async fn on_a_thread<T: Send + 'static>(
+    arguments: &Arguments,
+    environment: &Environment,
+    work: impl FnOnce(&Arguments, &Environment) -> Result<T, Diagnostic> + Send + 'static,
+) -> Result<T, Diagnostic> {
+    let (owned, environment) = (arguments.clone(), environment.clone());
+    let done = tokio::task::spawn_blocking(move || work(&owned, &environment)).await;
+    done.map_err(|error| {
+        Diagnostic::error(format!("cannot make the value: {error}")).at(&arguments.header)
+    })?
+}

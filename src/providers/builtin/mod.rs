@@ -5,7 +5,10 @@
 //! their data sources are [`LocalData`].
 
 mod certificate;
+mod chain;
 mod data;
+mod ephemeral;
+mod external;
 mod file;
 mod generated;
 mod key;
@@ -16,6 +19,7 @@ pub mod program;
 mod provider;
 mod random;
 mod readers;
+mod seeded;
 mod stored;
 mod time;
 mod unowned;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use async_trait::async_trait;
 
 use super::data::LocalData;
+use super::ephemeral::{EPHEMERAL, EphemeralValue};
 use super::generated::{GeneratedValue, MAKERS};
 use super::member::GeneratedMember;
 use super::readers::READERS;
@@ -32,7 +33,7 @@ impl Provider for Builtin {
         match mode {
             Mode::Managed => MAKERS.iter().map(|(name, _)| *name).collect(),
             Mode::Data => READERS.iter().map(|(name, _)| *name).collect(),
-            Mode::Ephemeral => vec![],
+            Mode::Ephemeral => EPHEMERAL.iter().map(|(name, _)| *name).collect(),
         }
     }
 
@@ -42,6 +43,13 @@ impl Provider for Builtin {
             let value =
                 findings.diagnostics.take(GeneratedValue::new(request, arguments, environment)?)?;
             return Some(Decoded::Resource(Box::new(value)));
+        }
+        if request.block.mode == Mode::Ephemeral {
+            let (_, make) =
+                EPHEMERAL.iter().find(|(name, _)| *name == request.block.type_name.text)?;
+            let value =
+                findings.diagnostics.take(EphemeralValue::new(*make, arguments, environment))?;
+            return Some(Decoded::DataSource(Box::new(value)));
         }
         let (_, reader) = READERS.iter().find(|(name, _)| *name == request.block.type_name.text)?;
         Some(Decoded::DataSource(Box::new(LocalData::new(environment, *reader, arguments))))

@@ -1,4 +1,4 @@
-//! The `random_*` types. Every byte comes from the operating system.
+//! The `random_*` types. Without a `seed`, every byte comes from the operating system.
 
 use base64::prelude::*;
 use bigdecimal::num_bigint::BigUint;
@@ -10,6 +10,7 @@ use rand::{Rng, RngExt};
 use serde_json::json;
 
 use super::make::MakeMode;
+use super::seeded::Seeded;
 use crate::diagnostic::Diagnostic;
 use crate::manifest::Arguments;
 use crate::object::{Json, JsonExt};
@@ -45,7 +46,9 @@ pub fn string(arguments: &Arguments, _: MakeMode) -> Made {
             .collect_vec();
         chosen
             .extend((0..count(arguments, minimum, 0)?).filter_map(|_| class.choose(&mut source())));
-        if arguments.flag(switch) && (switch != "numeric" || arguments.flag("number")) {
+        if arguments.flag(switch)
+            && (switch != "numeric" || arguments.get("number").as_bool() != Some(false))
+        {
             allowed.extend(class);
         }
     }
@@ -102,10 +105,40 @@ pub fn id(arguments: &Arguments, _: MakeMode) -> Made {
     }))
 }
 
-pub fn integer(arguments: &Arguments, _: MakeMode) -> Made {
+/// A source of numbers from 0 up to and including its argument.
+fn numbers(arguments: &Arguments, mode: MakeMode) -> impl FnMut(u64) -> u64 {
+    let mut seeded = arguments.setting("seed").filter(|_| mode.is_real()).map(Seeded::new);
+    move |most| match &mut seeded {
+        // The provider crashes on a wider range.
+        Some(seeded) if most < 1 << 63 => seeded.below(most + 1),
+        _ => source().random_range(0..=most),
+    }
+}
+
+pub fn integer(arguments: &Arguments, mode: MakeMode) -> Made {
     let min = arguments.whole_number("min", i64::MIN..=i64::MAX)?;
-    let number = source().random_range(min..=arguments.whole_number("max", min..=i64::MAX)?);
+    let max = arguments.whole_number("max", min..=i64::MAX)?;
+    let number = min.wrapping_add_unsigned(numbers(arguments, mode)(max.abs_diff(min)));
     Ok(json!({"id": number.to_string(), "result": number}))
+}
+
+/// For more results than inputs, one permutation follows another.
+pub fn shuffle(arguments: &Arguments, mode: MakeMode) -> Made {
+    let (input, mut up_to) = (arguments.get("input").to_json(), numbers(arguments, mode));
+    let wanted = match arguments.get("result_count").is_null() {
+        true => input.items().len(),
+        false => count(arguments, "result_count", 0)?,
+    };
+    let mut result = vec![];
+    while result.len() < wanted && !input.items().is_empty() {
+        let start = result.len();
+        for (position, item) in input.items().iter().enumerate() {
+            result.push(item);
+            result.swap(start + position, start + up_to(position as u64) as usize);
+        }
+    }
+    result.truncate(wanted);
+    Ok(json!({"id": "-", "result": result}))
 }
 
 pub fn pet(arguments: &Arguments, _: MakeMode) -> Made {

@@ -1,4 +1,4 @@
-//! The data sources of `local`, `template` and `terraform`.
+//! The table of data sources, and those of `local`, `template` and `terraform`.
 
 use std::path::Path;
 
@@ -8,6 +8,7 @@ use sha2::Sha256;
 
 use super::data::Reader;
 use super::file::checksums;
+use super::{chain, external, key};
 use crate::config::TerraformState;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::environment::Environment;
@@ -19,11 +20,13 @@ use crate::value::{Type, Value};
 const LARGEST_FILE: usize = 64 << 20;
 
 pub const READERS: &[(&str, Reader)] = &[
-    ("external", Reader::Program),
+    ("external", Reader::Request(|environment, it| Box::pin(external::read(environment, it)))),
     ("local_file", Reader::Function(file)),
     ("local_sensitive_file", Reader::Function(file)),
     ("template_file", Reader::Function(template)),
     ("terraform_remote_state", Reader::Function(remote_state)),
+    ("tls_certificate", Reader::Request(|environment, it| Box::pin(chain::read(environment, it)))),
+    ("tls_public_key", Reader::Function(key::public_part)),
 ];
 
 fn file(environment: &Environment, arguments: &Arguments) -> Outcome<Value> {

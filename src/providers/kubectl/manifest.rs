@@ -58,17 +58,17 @@ fn manifest(arguments: &Arguments) -> Result<Value, Diagnostic> {
     Ok(Value::object(fields))
 }
 
+/// The regular expression that a `field` of `wait_for` stands for.
+pub fn pattern_of(field: &Arguments) -> Option<String> {
+    let (value, is_pattern) = (field.text("value")?, field.text("value_type") == Some("regex"));
+    Some(if is_pattern { value.to_owned() } else { format!("^{}$", regex::escape(value)) })
+}
+
 /// The `kubernetes_manifest` that says the same.
 pub fn as_manifest(arguments: &Arguments) -> Result<Option<Block>, Diagnostic> {
     let waits = arguments.blocks("wait_for");
     let fields = waits.iter().flat_map(|it| it.blocks("field")).filter_map(|field| {
-        let value = field.text("value")?;
-        let pattern = if field.text("value_type") == Some("regex") {
-            value.to_owned()
-        } else {
-            format!("^{}$", regex::escape(value))
-        };
-        Some((field.text("key")?.replace(".[", "["), Value::from(pattern)))
+        Some((field.text("key")?.replace(".[", "["), Value::from(pattern_of(field)?)))
     });
     let conditions =
         waits.iter().flat_map(|it| it.blocks("condition")).map(|it| it.with_results(None));

@@ -3,6 +3,7 @@
 
 mod documents;
 mod manifest;
+mod query;
 
 use std::rc::Rc;
 
@@ -74,7 +75,9 @@ impl Provider for Kubectl {
     fn type_names(&self, mode: Mode) -> Vec<&'static str> {
         match mode {
             Mode::Managed => vec!["kubectl_manifest"],
-            Mode::Data => READERS.iter().map(|(name, _)| *name).collect(),
+            Mode::Data => {
+                READERS.iter().map(|(name, _)| *name).chain(["kubectl_manifest"]).collect()
+            }
             Mode::Ephemeral => vec![],
         }
     }
@@ -87,6 +90,9 @@ impl Provider for Kubectl {
                 *reader,
                 arguments,
             ))),
+            None if request.block.mode == Mode::Data => Decoded::DataSource(Box::new(
+                query::ManifestQuery::new(self.shared.clone(), arguments),
+            )),
             None => Decoded::Resource(Box::new(self.object(request.block, arguments, findings)?)),
         })
     }

@@ -19,11 +19,9 @@ pub struct Console {
 impl Console {
     pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
         let mut findings = Findings::default();
-        let mut project = session.read(Config::load_if_any, &mut findings).assigned(
-            &self.variables,
-            Missing::LeaveUnknown,
-            &mut findings,
-        );
+        let mut project = session
+            .read(Config::load_if_any, &self.variables, &mut findings)
+            .assigned(&self.variables, Missing::LeaveUnknown, &mut findings);
         project.inputs.is_queried = true;
         let draft = session.draft(&project, findings)?;
         let is_typed = std::io::stdin().is_terminal();

@@ -13,7 +13,8 @@ use crate::environment::Environment;
 use crate::rewrite::Upgrade;
 use crate::{report, syntax};
 
-const ENDINGS: &[&str] = &[".tf", ".tfvars", ".tftest.hcl", "hullform.hcl"];
+const ENDINGS: &[&str] =
+    &[".tf", ".tofu", ".tfvars", ".tftest.hcl", ".tofutest.hcl", "hullform.hcl"];
 
 /// Lay files out as `terraform fmt` does
 #[derive(Args)]
@@ -98,7 +99,7 @@ impl Fmt {
 }
 
 fn upgrade_for(environment: &Environment, directory: &Path) -> Upgrade {
-    let files = input::files(environment, directory, &[".tf"], false).unwrap_or_default();
+    let files = input::files(environment, directory, &[".tf", ".tofu"], false).unwrap_or_default();
     Upgrade::new(
         &files.iter().filter_map(|file| syntax::read_file(environment, file).ok()).collect_vec(),
     )

@@ -19,7 +19,7 @@ pub struct Graph {
 impl Graph {
     pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
         let mut findings = Findings::default();
-        let project = session.read(Config::load, &mut findings).assigned(
+        let project = session.read(Config::load, &self.variables, &mut findings).assigned(
             &self.variables,
             Missing::LeaveUnknown,
             &mut findings,

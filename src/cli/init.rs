@@ -1,7 +1,8 @@
 use clap::Args;
 
+use super::flags::Variables;
 use super::{Exit, Session, backend_config};
-use crate::config::{Config, Fetcher, Findings, backend_config_digest};
+use crate::config::{Config, Fetcher, Findings, Inputs, backend_config_digest};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Outcome;
 
@@ -11,6 +12,8 @@ pub struct Init {
     /// Look for newer commits and versions of the modules
     #[arg(long)]
     upgrade: bool,
+    #[command(flatten)]
+    variables: Variables,
     /// Terraform's choice of a state. It selects nothing here, so it is a reason to be careful.
     #[arg(long, hide = true)]
     backend_config: Vec<String>,
@@ -24,7 +27,8 @@ impl Init {
         let environment = &session.environment;
         let (mut fetcher, mut findings) =
             (Fetcher::new(environment, self.upgrade), Findings::default());
-        Config::load(environment, &mut fetcher, &mut findings);
+        let inputs = Inputs::new(environment.clone(), &session.workspace(), &session.launched_in);
+        Config::load(&inputs, &self.variables.0, &mut fetcher, &mut findings);
         let digest =
             backend_config_digest(environment, &self.backend_config, &mut findings.diagnostics);
         session.report_findings(findings)?;

@@ -156,7 +156,7 @@ impl Command {
             }
             Self::Plan(plan::Plan { markdown: true, .. })
             | Self::Show(show::Show { markdown: true, .. }) => Format::Markdown,
-            Self::Validate(validate::Validate { json: true }) => Format::Validation,
+            Self::Validate(validate::Validate { json: true, .. }) => Format::Validation,
             _ => Format::Text,
         }
     }

@@ -165,7 +165,7 @@ impl SavedPlan {
         findings: &mut Findings,
     ) -> Project {
         session.environment.keep_journal(std::mem::take(&mut self.files));
-        let mut project = session.read(Config::load_if_any, findings);
+        let mut project = session.read(Config::load_if_any, given, findings);
         project.inputs =
             Inputs::new(session.environment.clone(), &self.workspace, &self.working_directory);
         project

@@ -90,19 +90,26 @@ impl Session {
     /// `Config::load_if_any`.
     pub fn read(
         &self,
-        read: fn(&Environment, &mut Fetcher, &mut Findings) -> Config,
+        read: fn(&Inputs, &[Assignment], &mut Fetcher, &mut Findings) -> Config,
+        Variables(for_sources): &Variables,
         findings: &mut Findings,
     ) -> Project {
+        let inputs = Inputs::new(self.environment.clone(), &self.workspace(), &self.launched_in);
         Project {
-            config: read(&self.environment, &mut Fetcher::new(&self.environment, false), findings),
-            inputs: Inputs::new(self.environment.clone(), &self.workspace(), &self.launched_in),
+            config: read(
+                &inputs,
+                for_sources,
+                &mut Fetcher::new(&self.environment, false),
+                findings,
+            ),
+            inputs,
             settings: Settings::load(&self.environment, findings),
             var_files: vec![],
         }
     }
 
     pub fn load(&self, variables: &Variables, findings: &mut Findings) -> Project {
-        self.assign(self.read(Config::load, findings), variables, findings)
+        self.assign(self.read(Config::load, variables, findings), variables, findings)
     }
 
     /// Loads the configuration for `goal`. A named stack can be destroyed with no files.
@@ -112,7 +119,7 @@ impl Session {
         } else {
             Config::load
         };
-        self.assign(self.read(read, findings), variables, findings)
+        self.assign(self.read(read, variables, findings), variables, findings)
     }
 
     /// Assigns every variable, prompting for missing ones if that is allowed.
@@ -201,7 +208,7 @@ impl Session {
     /// Loads the configuration for a command that needs only its provider blocks.
     pub fn read_leniently(&self, variables: &Variables) -> Outcome<Project> {
         let mut findings = Findings::default();
-        let project = self.read(Config::load_if_any, &mut findings).assigned(
+        let project = self.read(Config::load_if_any, variables, &mut findings).assigned(
             variables,
             Missing::LeaveUnknown,
             &mut findings,
@@ -252,7 +259,7 @@ impl Project {
         missing: Missing,
         findings: &mut Findings,
     ) -> Self {
-        self.inputs.assign(&self.config, assignments, missing, findings);
+        self.config.assign(&mut self.inputs, assignments, missing, findings);
         for assignment in assignments {
             if let Assignment::File(path) = assignment {
                 self.var_files.push(Origin::name_of_file(path));

@@ -8,6 +8,7 @@ use sha2::Sha256;
 
 use super::blocks::{Reader, as_attribute};
 use super::connection_string::database;
+use super::files::is_json;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::environment::Environment;
 use crate::eval::constant;
@@ -89,10 +90,10 @@ pub fn backend_config_digest(
 
 fn read_file(environment: &Environment, path: &Path) -> Option<Json> {
     let source = syntax::read_file(&environment.unrecorded(), path).ok()?;
-    let is_json = path.extension().is_some_and(|extension| extension == "json");
-    let body = if is_json { syntax::parse_json_values(&source) } else { syntax::parse(&source) }
-        .ok()?
-        .body;
+    let body =
+        if is_json(path) { syntax::parse_json_values(&source) } else { syntax::parse(&source) }
+            .ok()?
+            .body;
     let settings = body.attributes.into_iter().chain(body.blocks.into_iter().map(as_attribute));
     settings
         .map(|it| Some((it.name.text, constant(environment, &it.value).ok()?.to_json())))

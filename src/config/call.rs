@@ -3,32 +3,36 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::blocks::{Reader, Repetition, provider_name};
+use super::blocks::{ProviderRef, Reader, Repetition};
 use super::module::{Module, ModuleCall};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::syntax::{ExprKind, Name};
+use crate::syntax::{Attribute, Expr, ExprKind, Name};
+
+/// The parts of a `module` block that decide which modules are loaded.
+pub struct Wanted<'a> {
+    pub source: Expr,
+    pub version: Option<Expr>,
+    pub arguments: &'a BTreeMap<String, Attribute>,
+}
 
 impl ModuleCall {
-    /// Reads a `module` block. `load` loads the module, given its source and version.
+    /// Reads a `module` block. `load` loads the module.
     pub fn read(
         header: &Span,
         mut reader: Reader,
-        load: impl FnOnce(&Name, Option<&Name>, &mut Reader) -> Option<Rc<Module>>,
+        load: impl FnOnce(&Wanted, &mut Reader) -> Option<Rc<Module>>,
     ) -> Self {
-        let source = reader.required("source").and_then(|source| reader.text_of("source", source));
-        let version = reader.text("version");
-        let module = source.and_then(|source| load(&source, version.as_ref(), &mut reader));
-        let call = Self {
-            module: module.unwrap_or_else(|| Rc::new(Module::unreadable())),
-            repetition: Repetition::read(&mut reader),
-            depends_on: reader.references("depends_on"),
-            providers: providers(&mut reader),
-            arguments: reader
-                .attributes()
-                .into_iter()
-                .map(|it| (it.name.text.clone(), it))
-                .collect(),
-        };
+        let (source, version) = (reader.required("source"), reader.optional("version"));
+        let enabled = reader.nested("lifecycle", |lifecycle| lifecycle.optional("enabled"));
+        let repetition = Repetition::read(&mut reader, enabled);
+        let (depends_on, providers) = (reader.references("depends_on"), providers(&mut reader));
+        let arguments =
+            reader.attributes().into_iter().map(|it| (it.name.text.clone(), it)).collect();
+        let module = source.and_then(|source| {
+            load(&Wanted { source, version, arguments: &arguments }, &mut reader)
+        });
+        let module = module.unwrap_or_else(|| Rc::new(Module::unreadable()));
+        let call = Self { module, arguments, repetition, depends_on, providers };
         reader.findings.diagnostics.extend(call.mismatches(header));
         call
     }
@@ -57,7 +61,7 @@ impl ModuleCall {
     }
 }
 
-fn providers(reader: &mut Reader) -> BTreeMap<String, Name> {
+fn providers(reader: &mut Reader) -> BTreeMap<String, ProviderRef> {
     let Some(map) = reader.optional("providers") else { return BTreeMap::new() };
     let ExprKind::Object(pairs) = map.kind else {
         reader.report(
@@ -70,9 +74,9 @@ fn providers(reader: &mut Reader) -> BTreeMap<String, Name> {
     for (inner, outer) in pairs {
         let inner = match &inner.kind {
             ExprKind::Literal(name) => name.as_str().map(str::to_owned),
-            _ => provider_name(reader, "providers", inner).map(|name| name.text),
+            _ => ProviderRef::read(reader, "providers", inner).map(|it| it.name.text),
         };
-        providers.extend(inner.zip(provider_name(reader, "providers", outer)));
+        providers.extend(inner.zip(ProviderRef::read(reader, "providers", outer)));
     }
     providers
 }

@@ -1,50 +1,79 @@
-//! Evaluates the `backend` block before any walk, as OpenTofu does.
+//! Evaluates the `backend` block and the sources of modules before any walk, as OpenTofu does.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::Config;
+use super::blocks::Variable;
 use super::inputs::Inputs;
 use super::module::{ItemId, Kind, Module};
 use super::referent::Referent;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::{Evaluator, Phase, Scope};
-use crate::syntax::{Expr, ExprKind, Reference};
-use crate::value::Value;
+use crate::syntax::{Attribute, Expr, ExprKind, Reference};
+use crate::value::{Type, Value};
 
 /// Each local value that is read through another takes stack.
 const LONGEST_CHAIN: usize = 32;
 
-/// The backend settings that `Config::backend` lacks: all of them if any holds a reference, and the
-/// database of a `conn_str`.
-pub fn rest_of_backend(config: &Config, inputs: &Inputs) -> Option<String> {
-    config.root.backend.as_ref()?.rest(|expr| EarlyScope::new(&config.root, inputs).value(expr))
-}
+/// Gives the value of a module's variable, before any walk.
+pub type Variables<'a> = &'a dyn Fn(&Module, &Variable) -> Value;
 
-/// Knows the root module's variables and local values. All else is unknown, and so is what fails.
-struct EarlyScope<'a> {
-    module: &'a Module,
+/// Knows a module's variables and local values. All else is unknown, and so is what fails.
+pub struct EarlyScope<'a> {
+    pub module: &'a Module,
     inputs: &'a Inputs,
+    variables: Variables<'a>,
     locals: RefCell<HashMap<ItemId, Value>>,
     depth: Cell<usize>,
 }
 
 impl<'a> EarlyScope<'a> {
-    fn new(module: &'a Module, inputs: &'a Inputs) -> Self {
-        Self { module, inputs, locals: RefCell::default(), depth: Cell::new(0) }
+    pub fn new(module: &'a Module, inputs: &'a Inputs, variables: Variables<'a>) -> Self {
+        Self { module, inputs, variables, locals: RefCell::default(), depth: Cell::new(0) }
+    }
+
+    /// The `source` or `version` of a module call. `None` if it is null.
+    pub fn text(&self, name: &str, expr: &Expr) -> Outcome<Option<String>> {
+        let error =
+            |problem: String| Diagnostic::error(format!("`{name}` {problem}")).at(&expr.span);
+        let value = self.evaluate(expr)?.convert(&Type::String);
+        match value.map_err(|why| error(format!("is invalid: {why}")))? {
+            value if value.is_sensitive() => Err(error("may not be sensitive".to_owned()).into()),
+            value if value.is_unknown() => {
+                Err(error("must be known before the modules are loaded".to_owned())
+                    .note("it may use only variables and local values")
+                    .hint("give each variable that it needs a default, or pass --var or --var-file")
+                    .into())
+            }
+            value => Ok(value.as_str().map(str::to_owned)),
+        }
+    }
+
+    /// The value that a call in this module gives to a variable of the called one.
+    pub fn argument(&self, variable: &Variable, arguments: &BTreeMap<String, Attribute>) -> Value {
+        let value = match arguments.get(&variable.name).map(|argument| &argument.value) {
+            Some(expr) => {
+                variable.accept(&self.inputs.environment, &self.value(expr), &expr.span).ok()
+            }
+            None => variable.default.clone(),
+        };
+        value.unwrap_or_else(Value::unknown)
+    }
+
+    fn evaluate(&self, expr: &Expr) -> Outcome<Value> {
+        // A file that is read here may hold a credential, and must stay out of a saved plan.
+        let environment = &self.inputs.environment.unrecorded();
+        Evaluator { scope: self, phase: Phase::Plan, environment }.expr(expr)
     }
 
     /// An attribute of an object that fails leaves the others known.
-    fn value(&self, expr: &Expr) -> Value {
+    pub fn value(&self, expr: &Expr) -> Value {
         if let ExprKind::Object(pairs) = &expr.kind {
             return Value::object(pairs.iter().filter_map(|(key, value)| {
                 Some((self.value(key).as_str()?.to_owned(), self.value(value)))
             }));
         }
-        // A file that is read here may hold a credential, and must stay out of a saved plan.
-        let environment = &self.inputs.environment.unrecorded();
-        let evaluator = Evaluator { scope: self, phase: Phase::Plan, environment };
-        evaluator.expr(expr).unwrap_or_else(|_| Value::unknown())
+        self.evaluate(expr).unwrap_or_else(|_| Value::unknown())
     }
 
     fn local(&self, item: ItemId, expr: &Expr) -> Value {
@@ -64,10 +93,14 @@ impl<'a> EarlyScope<'a> {
 
 impl Scope for EarlyScope<'_> {
     fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic> {
+        // While the sources are evaluated, no call is declared yet.
+        if reference.root.text == "module" {
+            return Ok((Value::unknown(), 0));
+        }
         let (referent, length) = self.module.referent(reference)?;
         let value = match referent {
             Referent::Item(item) => match &self.module.items[item].kind {
-                Kind::Variable(variable) => self.inputs.of(variable),
+                Kind::Variable(variable) => (self.variables)(self.module, variable),
                 Kind::Local(expr) => self.local(item, expr),
                 _ => Value::unknown(),
             },
@@ -104,11 +137,11 @@ mod tests {
         std::fs::write(directory.path().join("main.tf"), text).unwrap();
         let environment = Environment::new(directory.path().into(), []);
         let findings = &mut Findings::default();
-        let config = Config::load(&environment, &mut Fetcher::new(&environment, false), findings);
-        let mut inputs = Inputs::new(environment, "default", directory.path());
-        inputs.assign(&config, &[], Missing::Refuse, findings);
+        let mut inputs = Inputs::new(environment.clone(), "default", directory.path());
+        let config = Config::load(&inputs, &[], &mut Fetcher::new(&environment, false), findings);
+        config.assign(&mut inputs, &[], Missing::Refuse, findings);
         assert!(!findings.diagnostics.has_errors(), "{:?}", findings.diagnostics);
-        (config.backend().unwrap().to_owned(), super::rest_of_backend(&config, &inputs))
+        (config.backend().unwrap().to_owned(), crate::config::rest_of_backend(&config, &inputs))
     }
 
     #[test]

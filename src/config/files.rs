@@ -10,19 +10,20 @@ use crate::diagnostic::Diagnostic;
 use crate::environment::{Environment, Reach};
 use crate::syntax::{self, Block, Body};
 
-/// The files whose names end in `suffix` or `suffix.json`, without editors' hidden copies.
+/// The files whose names end in one of `suffixes`, or in that and `.json`, without editors' hidden copies.
 pub fn with_suffix(
     environment: &Environment,
     directory: &Path,
-    suffix: &str,
+    suffixes: &[&str],
 ) -> io::Result<Vec<PathBuf>> {
     let counts = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         !name.starts_with('.')
-            && name.trim_end_matches(".json").ends_with(suffix)
+            && suffixes.iter().any(|suffix| name.trim_end_matches(".json").ends_with(suffix))
             && !environment.path(path).is_dir()
     };
-    environment.journaled(&format!("list {suffix}"), directory, Reach::Names, || {
+    // Saved plans know a listing by its first suffix.
+    environment.journaled(&format!("list {}", suffixes[0]), directory, Reach::Names, || {
         let entries = environment.path(directory).read_dir()?;
         let paths: Vec<_> =
             entries.map_ok(|entry| directory.join(entry.file_name())).try_collect()?;
@@ -30,17 +31,26 @@ pub fn with_suffix(
     })
 }
 
+/// As in OpenTofu, `a.tofu` hides `a.tf`, and `a.tofu.json` hides `a.tf.json`.
 pub fn list(environment: &Environment, directory: &Path) -> io::Result<Vec<PathBuf>> {
-    with_suffix(environment, directory, ".tf")
+    let all = with_suffix(environment, directory, &[".tf", ".tofu"])?;
+    let is_hidden = |path: &&PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let twin = name.rsplit_once(".tf").filter(|(_, rest)| matches!(*rest, "" | ".json"));
+        twin.is_some_and(|(stem, rest)| {
+            all.binary_search(&path.with_file_name(format!("{stem}.tofu{rest}"))).is_ok()
+        })
+    };
+    Ok(all.iter().filter(|path| !is_hidden(path)).cloned().collect())
 }
 
-fn is_json(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "json")
+pub fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 fn is_override(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let stem = name.trim_end_matches(".json").trim_end_matches(".tf");
+    let stem = name.trim_end_matches(".json").trim_end_matches(".tf").trim_end_matches(".tofu");
     stem == "override" || stem.ends_with("_override")
 }
 
@@ -58,11 +68,16 @@ pub fn read(
     findings: &mut Findings,
 ) -> Option<Body> {
     let source = findings.diagnostics.take(syntax::read_file(environment, path))?;
-    let file = findings.diagnostics.take(match (is_json(path), kind) {
+    let file = match (is_json(path), kind) {
         (false, _) => syntax::parse(&source),
         (true, FileKind::Blocks) => syntax::parse_json(&source),
         (true, FileKind::Values) => syntax::parse_json_values(&source),
-    })?;
+    };
+    let file = findings.diagnostics.take(file.map_err(|errors| match kind {
+        FileKind::Blocks => errors,
+        // Each error quotes lines, which may hold secrets, and one slip tends to cause the next.
+        FileKind::Values => errors.into_iter().take(1).collect(),
+    }))?;
     findings.record_old_syntax(file.old_syntax.as_ref());
     Some(file.body)
 }

@@ -19,7 +19,7 @@ struct Block {
 impl ImpliedMoves {
     pub fn add(&mut self, name: &str, repetition: &Repetition, called: Option<Arc<Self>>) {
         let implied = match repetition {
-            Repetition::Single => Some((Key::Index(0), Key::None)),
+            Repetition::Single | Repetition::Enabled(_) => Some((Key::Index(0), Key::None)),
             Repetition::Count(_) => Some((Key::None, Key::Index(0))),
             Repetition::ForEach(_) => None,
         };

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::Findings;
 use super::blocks::{Reader, Variable};
 use super::files::{self, FileKind};
 use super::module::Module;
 use super::referent::Referent;
-use super::{Config, Findings};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, Source, Span};
 use crate::environment::Environment;
 use crate::eval::constant;
@@ -57,17 +57,25 @@ impl Inputs {
         }
     }
 
-    pub fn assign(
+    /// A copy with the variables of `root` that can be had without asking. Errors are dropped.
+    pub(super) fn assigned_quietly(&self, root: &Module, assignments: &[Assignment]) -> Self {
+        let mut copy = Self::new(self.environment.clone(), &self.workspace, &self.launched_in);
+        copy.assign(root, assignments, Missing::LeaveUnknown, &mut Findings::default());
+        copy
+    }
+
+    pub(super) fn assign(
         &mut self,
-        config: &Config,
+        root: &Module,
         assignments: &[Assignment],
         missing: Missing,
         findings: &mut Findings,
     ) {
         // A file of values may hold credentials, so a saved plan has the values and not the file.
         let environment = &self.environment;
-        let mut given = given_values(&environment.unrecorded(), config, assignments, findings);
-        for variable in config.root.variables() {
+        let (mut given, is_partial) =
+            given_values(&environment.unrecorded(), root, assignments, findings);
+        for variable in root.variables() {
             if let Some(saved) = self.variables.get_mut(&variable.name) {
                 *saved = variable
                     .accept(environment, saved, &variable.header)
@@ -105,6 +113,8 @@ impl Inputs {
                 (Some(given), ..) => {
                     findings.diagnostics.take(given.value_for(environment, variable))
                 }
+                // The file that could not be read may have its value.
+                (None, ..) if is_partial => None,
                 (None, Some(default), _) => Some(default.clone()),
                 (None, None, Missing::LeaveUnknown) => None,
                 (None, None, _) => {
@@ -138,19 +148,20 @@ impl Inputs {
     }
 }
 
+/// Also returns whether a file could not be read.
 fn given_values(
     environment: &Environment,
-    config: &Config,
+    root: &Module,
     assignments: &[Assignment],
     findings: &mut Findings,
-) -> HashMap<String, Given> {
-    let declared: Vec<_> = config.root.variables().map(|variable| &variable.name).collect();
+) -> (HashMap<String, Given>, bool) {
+    let declared: Vec<_> = root.variables().map(|variable| &variable.name).collect();
     let undeclared = |severity, name: &String, place: String| {
         let message = format!("{place} sets `{name}`, but no such variable is declared");
-        (!config.root.is_partial && !declared.contains(&name))
+        (!root.is_partial && !declared.contains(&name))
             .then(|| Diagnostic::new(severity, message).suggest(name, &declared))
     };
-    let mut given = HashMap::new();
+    let (mut given, mut is_partial) = (HashMap::new(), false);
     for name in &declared {
         let origin = format!("TF_VAR_{name}");
         if let Some(text) = environment.variable(&origin) {
@@ -164,8 +175,9 @@ fn given_values(
         .map(PathBuf::from)
         .into_iter()
         .filter(|path| environment.exists(path));
-    let automatic = standard
-        .chain(files::with_suffix(environment, Path::new("."), ".auto.tfvars").unwrap_or_default());
+    let automatic = standard.chain(
+        files::with_suffix(environment, Path::new("."), &[".auto.tfvars"]).unwrap_or_default(),
+    );
     for assignment in automatic.map(Assignment::File).chain(assignments.iter().cloned()) {
         match assignment {
             Assignment::Text { name, value } => {
@@ -176,8 +188,9 @@ fn given_values(
                 );
             }
             Assignment::File(path) => {
-                let body =
-                    files::read(environment, &path, FileKind::Values, findings).unwrap_or_default();
+                let body = files::read(environment, &path, FileKind::Values, findings);
+                is_partial |= body.is_none();
+                let body = body.unwrap_or_default();
                 for attribute in
                     Reader::of_body(environment, body, "a file of values", findings).attributes()
                 {
@@ -192,7 +205,7 @@ fn given_values(
             }
         }
     }
-    given
+    (given, is_partial)
 }
 
 impl Given {

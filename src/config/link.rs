@@ -1,13 +1,15 @@
 //! Finds the dependencies of each item, and which attributes of each resource are read.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::blocks::{Condition, Repetition};
 use super::module::{ItemId, Kind, Module};
 use super::referent::{ADDRESS_ATTRIBUTES, Referent, name_of};
-use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::eval::{body_references, references};
-use crate::syntax::{Expr, ExprKind, Name, Reference, Step};
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity, Span};
+use crate::eval::{body_references, dynamic_references, references};
+use crate::syntax::{Body, Expr, ExprKind, Name, Reference, Step};
 
 fn lists_metadata(steps: &[Step]) -> bool {
     let is_listed = |(name, next): (&Step, &Step)| {
@@ -20,29 +22,28 @@ fn lists_metadata(steps: &[Step]) -> bool {
 impl Module {
     /// Links the items from `first` on.
     pub fn link(&mut self, first: ItemId, diagnostics: &mut Diagnostics) {
-        let mut uses = vec![];
         for id in first..self.items.len() {
-            let mut linker = Linker { module: self, needs: vec![], uses: &mut uses, diagnostics };
+            let mut linker = Linker { module: self, links: Links::default(), diagnostics };
             linker.item(id);
-            let needs = linker.needs;
+            let needs = self.note(linker.links);
             self.items[id].needs.extend(needs.into_iter().sorted().dedup());
         }
-        self.note_uses(uses);
     }
 
     /// Links the `import` blocks. They are evaluated after a walk, so they add no dependencies.
     pub fn link_imports(&mut self, diagnostics: &mut Diagnostics) {
-        let mut uses = vec![];
-        let mut linker = Linker { module: self, needs: vec![], uses: &mut uses, diagnostics };
+        let mut linker = Linker { module: self, links: Links::default(), diagnostics };
         for import in &self.refactorings.imports {
             let each = [Referent::EachKey, Referent::EachValue];
             linker.read(import.for_each.iter().flat_map(references), &[]);
             linker.read(import.references(), if import.for_each.is_some() { &each } else { &[] });
         }
-        self.note_uses(uses);
+        self.note(linker.links);
     }
 
-    fn note_uses(&mut self, uses: Vec<(ItemId, Use)>) {
+    /// Keeps all but the needs, and returns those.
+    fn note(&mut self, Links { needs, uses, deferred_errors }: Links) -> Vec<ItemId> {
+        self.deferred_errors.extend(deferred_errors);
         for (id, used) in uses {
             match (&mut self.items[id].kind, used) {
                 (Kind::Resource(resource), Use::Value) => resource.uses.value = true,
@@ -57,6 +58,7 @@ impl Module {
                 _ => {}
             }
         }
+        needs
     }
 }
 
@@ -68,10 +70,16 @@ enum Use {
     Trigger,
 }
 
+#[derive(Default)]
+struct Links {
+    needs: Vec<ItemId>,
+    uses: Vec<(ItemId, Use)>,
+    deferred_errors: HashMap<Span, Diagnostic>,
+}
+
 struct Linker<'a> {
     module: &'a Module,
-    needs: Vec<ItemId>,
-    uses: &'a mut Vec<(ItemId, Use)>,
+    links: Links,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -79,14 +87,14 @@ impl Linker<'_> {
     fn item(&mut self, id: ItemId) {
         let kind = &self.module.items[id].kind;
         let mut in_instance = match kind.repetition() {
-            Repetition::Single => vec![],
+            Repetition::Single | Repetition::Enabled(_) => vec![],
             Repetition::Count(_) => vec![Referent::CountIndex],
             Repetition::ForEach(_) => vec![Referent::EachKey, Referent::EachValue],
         };
         match kind {
             Kind::Variable(variable) => {
                 self.read(Condition::references(&variable.validations), &[]);
-                self.needs.retain(|need| *need != id);
+                self.links.needs.retain(|need| *need != id);
             }
             Kind::Local(expr) => self.read(references(expr), &[]),
             Kind::Output(output) => {
@@ -100,10 +108,16 @@ impl Linker<'_> {
                 );
                 self.wait_for(&output.depends_on);
             }
-            Kind::Provider(body) => self.read(body_references(body), &[]),
+            Kind::Provider(provider) => {
+                let errors = self.link(body_references(&provider.body), &in_instance);
+                self.links
+                    .deferred_errors
+                    .extend(errors.into_iter().map(|(it, error)| (it.root.span.clone(), error)));
+            }
             Kind::Check(asserts) => self.read(Condition::references(asserts), &[]),
             Kind::Resource(resource) => {
-                self.read(body_references(&resource.body), &in_instance);
+                self.body(&resource.body, &in_instance);
+                self.read(resource.provider.key.iter().flat_map(references), &in_instance);
                 self.read(Condition::references(&resource.lifecycle.preconditions), &in_instance);
                 resource
                     .lifecycle
@@ -125,7 +139,9 @@ impl Linker<'_> {
                 );
                 // Only the variable waits for its argument, so two modules can read each other's
                 // outputs.
-                self.needs.clear();
+                self.links.needs.clear();
+                let keys = call.providers.values().flat_map(|provider| &provider.key);
+                self.read(keys.flat_map(references), &in_instance);
                 self.wait_for(&call.depends_on);
             }
             Kind::Instances { .. } | Kind::Outputs { .. } => {}
@@ -133,21 +149,54 @@ impl Linker<'_> {
         self.read(kind.repetition().references(), &[]);
     }
 
+    /// A `dynamic` block may make no block at all, so an error in it is only a warning yet.
+    fn body(&mut self, body: &Body, allowed: &[Referent]) {
+        for (reference, mut error) in self.link(body_references(body), allowed) {
+            if dynamic_references(body).into_iter().any(|it| std::ptr::eq(it, reference)) {
+                self.links.deferred_errors.insert(reference.root.span.clone(), error.clone());
+                error.severity = Severity::Warning;
+            }
+            self.diagnostics.push(error);
+        }
+    }
+
     fn read<'r>(
         &mut self,
         references: impl IntoIterator<Item = &'r Reference>,
         allowed: &[Referent],
     ) {
+        let errors = self.link(references, allowed);
+        self.diagnostics.extend(errors.into_iter().map(|(_, error)| error));
+    }
+
+    /// Returns the references that are wrong whatever the values are.
+    fn link<'r>(
+        &mut self,
+        references: impl IntoIterator<Item = &'r Reference>,
+        allowed: &[Referent],
+    ) -> Vec<(&'r Reference, Diagnostic)> {
+        let mut errors = vec![];
         for reference in references {
-            let Some((referent, _)) = self.diagnostics.take(self.module.referent(reference)) else {
-                continue;
+            let referent = match self.module.referent(reference) {
+                Ok((referent, _)) => referent,
+                // To Terraform a module is a value like any other, so `try` and conditions guard it.
+                Err(error)
+                    if reference.root.text == "module" && self.module.named(reference).is_ok() =>
+                {
+                    self.links.deferred_errors.insert(reference.root.span.clone(), error);
+                    continue;
+                }
+                Err(error) => {
+                    errors.push((reference, error));
+                    continue;
+                }
             };
             let only_in = match referent {
                 Referent::Item(id) => {
-                    self.needs.push(id);
+                    self.links.needs.push(id);
                     let read = self.module.resource_read(reference);
-                    self.uses.extend(read.map(|(of, _)| (of, Use::Value)));
-                    self.uses.extend(match read {
+                    self.links.uses.extend(read.map(|(of, _)| (of, Use::Value)));
+                    self.links.uses.extend(match read {
                         Some((of, Some((attribute, _))))
                             if ADDRESS_ATTRIBUTES.contains(&attribute) =>
                         {
@@ -170,10 +219,10 @@ impl Linker<'_> {
                 _ => continue,
             };
             let Name { text, span } = &reference.root;
-            self.diagnostics.push(
-                Diagnostic::error(format!("`{text}` can be used only inside {only_in}")).at(span),
-            );
+            let error = Diagnostic::error(format!("`{text}` can be used only inside {only_in}"));
+            errors.push((reference, error.at(span)));
         }
+        errors
     }
 
     fn trigger(&mut self, expr: &Expr, allowed: &[Referent]) {
@@ -185,7 +234,7 @@ impl Linker<'_> {
             None
         };
         match read {
-            Some((of, None)) => self.uses.push((of, Use::Trigger)),
+            Some((of, None)) => self.links.uses.push((of, Use::Trigger)),
             None if self.diagnostics.len() == known && !self.module.is_partial => {
                 let error = Diagnostic::error(
                     "`replace_triggered_by` takes only resources and their attributes",
@@ -201,7 +250,7 @@ impl Linker<'_> {
             if let Some((Referent::Item(id), ..)) =
                 self.diagnostics.take(self.module.named(reference))
             {
-                self.needs.push(id);
+                self.links.needs.push(id);
             }
         }
     }

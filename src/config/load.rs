@@ -1,20 +1,26 @@
 //! Loads the root module and the modules that it calls.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::backend::BackendBlock;
-use super::blocks::{Condition, Mode, Output, Reader, ResourceBlock, Variable};
+use super::blocks::{Condition, Mode, Output, ProviderBlock, Reader, ResourceBlock, Variable};
+use super::call::Wanted;
+use super::early::{EarlyScope, Variables};
+use super::inputs::{Assignment, Inputs};
 use super::module::{Kind, Module, ModuleCall};
 use super::source::{Fetcher, ModuleSource};
 use super::{Findings, files, token};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Outcome, Span};
 use crate::environment::{Environment, Reach};
-use crate::eval::body_references;
+use crate::eval::{body_references, references};
 use crate::syntax::{Block, Name, Step};
 
 const MAX_CALL_DEPTH: usize = 64;
+/// A module with a computed source is loaded once for each call, and nested calls multiply.
+const MAX_MODULES: usize = 20_000;
 
 /// Each kind of top-level block, with its labels.
 const BLOCKS: &[(&str, &[&str])] = &[
@@ -34,13 +40,20 @@ const BLOCKS: &[(&str, &[&str])] = &[
 ];
 
 pub fn tree(
-    environment: &Environment,
+    inputs: &Inputs,
+    assignments: &[Assignment],
     fetcher: &mut Fetcher,
     findings: &mut Findings,
 ) -> Rc<Module> {
-    let mut loader = Loader { environment, fetcher, loaded: HashMap::new(), callers: vec![] };
-    let root = loader.module(Path::new("."), "", findings);
-    let root = root.map_err(|error| {
+    let environment = &inputs.environment;
+    let mut loader =
+        Loader { environment, inputs, fetcher, loaded: HashMap::new(), callers: vec![], count: 0 };
+    // Errors in the values are reported when the run's own inputs are assigned.
+    let assigned = OnceCell::new();
+    let variables = |root: &Module, variable: &Variable| {
+        assigned.get_or_init(|| inputs.assigned_quietly(root, assignments)).of(variable)
+    };
+    let root = loader.module(Path::new("."), "", &variables, findings).map_err(|error| {
         error.hint("run hullform where the configuration is, or pass --chdir DIR")
     });
     findings.diagnostics.take(root).unwrap_or_else(|| Rc::new(Module::unreadable()))
@@ -48,9 +61,11 @@ pub fn tree(
 
 struct Loader<'a> {
     environment: &'a Environment,
+    inputs: &'a Inputs,
     fetcher: &'a mut Fetcher,
     loaded: HashMap<PathBuf, Rc<Module>>,
     callers: Vec<PathBuf>,
+    count: usize,
 }
 
 impl Loader<'_> {
@@ -59,6 +74,7 @@ impl Loader<'_> {
         &mut self,
         directory: &Path,
         prefix: &str,
+        variables: Variables,
         findings: &mut Findings,
     ) -> Result<Rc<Module>, Diagnostic> {
         if let Some(module) = self.loaded.get(directory) {
@@ -80,27 +96,105 @@ impl Loader<'_> {
                 "modules are nested more than {MAX_CALL_DEPTH} deep"
             )));
         }
+        self.count += 1;
+        if self.count > MAX_MODULES {
+            return Err(Diagnostic::error(format!("there are more than {MAX_MODULES} modules")));
+        }
+        let earlier_old_syntax = findings.old_syntax.take();
+        self.callers.push(real);
+        let module = self.read(directory, prefix, variables, findings);
+        self.callers.pop();
+        findings.old_syntax = earlier_old_syntax.or(findings.old_syntax.take());
+        let module = Rc::new(module?);
+        if !module.has_computed_sources {
+            self.loaded.insert(directory.to_owned(), module.clone());
+        }
+        Ok(module)
+    }
+
+    /// `findings` must not have noted the old syntax of another module.
+    fn read(
+        &mut self,
+        directory: &Path,
+        prefix: &str,
+        variables: Variables,
+        findings: &mut Findings,
+    ) -> Result<Module, Diagnostic> {
         let files::Blocks { blocks, is_partial } =
             files::blocks(self.environment, directory, findings)?;
         let mut module =
             Module { directory: directory.to_owned(), is_partial, ..Module::default() };
-        self.callers.push(real);
-        for block in blocks {
-            let declared = self.declare(&mut module, prefix, block, findings);
+        // A call's source may read the module's variables and local values, so the calls come last.
+        let (calls, others): (Vec<_>, _) = blocks
+            .into_iter()
+            .partition(|block| block.kind.text == "module" && block.labels.len() == 1);
+        for block in others {
+            let declared = self.declare(&mut module, block, findings);
             findings.diagnostics.take(declared);
         }
-        self.callers.pop();
+        let (scope, mut below) =
+            (EarlyScope::new(&module, self.inputs, variables), Findings::default());
+        let mut has_computed_sources = false;
+        let read_call = |block: Block| {
+            let (name, header) = (format!("module.{}", block.labels[0].text), block.header());
+            let reader = Reader::new(self.environment, block, findings);
+            let call = ModuleCall::read(&header, reader, |wanted, reader| {
+                let mut parts = wanted.version.iter().chain([&wanted.source]);
+                has_computed_sources |= parts.any(|it| !references(it).is_empty());
+                reader.keep(self.call(&scope, &format!("{prefix}{name}"), wanted, &mut below))
+            });
+            has_computed_sources |= call.module.has_computed_sources;
+            (name, header, call)
+        };
+        for (name, header, call) in calls.into_iter().map(read_call).collect::<Vec<_>>() {
+            findings.diagnostics.take(module.declare(name, &header, Kind::ModuleCall(call.into())));
+        }
+        (module.has_old_syntax, module.has_computed_sources) =
+            (findings.old_syntax.is_some(), has_computed_sources);
+        findings.add(&below.diagnostics, below.old_syntax.as_ref());
         module.link(0, &mut findings.diagnostics);
         module.link_imports(&mut findings.diagnostics);
         token::add_secrets(self.environment, &mut module, findings);
         module.record_implied_moves();
-        Ok(self.loaded.entry(directory.to_owned()).or_insert(Rc::new(module)).clone())
+        Ok(module)
+    }
+
+    fn call(
+        &mut self,
+        caller: &EarlyScope,
+        address: &str,
+        wanted: &Wanted,
+        findings: &mut Findings,
+    ) -> Outcome<Rc<Module>> {
+        let source_span = &wanted.source.span;
+        let directory =
+            self.environment.journaled("module", Path::new(address), Reach::Nothing, || {
+                let source = caller.text("source", &wanted.source)?.unwrap_or_default();
+                let version = wanted
+                    .version
+                    .as_ref()
+                    .map(|it| caller.text("version", it))
+                    .transpose()?
+                    .flatten();
+                let version = version.as_deref().zip(wanted.version.as_ref().map(|it| &it.span));
+                let caller = &caller.module.directory;
+                Outcome::Ok(self.fetcher.directory(&ModuleSource {
+                    address,
+                    source: &source,
+                    source_span,
+                    version,
+                    caller,
+                })?)
+            })?;
+        let variables =
+            |_: &Module, variable: &Variable| caller.argument(variable, wanted.arguments);
+        let module = self.module(&directory, &format!("{address}."), &variables, findings);
+        Ok(module.map_err(|error| error.or_at(source_span))?)
     }
 
     fn declare(
-        &mut self,
+        &self,
         module: &mut Module,
-        prefix: &str,
         block: Block,
         findings: &mut Findings,
     ) -> Result<(), Diagnostic> {
@@ -128,19 +222,9 @@ impl Loader<'_> {
                 format!("output.{}", name.text),
                 Kind::Output(Output::read(&name.text, reader).into()),
             ),
-            ("module", [name]) => {
-                let name = format!("module.{}", name.text);
-                let call =
-                    self.call(&module.directory, &format!("{prefix}{name}"), &header, reader);
-                (name, Kind::ModuleCall(call.into()))
-            }
-            ("provider", [name]) => {
-                let alias = reader
-                    .text("alias")
-                    .map(|alias| format!(".{}", alias.text))
-                    .unwrap_or_default();
-                reader.optional("version");
-                (format!("provider.{}{alias}", name.text), Kind::Provider(reader.into_body()))
+            ("provider", [label]) => {
+                let (name, provider) = ProviderBlock::read(label, reader);
+                (name, Kind::Provider(provider.into()))
             }
             ("check", [name]) => {
                 let (sources, asserts) =
@@ -148,34 +232,13 @@ impl Loader<'_> {
                 reader.finish();
                 sources
                     .into_iter()
-                    .try_for_each(|source| self.declare(module, prefix, source, findings))?;
+                    .try_for_each(|source| self.declare(module, source, findings))?;
                 (format!("check.{}", name.text), Kind::Check(asserts))
             }
             (_, []) => return declare_unnamed(module, &kind, header, reader),
             _ => return Err(invalid_header(&kind, &header)),
         };
         module.declare(name, &header, item)
-    }
-
-    fn call(&mut self, caller: &Path, address: &str, header: &Span, reader: Reader) -> ModuleCall {
-        ModuleCall::read(header, reader, |source, version, reader| {
-            let version = version.map(|version| (version.text.as_str(), &version.span));
-            let wanted = ModuleSource {
-                address,
-                source: &source.text,
-                source_span: &source.span,
-                version,
-                caller,
-            };
-            let directory =
-                self.environment.journaled("module", Path::new(address), Reach::Nothing, || {
-                    self.fetcher.directory(&wanted)
-                });
-            let module = directory.and_then(|directory| {
-                self.module(&directory, &format!("{address}."), reader.findings)
-            });
-            reader.keep(module.map_err(|error| error.or_at(&source.span)))
-        })
     }
 }
 

@@ -34,7 +34,6 @@ use std::rc::Rc;
 pub use address::Address;
 pub use backend::backend_config_digest;
 pub use blocks::{Mode, ResourceBlock, StateLocation, Variable, dotted_path};
-pub use early::rest_of_backend;
 pub use evaluation::{
     Done, Evaluation, Import, Node, ProviderConfig, Provision, Task, Work, Write,
 };
@@ -48,31 +47,45 @@ pub use source::Fetcher;
 pub use stage::Stage;
 pub use state::TerraformState;
 
-use crate::environment::Environment;
-
 /// The root module in the working directory, and all that it calls.
 pub struct Config {
     root: Rc<Module>,
-    has_old_syntax: bool,
 }
 
 impl Config {
-    /// Loads as much as can be read, so that one run reports all errors.
-    pub fn load(environment: &Environment, fetcher: &mut Fetcher, findings: &mut Findings) -> Self {
-        let root = load::tree(environment, fetcher, findings);
-        Self { root, has_old_syntax: findings.old_syntax.is_some() }
+    /// Loads as much as can be read, so that one run reports all errors. The variables need not be
+    /// assigned yet: `assignments` is read only if the source of a module needs it.
+    pub fn load(
+        inputs: &Inputs,
+        assignments: &[Assignment],
+        fetcher: &mut Fetcher,
+        findings: &mut Findings,
+    ) -> Self {
+        Self { root: load::tree(inputs, assignments, fetcher, findings) }
     }
 
     /// Like `load`, but a directory without `.tf` files is an empty configuration.
     pub fn load_if_any(
-        environment: &Environment,
+        inputs: &Inputs,
+        assignments: &[Assignment],
         fetcher: &mut Fetcher,
         findings: &mut Findings,
     ) -> Self {
-        match files::list(environment, Path::new(".")) {
-            Ok(files) if files.is_empty() => Self { root: Rc::default(), has_old_syntax: false },
-            _ => Self::load(environment, fetcher, findings),
+        match files::list(&inputs.environment, Path::new(".")) {
+            Ok(files) if files.is_empty() => Self { root: Rc::default() },
+            _ => Self::load(inputs, assignments, fetcher, findings),
         }
+    }
+
+    /// Gives each variable of the root module its value in `inputs`.
+    pub fn assign(
+        &self,
+        inputs: &mut Inputs,
+        assignments: &[Assignment],
+        missing: Missing,
+        findings: &mut Findings,
+    ) {
+        inputs.assign(&self.root, assignments, missing, findings);
     }
 
     /// The backend settings, which distinguish one Terraform state from another.
@@ -112,6 +125,17 @@ impl Config {
         });
         modules.flat_map(|module| &module.items)
     }
+}
+
+/// The backend settings that `Config::backend` lacks: all of them if any holds a reference, and the
+/// database of a `conn_str`.
+pub fn rest_of_backend(config: &Config, inputs: &Inputs) -> Option<String> {
+    let variables = |_: &Module, variable: &Variable| inputs.of(variable);
+    config
+        .root
+        .backend
+        .as_ref()?
+        .rest(|expr| early::EarlyScope::new(&config.root, inputs, &variables).value(expr))
 }
 
 #[cfg(test)]

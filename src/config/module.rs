@@ -6,11 +6,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::backend::BackendBlock;
-use super::blocks::{Condition, Output, RefactoringBlocks, Repetition, ResourceBlock, Variable};
+use super::blocks::{
+    Condition, Output, ProviderBlock, ProviderRef, RefactoringBlocks, Repetition, ResourceBlock,
+    Variable,
+};
 use super::implied_moves::ImpliedMoves;
 use super::stage::Stage;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::syntax::{Attribute, Body, Expr, Name, Reference};
+use crate::syntax::{Attribute, Expr, Reference};
 
 /// A position in `Module::items`.
 pub type ItemId = usize;
@@ -29,6 +32,12 @@ pub struct Module {
     pub backend: Option<BackendBlock>,
     /// Part of the module could not be read, so a name that seems undeclared may be declared there.
     pub is_partial: bool,
+    /// It uses a form of Terraform 0.11, so `["${a_list}"]` is flat in it.
+    pub has_old_syntax: bool,
+    /// The errors of the references that count only once they are evaluated, by their first word.
+    pub deferred_errors: HashMap<Span, Diagnostic>,
+    /// A `source` in it, or below it, is computed, so another call of it may load other modules.
+    pub has_computed_sources: bool,
 }
 
 /// A block or local value of a module, or an aggregate of a block's instances.
@@ -46,7 +55,7 @@ pub enum Kind {
     Variable(Box<Variable>),
     Local(Expr),
     Output(Box<Output>),
-    Provider(Body),
+    Provider(Box<ProviderBlock>),
     Check(Vec<Condition>),
     /// Expands into the block's instances. References resolve to its `Instances` items.
     Resource(Box<ResourceBlock>),
@@ -68,6 +77,7 @@ impl Kind {
         match self {
             Self::Resource(resource) => &resource.repetition,
             Self::ModuleCall(call) => &call.repetition,
+            Self::Provider(provider) => &provider.repetition,
             _ => &Repetition::Single,
         }
     }
@@ -167,5 +177,5 @@ pub struct ModuleCall {
     pub repetition: Repetition,
     pub depends_on: Vec<Reference>,
     /// Maps each provider name in the module to the caller's provider.
-    pub providers: BTreeMap<String, Name>,
+    pub providers: BTreeMap<String, ProviderRef>,
 }

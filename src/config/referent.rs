@@ -38,6 +38,8 @@ const BUILT_IN: &[(&str, Referent)] = &[
     ("terraform.workspace", Referent::Workspace),
     ("terraform.env", Referent::Workspace),
     ("terraform.applying", Referent::Applying),
+    ("tofu.workspace", Referent::Workspace),
+    ("tofu.applying", Referent::Applying),
 ];
 
 pub fn name_of(step: &Step) -> Option<&Name> {
@@ -47,12 +49,13 @@ pub fn name_of(step: &Step) -> Option<&Name> {
 /// The attribute that `steps` read from an instance, past its key or splat.
 fn attribute_read<'a>(steps: &'a [Step], repetition: &Repetition) -> Option<(&'a str, &'a Span)> {
     match (steps.first()?, repetition) {
-        (Step::Attribute(name), Repetition::Single) => Some((&name.text, &name.span)),
-        (Step::Index(Expr { kind: ExprKind::Literal(key), span }), Repetition::Single)
-            if let Some(key) = key.as_str() =>
-        {
-            Some((key, span))
+        (Step::Attribute(name), Repetition::Single | Repetition::Enabled(_)) => {
+            Some((&name.text, &name.span))
         }
+        (
+            Step::Index(Expr { kind: ExprKind::Literal(key), span }),
+            Repetition::Single | Repetition::Enabled(_),
+        ) if let Some(key) = key.as_str() => Some((key, span)),
         (Step::Index(_), Repetition::Count(_) | Repetition::ForEach(_)) => {
             attribute_read(&steps[1..], &Repetition::Single)
         }

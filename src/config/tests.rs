@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::*;
 use crate::diagnostic::{Diagnostics, Span};
+use crate::environment::Environment;
 use crate::value::Value;
 
 const MODULE: &str = r#"
@@ -41,8 +42,8 @@ fn walked<T>(blocks: &[String], ask: impl FnOnce(&Evaluation, Diagnostics) -> T)
     fs::write(directory.join("main.tf"), blocks.concat()).unwrap();
     let mut findings = Findings::default();
     let environment = Environment::new(directory.to_owned(), []);
-    let config = Config::load(&environment, &mut Fetcher::new(&environment, false), &mut findings);
-    let inputs = Inputs::new(environment, "default", directory);
+    let inputs = Inputs::new(environment.clone(), "default", directory);
+    let config = Config::load(&inputs, &[], &mut Fetcher::new(&environment, false), &mut findings);
     let mut evaluation = Evaluation::new(&config, &inputs);
     while let Some(task) = evaluation.next_task() {
         let value = task.value(|| Value::object([("name", Value::from("read"))]));
@@ -199,5 +200,17 @@ fn a_faulty_import_is_an_error() {
     ] {
         let error = imports(content).unwrap_err();
         assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_providers_for_each_is_a_credential_if_one_is_made_from_it() {
+    for (argument, expected) in [("token", &["sites"][..]), ("host", &[])] {
+        let provider = format!(
+            "provider \"a\" {{\nalias = \"b\"\nfor_each = var.sites\n{argument} = each.value\n}}\n"
+        );
+        walked(&[provider, "variable \"sites\" {}\n".into()], |evaluation, _| {
+            assert_eq!(Vec::from_iter(evaluation.credential_variables()), expected);
+        });
     }
 }

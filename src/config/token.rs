@@ -6,7 +6,7 @@ use super::blocks::{Mode, Reader, Repetition, ResourceBlock};
 use super::module::{Item, Kind, Module};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::environment::Environment;
-use crate::syntax;
+use crate::syntax::{self, Expr};
 use crate::value::{Type, Value};
 
 const ATTRIBUTE: &str = "default_secret_name";
@@ -14,18 +14,19 @@ const ATTRIBUTE: &str = "default_secret_name";
 pub fn add_secrets(environment: &Environment, module: &mut Module, findings: &mut Findings) {
     let first = module.items.len();
     let wanted: Vec<_> = module.items.iter().filter_map(token_secret_block).collect();
-    for (text, warning) in wanted {
+    for (text, provider_key, warning) in wanted {
         let file = findings.diagnostics.take(syntax::parse(&Source::new("<default token>", text)));
         for block in file.into_iter().flat_map(|file| file.body.blocks) {
             let ([ty, name], header) = (&block.labels.clone()[..], block.header()) else {
                 continue;
             };
-            let secret = ResourceBlock::read(
+            let mut secret = ResourceBlock::read(
                 Mode::Managed,
                 ty.clone(),
                 header.clone(),
                 Reader::new(environment, block, findings),
             );
+            secret.provider.key.clone_from(&provider_key);
             let address = format!("{}.{}", ty.text, name.text);
             findings.diagnostics.push(
                 warning
@@ -42,7 +43,9 @@ pub fn add_secrets(environment: &Environment, module: &mut Module, findings: &mu
     module.link(first, &mut findings.diagnostics);
 }
 
-fn token_secret_block(Item { name, kind, .. }: &Item) -> Option<(String, Diagnostic)> {
+fn token_secret_block(
+    Item { name, kind, .. }: &Item,
+) -> Option<(String, Option<Expr>, Diagnostic)> {
     let Kind::Resource(account) = kind else { return None };
     let read_at = account
         .uses
@@ -51,11 +54,14 @@ fn token_secret_block(Item { name, kind, .. }: &Item) -> Option<(String, Diagnos
         .filter(|_| account.type_name.text.contains("service_account"))?;
     let (repetition, instance) = match account.repetition {
         Repetition::Single => (String::new(), name.clone()),
+        Repetition::Enabled(_) => {
+            (format!("lifecycle {{ enabled = {name} != null }}"), name.clone())
+        }
         Repetition::Count(_) => (format!("count = length({name})"), format!("{name}[count.index]")),
         Repetition::ForEach(_) => (format!("for_each = {name}"), "each.value".to_owned()),
     };
     let (label, provider) =
-        (name.replace("kubernetes_", "").replace('.', "_"), &account.provider.text);
+        (name.replace("kubernetes_", "").replace('.', "_"), &account.provider.name.text);
     let text = format!(
         r#"resource "kubernetes_secret_v1" "{label}_token" {{
   {repetition}
@@ -75,7 +81,7 @@ fn token_secret_block(Item { name, kind, .. }: &Item) -> Option<(String, Diagnos
             "a pod gets its account's token with no Secret; for anything else, write that \
              Secret's block yourself",
         );
-    Some((text, warning))
+    Some((text, account.provider.key.clone(), warning))
 }
 
 /// Sets `default_secret_name` in a ServiceAccount's value.

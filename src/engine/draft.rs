@@ -12,7 +12,7 @@ use crate::config::{
     Address, Config, Evaluation, Findings, Inputs, Node, ProviderConfig, ResourceBlock,
     StateLocation, Task, Work, Write,
 };
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::environment::Environment;
 use crate::graph::{Graph, NodeId};
 use crate::plan::{Change, Family, Secrets};
@@ -64,7 +64,7 @@ impl<'c> Draft<'c> {
 
         // What no instance uses today must be valid too.
         let blocks = config.resources();
-        findings.diagnostics.extend(draft.registry.unserved_types(&blocks));
+        findings.diagnostics.extend(draft.registry.unserved_types(&blocks, &with_instances));
         for block in blocks {
             for outline in block.provisioner_outlines(&mut Diagnostics::default()) {
                 findings.diagnostics.take(local_exec::arguments(&outline));
@@ -74,9 +74,18 @@ impl<'c> Draft<'c> {
             }
         }
         let providers = draft.providers();
-        findings
-            .diagnostics
-            .extend(providers.iter().flat_map(|it| draft.registry.check_config(it)));
+        let used =
+            draft.declared.iter().map(|it| &it.provider).chain(draft.faulty.iter().map(|it| &it.1));
+        let used: HashSet<_> = used.chain(providers.first()).map(|it| &it.address).collect();
+        for provider in &providers {
+            for mut problem in draft.registry.check_config(provider) {
+                // Terraform checks no block that nothing uses.
+                if !used.contains(&provider.address) {
+                    problem.severity = Severity::Warning;
+                }
+                findings.diagnostics.push(problem);
+            }
+        }
         providers.into_iter().take(1).for_each(|home| draft.evaluation.set_home(home));
         draft
     }

@@ -57,7 +57,9 @@ impl Frame<'_> {
                 Data::Unknown(Type::List(_)) => Value::unknown_of(Type::Number),
                 _ => Value::unknown(),
             };
-            into.push(entry(dynamic.kind, Content::UnknownBlocks(round(key, value, diagnostics))));
+            // There may turn out to be no such block, so only its arguments' names can be wrong yet.
+            let block = round(key, value, &mut Diagnostics::default());
+            into.push(entry(dynamic.kind, Content::UnknownBlocks(block)));
             return;
         }
         for (key, value) in rounds {

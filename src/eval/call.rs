@@ -35,6 +35,9 @@ impl Frame<'_> {
         {
             self.read_ahead(|frame| functions::read(&CallSite { frame, span }, path));
         }
+        if function.varies {
+            self.budget.variation.note(0);
+        }
         let result = if unknown || function.varies && self.evaluator.phase == Phase::Plan {
             Value::unknown_of(function.returns.clone())
         } else {

@@ -1,5 +1,6 @@
 //! Type constraints, with the defaults of their optional attributes.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::constant;
@@ -12,6 +13,9 @@ use crate::value::{ConversionError, Type, Value};
 const KEYWORDS: [&str; 9] =
     ["any", "bool", "number", "string", "list", "set", "map", "tuple", "object"];
 
+/// The `Value::size` from which a conversion is worth remembering.
+const LARGE: usize = 1024;
+
 /// A type constraint, with the defaults of its optional attributes.
 #[derive(Clone, Debug)]
 pub struct Constraint {
@@ -20,6 +24,9 @@ pub struct Constraint {
     members: Vec<Constraint>,
     /// The default of an optional attribute, used when it is absent or null.
     default: Option<Value>,
+    /// The last large value, and what became of it. Each instance of a module is often given the
+    /// same map.
+    last: RefCell<Option<(Value, Value)>>,
 }
 
 type Parsed<T = Constraint> = Result<T, Diagnostics>;
@@ -47,11 +54,33 @@ impl Constraint {
 
     /// Fills in the defaults, then converts.
     pub fn apply(&self, value: &Value) -> Result<Value, ConversionError> {
-        self.filled(value).convert(&self.ty)
+        self.fit(value).map_err(|(_, error)| error)
+    }
+
+    /// An error comes with the value that has its defaults.
+    fn fit(&self, value: &Value) -> Result<Value, (Value, ConversionError)> {
+        if let Some((_, result)) = self.last.borrow().as_ref().filter(|it| it.0.is_clone_of(value))
+        {
+            return Ok(result.clone());
+        }
+        let filled = self.filled(value);
+        let result = filled.convert(&self.ty).map_err(|error| (filled, error))?;
+        if value.size() >= LARGE {
+            self.last.replace(Some((value.clone(), result.clone())));
+        }
+        Ok(result)
+    }
+
+    /// `filled` for a part of a value. A large part may be the same as in the last value.
+    fn filled_part(&self, part: &Value) -> Value {
+        match part.size() {
+            ..LARGE => self.filled(part),
+            _ => self.fit(part).unwrap_or_else(|(filled, _)| filled),
+        }
     }
 
     fn new(ty: Type, members: Vec<Constraint>) -> Self {
-        Self { ty, members, default: None }
+        Self { ty, members, default: None, last: RefCell::default() }
     }
 
     fn collection(kind: fn(Type) -> Type, element: Constraint) -> Self {
@@ -63,8 +92,9 @@ impl Constraint {
     }
 
     fn filled(&self, value: &Value) -> Value {
+        let may_have_large_parts = matches!(self.ty, Type::Object(_)) && value.size() >= LARGE;
         let filled = match (&self.ty, value.elements(), value.attributes()) {
-            _ if !self.has_optional_parts() => return value.clone(),
+            _ if !self.has_optional_parts() && !may_have_large_parts => return value.clone(),
             // Their own types may lack the optional attributes.
             _ if value.is_unknown() => Value::unknown(),
             _ if value.is_null() => Value::null(),
@@ -82,7 +112,7 @@ impl Constraint {
                         (Some(value), Some(default)) if value.is_null() && !default.is_null() => {
                             default.clone()
                         }
-                        (Some(value), _) => member.filled(value),
+                        (Some(value), _) => member.filled_part(value),
                         (None, default) => default.clone()?,
                     };
                     Some((name, value))

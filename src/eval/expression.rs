@@ -3,12 +3,27 @@
 use super::Frame;
 use super::failure::{Outcome, all, both};
 use super::limits::SizeCounter;
+use super::sharing::is_costly;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::{Expr, ExprKind, Reference};
 use crate::value::{Type, Value};
 
 impl Frame<'_> {
     pub(super) fn evaluate(&self, expr: &Expr) -> Outcome {
+        let scope = self.evaluator.scope;
+        let may_recur = || is_costly(expr) && (self.binding.is_some() || scope.is_repeated());
+        // What is read ahead is not recorded in full.
+        match scope.shared_values().filter(|_| may_recur() && !self.is_reading_ahead) {
+            Some(shared) => {
+                shared.get_or_evaluate(expr, self.level(), &self.budget.variation, || {
+                    self.compute(expr)
+                })
+            }
+            None => self.compute(expr),
+        }
+    }
+
+    fn compute(&self, expr: &Expr) -> Outcome {
         self.budget.spend(1, &expr.span, || match &expr.kind {
             ExprKind::Literal(value) => Ok(value.clone()),
             ExprKind::Template(parts) => self.template(parts),
@@ -43,6 +58,9 @@ impl Frame<'_> {
     }
 
     fn reference(&self, reference: &Reference) -> Outcome {
+        if matches!(&*reference.root.text, "count" | "each" | "self") {
+            self.budget.variation.note(0);
+        }
         let (value, used) = match self.bound(&reference.root.text) {
             Some(value) => (value.clone(), 0),
             None => (self.evaluator.scope.resolve(reference))

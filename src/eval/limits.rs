@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::failure::{Failure, Outcome};
+use super::sharing::Variation;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::value::Value;
 
@@ -21,6 +22,7 @@ pub const TEMPLATE_NESTING: usize = 8;
 pub struct Budget {
     steps: Cell<usize>,
     nesting: Cell<usize>,
+    pub variation: Variation,
 }
 
 impl Budget {

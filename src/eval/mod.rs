@@ -14,12 +14,14 @@ mod iteration;
 mod limits;
 mod operator;
 mod references;
+mod sharing;
 mod template;
 mod traversal;
 
 pub use constraint::Constraint;
 pub use functions::{json_text, kubernetes_documents, kubernetes_yaml, render, split_yaml};
-pub use references::{body_references, references};
+pub use references::{body_references, dynamic_references, references};
+pub use sharing::SharedValues;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::environment::Environment;
@@ -36,6 +38,16 @@ pub trait Scope {
     /// Whether `["${a_list}"]` is that list, as in Terraform 0.11, and not a list that holds it.
     fn splices_lists(&self) -> bool {
         false
+    }
+
+    /// Whether the same expressions are evaluated for other instances too.
+    fn is_repeated(&self) -> bool {
+        false
+    }
+
+    /// Where to keep what is the same whatever `count`, `each` and `self` are.
+    fn shared_values(&self) -> Option<&SharedValues> {
+        None
     }
 }
 
@@ -148,13 +160,15 @@ struct Frame<'a> {
 struct Binding<'a> {
     name: &'a str,
     value: Value,
+    /// How many bindings there are, up to and including this one.
+    level: usize,
     outer: Option<&'a Binding<'a>>,
 }
 
 impl Frame<'_> {
     /// Runs `inside` where `name` means `value`.
     fn with<T>(&self, name: &str, value: Value, inside: impl FnOnce(&Frame) -> T) -> T {
-        let binding = Binding { name, value, outer: self.binding };
+        let binding = Binding { name, value, level: self.level() + 1, outer: self.binding };
         inside(&Frame { binding: Some(&binding), ..*self })
     }
 
@@ -172,7 +186,13 @@ impl Frame<'_> {
 
     fn bound(&self, name: &str) -> Option<&Value> {
         let mut bindings = std::iter::successors(self.binding, |binding| binding.outer);
-        bindings.find(|binding| binding.name == name).map(|binding| &binding.value)
+        let binding = bindings.find(|binding| binding.name == name)?;
+        self.budget.variation.note(binding.level);
+        Some(&binding.value)
+    }
+
+    fn level(&self) -> usize {
+        self.binding.map_or(0, |binding| binding.level)
     }
 
     fn may_quote(&self, value: &Value) -> bool {

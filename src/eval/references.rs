@@ -17,6 +17,17 @@ pub fn body_references(body: &Body) -> Vec<&Reference> {
     search.found
 }
 
+/// Those of `body_references` that are in the `content` of a `dynamic` block.
+pub fn dynamic_references(body: &Body) -> Vec<&Reference> {
+    let inside = body.blocks.iter().flat_map(|block| match block.kind.text.as_str() {
+        "dynamic" => {
+            Dynamic::read(block).map_or(vec![], |dynamic| body_references(dynamic.content))
+        }
+        _ => dynamic_references(&block.body),
+    });
+    inside.collect()
+}
+
 #[derive(Default)]
 struct Search<'a> {
     bound: Vec<&'a str>,

@@ -1,13 +1,13 @@
 //! Which provider serves which type of block.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::{DecodeRequest, Decoded, Provider};
 use crate::config::{Findings, Mode, ProviderConfig, ResourceBlock};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::environment::Environment;
 use crate::plan::Secrets;
 use crate::state::Backend;
@@ -86,15 +86,21 @@ impl Registry {
         }
     }
 
-    /// An error for each type that is misspelt, and one for all the blocks of other providers.
-    pub fn unserved_types(&self, blocks: &[&ResourceBlock]) -> Diagnostics {
+    /// An error for each type that is misspelt, and one for all the blocks of other providers, if
+    /// their headers are among those `with_instances`.
+    pub fn unserved_types(
+        &self,
+        blocks: &[&ResourceBlock],
+        with_instances: &HashSet<&Span>,
+    ) -> Diagnostics {
         let is_near = |prefix: &str| {
             let mut served = self.types.keys().map(|(_, name)| prefix_of(name));
             served.any(|served| strsim::damerau_levenshtein(prefix, served) <= served.len() / 5)
         };
         let unserved = blocks.iter().copied().filter(|block| self.provider_of(block).is_none());
-        let (misspelt, foreign): (Vec<_>, Vec<_>) =
+        let (misspelt, mut foreign): (Vec<_>, Vec<_>) =
             unserved.partition(|block| is_near(prefix_of(&block.type_name.text)));
+        foreign.retain(|block| with_instances.contains(&block.header));
         let misspelt = misspelt.into_iter().map(|block| self.unknown_type(block));
         misspelt.chain(foreign_blocks(&foreign)).collect()
     }

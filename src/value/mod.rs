@@ -145,6 +145,20 @@ impl Value {
         self.summary.size as usize
     }
 
+    /// Whether the two are one collection with one mark. It takes no time, unlike `==`.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        let shares_members = match (&self.data, &other.data) {
+            (Data::List(_, one), Data::List(_, other))
+            | (Data::Set(_, one), Data::Set(_, other))
+            | (Data::Tuple(one), Data::Tuple(other)) => Arc::ptr_eq(one, other),
+            (Data::Map(_, one), Data::Map(_, other)) | (Data::Object(one), Data::Object(other)) => {
+                Arc::ptr_eq(one, other)
+            }
+            _ => false,
+        };
+        shares_members && self.sensitive == other.sensitive
+    }
+
     /// Adds the sensitive mark if `sensitive` is true. It never removes the mark.
     pub fn sensitive_if(mut self, sensitive: bool) -> Self {
         self.sensitive |= sensitive;

@@ -260,3 +260,76 @@ fn graph_shows_written_and_inferred_edges() {
             + &project.run(&["graph", "--format=mermaid"]).success().stdout
     );
 }
+
+#[test]
+fn a_file_of_values_that_cannot_be_read_is_the_only_error() {
+    let project = Project::offline();
+    let checked = "default = 0\n validation {\n condition = var.b > 0\n error_message = \"No.\"\n}";
+    project.configure(&["variable \"a\" {}", &format!("variable \"b\" {{\n{checked}\n}}")]);
+    project.write("broken.tfvars", "a = [1\nb = 2 2\nc = = 3");
+    for file in ["broken.tfvars", "missing.tfvars"] {
+        let refusal = project.run(&["render", "--var-file", file]).failure().mentions(file);
+        assert_eq!(refusal.stderr.matches("error: ").count(), 1, "{}", refusal.stderr);
+    }
+    project.write("VALUES.TFVARS.JSON", r#"{"a": 1, "b": 2}"#);
+    let sum = project.command(&["console", "--var-file=VALUES.TFVARS.JSON"]).stdin("var.a + var.b");
+    assert_eq!(sum.run().success().stdout, "3\n");
+}
+
+#[test]
+fn only_a_module_in_the_old_language_flattens_lists() {
+    let wrapped =
+        "locals { list = [1, 2] }\noutput \"n\" { value = length([\"${local.list}\"]) }\n";
+    let old = "variable \"v\" {\n type = \"string\"\n default = \"\"\n}\n";
+    let calls = "module \"a\" { source = \"./a\" }\nmodule \"b\" { source = \"./b\" }\n";
+    for (root, a, lengths) in [("", old, "1 2 1"), (old, "", "2 1 1")] {
+        let project = Project::offline();
+        project.configure(&[wrapped, root, calls, "locals { n = length([\"${local.list}\"]) }"]);
+        project.write("a/main.tf", &format!("{wrapped}{a}"));
+        project.write("b/main.tf", wrapped);
+        let answer = ask(&project, r#""${local.n} ${module.a.n} ${module.b.n}""#).success();
+        assert_eq!(answer.mentions("0.11 syntax").stdout, format!("\"{lengths}\"\n"));
+    }
+}
+
+/// What does not vary is evaluated once, which must not show.
+#[test]
+fn each_instance_and_each_round_gets_its_own_value() {
+    let project = Project::new();
+    project.write("m/main.tf", indoc! {r#"
+        variable "v" { type = object({ all = map(object({ n = string, o = optional(number, 7) })), own = string }) }
+        output "v" { value = "${var.v.own}${var.v.all[var.v.own].n}${var.v.all[var.v.own].o}" }
+    "#});
+    project.configure(&[indoc! {r#"
+        locals { all = { for n in range(40) : "k${n}" => { n = n } } }
+        module "m" {
+          source   = "./m"
+          for_each = toset(["k1", "k2"])
+          v        = { all = local.all, own = each.key }
+        }
+        resource "terraform_data" "it" {
+          count = 2
+          input = {
+            grid = join(" ", [for a in [1, 2] : join("", [for b in [3, 4] : "${max(a)}${max(b)}${max(count.index)}"])])
+            uuid = upper(templatestring("$${uuid()}", {}))
+          }
+        }
+        output "all" {
+          value = concat(values(module.m)[*].v, terraform_data.it[*].output.grid, [length(distinct(terraform_data.it[*].output.uuid))])
+        }
+    "#}]);
+    project.apply().success();
+    assert_eq!(
+        project.run(&["output", "--json", "all"]).success().json(),
+        serde_json::json!(["k117", "k227", "130140 230240", "131141 231241", 2])
+    );
+}
+
+/// Were the sum evaluated in each round, that would pass the limit on steps.
+#[test]
+fn what_no_round_changes_is_evaluated_once() {
+    let project = Project::offline();
+    let inner = "sum([for a in range(1000) : a + a + a + a + a + a])";
+    project.configure(&[&format!("locals {{ n = sum([for b in range(1000) : b * {inner}]) }}")]);
+    assert_eq!(ask(&project, "local.n").success().stdout, format!("{}\n", 6 * 499_500_u64.pow(2)));
+}

@@ -4,8 +4,12 @@ use std::process::Command;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use itertools::Itertools;
+use serde_json::json;
+use sha2::{Digest, Sha256};
 use xtask::sandbox::{Page, Website};
 
+use crate::support::network::ForwardProxy;
 use crate::support::{Output, Project};
 
 fn module(version: &str) -> String {
@@ -171,4 +175,107 @@ fn a_registry_gives_the_newest_version_that_fits_and_that_is_kept() {
         &format!("credentials \"{}\" {{ token = \"letmein\" }}", website.host),
     );
     assert_version(run(&["console"]), "2.0.0");
+}
+
+#[test]
+fn a_module_with_no_host_is_asked_of_opentofus_registry() {
+    let (project, website) = (Project::offline(), Website::start().unwrap());
+    // The proxy leads to the website, which has no certificate for a registry.
+    let tunnel = ForwardProxy::to(&website.url(""));
+    for (written, asked) in
+        [("", "registry.opentofu.org"), ("registry.terraform.io/", "registry.terraform.io")]
+    {
+        call(&project, &format!("{written}team/app/kubernetes"), "");
+        project.command(&["init"]).env("HTTPS_PROXY", tunnel.url("http")).run().failure();
+        assert!(tunnel.take_requests()[0].starts_with(&format!("CONNECT {asked}:443 ")));
+    }
+}
+
+#[test]
+fn what_terraform_has_installed_is_used_while_it_fits() {
+    let (project, website) = (Project::offline(), Website::start().unwrap());
+    let tunnel = ForwardProxy::to(&website.url(""));
+    let run = |arguments| {
+        let command = project.command(arguments).env("HTTPS_PROXY", tunnel.url("http"));
+        command.env("SSL_CERT_FILE", website.authority()).stdin("module.m.version").run()
+    };
+    let install = |source: &str, version: &str| {
+        let entry = json!({"Key": "m", "Source": source, "Version": version, "Dir": ".terraform/modules/m"});
+        let manifest = json!({"Modules": [{"Key": "", "Source": "", "Dir": "."}, entry]});
+        project.write(".terraform/modules/modules.json", &manifest.to_string());
+    };
+    project.write(".terraform/modules/m/main.tf", &module("installed"));
+    install("s3::https://example.test/app.zip", "");
+    call(&project, "s3::https://example.test/app.zip", "");
+    assert_version(run(&["console"]), "installed");
+
+    install("registry.terraform.io/team/app/kubernetes", "1.2.0");
+    call(&project, "team/app/kubernetes", r#"version = "~> 1.0""#);
+    assert_version(run(&["console"]), "installed");
+    assert!(!tunnel.was_used());
+    for (source, version) in [
+        ("team/app/kubernetes", "2.0.0"),
+        ("team/app/kubernetes//inner", "1.2.0"),
+        ("registry.opentofu.org/team/app/kubernetes", "1.2.0"),
+    ] {
+        call(&project, source, &format!("version = {version:?}"));
+        run(&["console"]).failure().mentions("cannot fetch `module.m`");
+    }
+
+    let source = format!("{}/team/app/kubernetes", website.host);
+    website.serve("/app.tgz", archive("upgraded"));
+    website.publish("team/app/kubernetes", &["1.3.0"], |_| website.url("/app.tgz//inner"));
+    install(&source, "1.2.0");
+    call(&project, &source, "");
+    assert_version(run(&["console"]), "installed");
+    run(&["init", "--upgrade"]).success();
+    assert_version(run(&["console"]), "upgraded");
+}
+
+#[test]
+fn a_version_that_was_chosen_at_terraforms_registry_is_kept() {
+    let (project, website) = (Project::offline(), Website::start().unwrap());
+    website.serve("/app.tgz", archive("1.0.0"));
+    website.publish("team/app/kubernetes", &["1.0.0"], |_| website.url("/app.tgz//inner"));
+    call(&project, &format!("{}/team/app/kubernetes", website.host), "");
+    project.command(&["init"]).env("SSL_CERT_FILE", website.authority()).run().success();
+    // The index becomes that of a release whose default host was Terraform's.
+    let digest = |host: &str| {
+        format!(
+            "{:02x}",
+            Sha256::digest(format!("{host}/team/app/kubernetes@1.0.0")).iter().format("")
+        )
+    };
+    let (index, old) = (".hullform/modules/index.json", "registry.terraform.io");
+    project.write(
+        index,
+        &project
+            .read(index)
+            .replace(&website.host, old)
+            .replace(&digest(&website.host), &digest(old)),
+    );
+
+    call(&project, "team/app/kubernetes", "");
+    let tunnel = ForwardProxy::to(&website.url(""));
+    let console = project.command(&["console"]).env("HTTPS_PROXY", tunnel.url("http"));
+    assert_version(console.stdin("module.m.version").run(), "1.0.0");
+}
+
+#[test]
+fn a_source_and_a_version_may_be_computed() {
+    let (project, website) = (Project::offline(), Website::start().unwrap());
+    website.serve("/1.0.0.tgz", archive("1.0.0"));
+    website.publish("team/app/kubernetes", &["1.0.0", "2.0.0"], |it| {
+        website.url(&format!("/{it}.tgz//inner"))
+    });
+    project.configure(&[
+        "variable \"host\" {}\nvariable \"major\" { default = 1 }",
+        "locals { source = \"${var.host}/team/app/kubernetes\" }",
+        "module \"m\" {\n source = local.source\n version = \"~> ${var.major}.0\"\n}",
+    ]);
+    project.run(&["init"]).failure().mentions("`source` must be known").mentions("--var");
+    let host = format!("--var=host={}", website.host);
+    project.command(&["init", &host]).env("SSL_CERT_FILE", website.authority()).run().success();
+    project.run(&["validate", &host]).success();
+    assert_version(project.command(&["console", &host]).stdin("module.m.version").run(), "1.0.0");
 }

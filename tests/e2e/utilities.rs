@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use base64::prelude::*;
 use indoc::{formatdoc, indoc};
 use insta::assert_snapshot;
 use regex::Regex;
@@ -197,6 +198,15 @@ fn openssl_accepts_the_keys_and_certificates() {
                 .success()
         };
         openssl("req -in @/request -verify -noout").mentions("OK");
+        // The API server checks a request's signature, and Go knows fewer algorithms than openssl.
+        let request = BASE64_STANDARD.encode(project.read(&format!("{kind}/request")));
+        let request = json!({
+            "apiVersion": "certificates.k8s.io/v1",
+            "kind": "CertificateSigningRequest",
+            "metadata": {"name": "TEST_NAME"},
+            "spec": {"signerName": "example.com/any", "usages": ["client auth"], "request": request},
+        });
+        project.send("create --dry-run=server", &request.to_string());
         for name in ["-verify_hostname a.shop.example", "-verify_ip 192.0.2.1"] {
             openssl(&format!("verify -check_ss_sig -CAfile @/ca -purpose sslserver {name} @/leaf"));
         }

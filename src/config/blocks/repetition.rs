@@ -1,4 +1,4 @@
-//! `count` and `for_each`.
+//! `count`, `for_each` and OpenTofu's `enabled`.
 
 use super::Reader;
 use crate::config::address::Key;
@@ -9,11 +9,13 @@ use crate::value::{Data, Type, Value};
 
 const MAX_INSTANCES: usize = 100_000;
 
-/// A block's `count` or `for_each`.
+/// A block's `count`, `for_each` or `enabled`.
 pub enum Repetition {
     Single,
     Count(Expr),
     ForEach(Expr),
+    /// One instance with no key, or none.
+    Enabled(Expr),
 }
 
 /// One instance's key, and what `count.index` or `each.value` is in it.
@@ -34,25 +36,27 @@ impl Each {
 }
 
 impl Repetition {
-    pub fn read(reader: &mut Reader) -> Self {
-        match (reader.optional("count"), reader.optional("for_each")) {
-            (None, None) => Self::Single,
-            (Some(count), None) => Self::Count(count),
-            (count, Some(for_each)) => {
-                if let Some(count) = count {
-                    let error =
-                        Diagnostic::error("a block takes `count` or `for_each`, but not both");
-                    reader.report(error.at(&count.span).at(&for_each.span));
-                }
-                Self::ForEach(for_each)
-            }
-        }
+    /// `enabled` is that of the block's `lifecycle`.
+    pub fn read(reader: &mut Reader, enabled: Option<Expr>) -> Self {
+        let forms: [(_, _, fn(Expr) -> Self); 3] = [
+            ("count", reader.optional("count"), Self::Count),
+            ("for_each", reader.optional("for_each"), Self::ForEach),
+            ("enabled", enabled, Self::Enabled),
+        ];
+        let written = forms.into_iter().filter_map(|(name, expr, form)| Some((name, expr?, form)));
+        let last = written.reduce(|(one, first, _), (other, second, form)| {
+            let error =
+                Diagnostic::error(format!("a block takes `{one}` or `{other}`, but not both"));
+            reader.report(error.at(&first.span).at(&second.span));
+            (other, second, form)
+        });
+        last.map_or(Self::Single, |(_, expr, form)| form(expr))
     }
 
     pub fn references(&self) -> Vec<&Reference> {
         match self {
             Self::Single => vec![],
-            Self::Count(expr) | Self::ForEach(expr) => references(expr),
+            Self::Count(expr) | Self::ForEach(expr) | Self::Enabled(expr) => references(expr),
         }
     }
 
@@ -63,11 +67,12 @@ impl Repetition {
             Self::Single => return Ok(vec![Each::single()]),
             Self::Count(expr) => (expr, count),
             Self::ForEach(expr) => (expr, for_each),
+            Self::Enabled(expr) => (expr, enabled),
         };
         Ok(read(&evaluator.expr(expr)?).map_err(|error| error.at(&expr.span))?)
     }
 
-    /// The value of a reference to the whole block: one instance, a tuple or an object.
+    /// The value of a reference to the whole block: one instance, a tuple, an object or null.
     pub fn aggregate<'a>(&self, instances: impl Iterator<Item = (&'a Key, Value)>) -> Value {
         let (mut listed, mut named) = (vec![], vec![]);
         for (key, value) in instances {
@@ -78,7 +83,24 @@ impl Repetition {
                 Key::Name(name) => named.push((name, value)),
             }
         }
-        if matches!(self, Self::Count(_)) { Value::tuple(listed) } else { Value::object(named) }
+        match self {
+            Self::Count(_) => Value::tuple(listed),
+            Self::Enabled(_) => Value::null(),
+            _ => Value::object(named),
+        }
+    }
+}
+
+fn enabled(value: &Value) -> Result<Vec<Each>, Diagnostic> {
+    match value.convert(&Type::Bool).ok().filter(|it| !it.is_null()).map(|it| it.as_bool()) {
+        _ if value.is_sensitive() => Err(Diagnostic::error("`enabled` may not be sensitive")
+            .hint("if it is no secret whether the block exists, use `nonsensitive(...)`")),
+        Some(Some(is_enabled)) => Ok(Vec::from_iter(is_enabled.then(Each::single))),
+        Some(None) => Ok(vec![Each::unknown()]),
+        None => Err(Diagnostic::error(format!(
+            "`enabled` must be true or false, not {}",
+            value.described()
+        ))),
     }
 }
 

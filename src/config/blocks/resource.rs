@@ -1,10 +1,10 @@
 //! `resource`, `data` and `ephemeral` blocks. What their types mean is not known here.
 
-use super::{Condition, Lifecycle, Provisioner, Reader, Repetition};
-use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use super::{Condition, Lifecycle, ProviderRef, Provisioner, Reader, Repetition};
+use crate::diagnostic::{Diagnostics, Span};
 use crate::environment::Environment;
 use crate::eval;
-use crate::syntax::{Body, Expr, Name, Reference, Step};
+use crate::syntax::{Body, Name, Reference, Step};
 use crate::value;
 
 /// Whether a block is a `resource`, a `data` source or an `ephemeral` resource.
@@ -62,8 +62,7 @@ pub struct ResourceBlock {
     pub(in crate::config) provisioners: Vec<Provisioner>,
     pub(in crate::config) repetition: Repetition,
     pub(in crate::config) depends_on: Vec<Reference>,
-    /// `kubernetes`, or `kubernetes.alias`.
-    pub(in crate::config) provider: Name,
+    pub(in crate::config) provider: ProviderRef,
     /// The run's environment, for the files that `outline` reads.
     environment: Environment,
 }
@@ -77,19 +76,21 @@ impl ResourceBlock {
     ) -> Self {
         let provider = reader
             .optional("provider")
-            .and_then(|expr| provider_name(&mut reader, "provider", expr));
+            .and_then(|expr| ProviderRef::read(&mut reader, "provider", expr));
         let implied = type_name.text.split('_').next().unwrap_or_default().to_owned();
+        let implied = Name { text: implied, span: type_name.span.clone() };
+        let (enabled, lifecycle) =
+            reader.nested("lifecycle", |it| (it.optional("enabled"), Lifecycle::read(it)));
         Self {
             environment: reader.environment.clone(),
             mode,
-            provider: provider
-                .unwrap_or_else(|| Name { text: implied, span: type_name.span.clone() }),
+            provider: provider.unwrap_or(ProviderRef { name: implied, key: None }),
             type_name,
             header,
-            lifecycle: reader.nested("lifecycle", Lifecycle::read),
+            lifecycle,
             uses: Uses::default(),
             provisioners: Provisioner::read_all(&mut reader),
-            repetition: Repetition::read(&mut reader),
+            repetition: Repetition::read(&mut reader, enabled),
             depends_on: reader.references("depends_on"),
             body: reader.into_body(),
         }
@@ -143,23 +144,5 @@ impl ResourceBlock {
     /// Evaluates the block with every reference unknown.
     pub fn outline(&self, diagnostics: &mut Diagnostics) -> value::Block {
         eval::outline(&self.environment, &self.header, &self.body, diagnostics)
-    }
-}
-
-pub fn provider_name(reader: &mut Reader, argument: &str, expr: Expr) -> Option<Name> {
-    let span = expr.span.clone();
-    let Reference { root, steps } = reader.reference(argument, expr)?;
-    match &steps[..] {
-        [] => Some(root),
-        [Step::Attribute(alias)] => {
-            Some(Name { text: format!("{}.{}", root.text, alias.text), span })
-        }
-        _ => {
-            reader.report(
-                Diagnostic::error("a provider is named as in `kubernetes` or `kubernetes.alias`")
-                    .at(&span),
-            );
-            None
-        }
     }
 }

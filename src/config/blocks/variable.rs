@@ -1,5 +1,7 @@
 //! `variable` blocks.
 
+use std::cell::RefCell;
+
 use super::{Condition, Reader};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::environment::Environment;
@@ -18,6 +20,8 @@ pub struct Variable {
     pub(in crate::config) validations: Vec<Condition>,
     constraint: Option<Constraint>,
     is_nullable: bool,
+    /// The last value whose secrets were registered. Each instance of a module may get the same.
+    registered: RefCell<Value>,
 }
 
 impl Variable {
@@ -38,6 +42,7 @@ impl Variable {
             validations: Condition::read_all(&mut reader, "validation"),
             constraint,
             is_nullable: reader.flag("nullable").unwrap_or(true),
+            registered: RefCell::new(Value::null()),
         };
         if let Some(expr) = reader.optional("default") {
             let default = reader.keep(constant(reader.environment, &expr)).and_then(|value| {
@@ -83,7 +88,10 @@ impl Variable {
             return self.default.clone().ok_or_else(|| invalid("it may not be null"));
         }
         let given = given.clone().sensitive_if(self.is_sensitive);
-        Secrets::in_value(&given).register_in(environment);
+        if given.contains_sensitive() && !self.registered.replace(given.clone()).is_clone_of(&given)
+        {
+            Secrets::in_value(&given).register_in(environment);
+        }
         let Some(constraint) = &self.constraint else { return Ok(given) };
         // Terraform 0.11 flattens `["${a_list}"]`.
         let flat = || given.elements().and_then(|_| constraint.apply(&given.flattened()).ok());

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::module_instance::ModuleInstance;
 use super::tree::{Node, ROOT, Tree};
+use crate::config::blocks::Repetition;
 use crate::config::module::Kind;
+use crate::eval::references;
 use crate::graph::Graph;
 use crate::syntax::{Body, Expr, ExprKind};
 
@@ -23,15 +25,20 @@ const CREDENTIALS: &[&str] = &[
 pub fn variables<'c>(tree: &Tree<'c>, graph: &Graph<Node>) -> HashSet<&'c str> {
     let mut pending = vec![];
     for ModuleInstance { module, nodes, .. } in tree.active_modules() {
-        let bodies = module.items.iter().filter_map(|item| {
-            if let Kind::Provider(body) = &item.kind { Some(body) } else { None }
+        let providers = module.items.iter().filter_map(|item| {
+            if let Kind::Provider(provider) = &item.kind { Some(provider) } else { None }
         });
-        pending.extend(
-            bodies
-                .flat_map(|body| credentials_in(body, false))
-                .flat_map(|expr| module.needs_of(expr))
-                .map(|item| nodes[item]),
-        );
+        for provider in providers {
+            let mut exprs = credentials_in(&provider.body, false);
+            let reads_each =
+                exprs.iter().flat_map(|expr| references(expr)).any(|it| it.root.text == "each");
+            if let (Repetition::ForEach(for_each), true) = (&provider.repetition, reads_each) {
+                exprs.push(for_each);
+            }
+            pending.extend(
+                exprs.into_iter().flat_map(|expr| module.needs_of(expr)).map(|item| nodes[item]),
+            );
+        }
     }
     let (mut seen, mut found) = (HashSet::new(), HashSet::new());
     while let Some(node) = pending.pop() {

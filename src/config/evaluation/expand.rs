@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::instance::Instance;
 use super::module_instance::{ModuleId, ModuleInstance};
+use super::providers;
 use super::scope::ModuleScope;
 use super::tree::{Node, Tree};
 use crate::config::Stage;
@@ -37,10 +38,8 @@ impl<'c> Expansion<'_, 'c> {
                 .at(&block.span)
                 .into())
         };
-        let keys = block
-            .kind
-            .repetition()
-            .expand(ModuleScope::new(self.tree, module_instance).evaluator());
+        let scope = ModuleScope::new(self.tree, module_instance);
+        let keys = scope.evaluate(|evaluator| block.kind.repetition().expand(evaluator));
         // After an error, a plan still checks the block's content.
         let keys = match self.tree.phase {
             Phase::Plan => self.diagnostics.take(keys).unwrap_or_else(|| vec![Each::unknown()]),
@@ -178,17 +177,18 @@ impl<'c> Expansion<'_, 'c> {
             is_active: false,
             values: vec![Value::unknown(); nodes.len()],
             nodes: nodes.clone(),
-            providers: HashMap::new(),
+            shared_values: Default::default(),
+            providers: Default::default(),
             known_instances: HashMap::new(),
             expanded: HashMap::new(),
         });
         for (item, &node) in module.items.iter().zip(&nodes) {
             item.needs.iter().for_each(|&need| self.walk.require(node, nodes[need]));
             if let Kind::Resource(resource) = &item.kind
-                && let Some(Some((module_instance, provider))) =
-                    self.diagnostics.take(self.tree.find_provider(id, &resource.provider))
+                && let Some(Some(found)) =
+                    self.diagnostics.take(providers::find(self.tree, id, &resource.provider))
             {
-                self.walk.require(node, self.tree.modules[module_instance].nodes[provider]);
+                self.walk.require(node, self.tree.modules[found.module].nodes[found.item]);
             }
         }
         id

@@ -1,15 +1,12 @@
 //! The value of each kind of item.
 
-use std::rc::Rc;
-
 use super::module_instance::ModuleId;
-use super::provider::ProviderConfig;
+use super::providers;
 use super::scope::ModuleScope;
 use super::tree::Tree;
 use crate::config::blocks::{Condition, Variable};
 use crate::config::module::{ItemId, Kind};
 use crate::diagnostic::{Diagnostics, Severity};
-use crate::eval::Evaluator;
 use crate::value::Value;
 
 /// A resource block or module call has no value of its own: its instances do.
@@ -24,8 +21,8 @@ pub fn evaluate(
     let expanded = |of| module_instance.expanded.get(&of).into_iter().flatten();
     match &items[item].kind {
         Kind::Variable(variable) => return variable_value(tree, id, item, variable),
-        Kind::Local(expr) => return scope.evaluator().expr(expr),
-        Kind::Output(output) => return output.evaluate(scope.evaluator()),
+        Kind::Local(expr) => return scope.evaluate(|evaluator| evaluator.expr(expr)),
+        Kind::Output(output) => return scope.evaluate(|evaluator| output.evaluate(evaluator)),
         &Kind::Instances { of, .. } => {
             let instances = expanded(of).map(|&instance_id| &tree.instances[instance_id]);
             return Ok(items[of]
@@ -50,18 +47,7 @@ pub fn evaluate(
                 });
             return Ok(items[of].kind.repetition().aggregate(outputs));
         }
-        Kind::Provider(body) => {
-            let mut errors = Diagnostics::default();
-            // The files that a provider block reads hold credentials, so they stay out of a
-            // saved plan.
-            let environment = &tree.inputs.environment.unrecorded();
-            let evaluator = Evaluator { environment, ..scope.evaluator() };
-            let block = Some(evaluator.block(&items[item].span, body, &mut errors));
-            let provider =
-                ProviderConfig { address: module_instance.address_of(item).to_string(), block };
-            tree.modules[id].providers.insert(item, Rc::new(provider));
-            errors.into_result(())?;
-        }
+        Kind::Provider(block) => providers::evaluate(tree, id, item, block)?,
         Kind::Check(asserts) => {
             let failures =
                 Condition::check(asserts, scope.evaluator(), &module_instance.address_of(item))
@@ -92,19 +78,16 @@ fn variable_value(
             variable.default.clone().unwrap_or_else(|| variable.unknown(environment))
         }
         Some((caller, Some(argument))) => {
-            let given = ModuleScope::new(tree, caller)
-                .with_each(&module_instance.each)
-                .evaluator()
-                .expr(&argument.value)?;
-            variable.accept(environment, &given, &argument.value.span)?
+            let (scope, expr) = (ModuleScope::new(tree, caller), &argument.value);
+            scope.with_each(&module_instance.each).evaluate(|evaluator| {
+                Ok(variable.accept(environment, &evaluator.expr(expr)?, &expr.span)?)
+            })?
         }
     };
     // The variable's own validations read its value.
     tree.modules[id].values[item] = value.clone();
-    Condition::check(
-        &variable.validations,
-        ModuleScope::new(tree, id).evaluator(),
-        &tree.modules[id].address_of(item),
-    )?;
+    let address = tree.modules[id].address_of(item);
+    ModuleScope::new(tree, id)
+        .evaluate(|it| Condition::check(&variable.validations, it, &address))?;
     Ok(value)
 }

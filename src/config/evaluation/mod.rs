@@ -12,6 +12,7 @@ mod items;
 mod module_instance;
 mod moves;
 mod provider;
+mod providers;
 mod provision;
 mod resources;
 mod scope;
@@ -32,7 +33,7 @@ use tree::ROOT;
 pub use tree::{Node, Tree};
 
 use super::module::{ItemId, Kind};
-use super::{Address, Config, Inputs, ResourceBlock, Stage, StateLocation};
+use super::{Address, Config, Inputs, Stage, StateLocation};
 use crate::diagnostic::{Diagnostics, Outcome};
 use crate::eval::{Phase, references};
 use crate::graph::{Graph, NodeId, Turn, Walk};
@@ -59,13 +60,7 @@ impl<'c> Evaluation<'c> {
         let mut graph = Graph::default();
         let start = graph.add(Node::Start);
         let mut evaluation = Self {
-            tree: Tree {
-                has_old_syntax: config.has_old_syntax,
-                inputs,
-                phase: Phase::Plan,
-                modules: vec![],
-                instances: vec![],
-            },
+            tree: Tree { inputs, phase: Phase::Plan, modules: vec![], instances: vec![] },
             walk: Walk::new(graph),
             excluded: HashSet::new(),
             changing: HashSet::new(),
@@ -136,11 +131,7 @@ impl<'c> Evaluation<'c> {
 
     /// Sets the provider that later walks use for blocks whose values are stored in the state.
     pub fn set_home(&mut self, provider: Rc<ProviderConfig>) {
-        let mut blocks = self.tree.modules.iter().enumerate().flat_map(|(id, module_instance)| {
-            module_instance.providers.iter().map(move |(item, it)| ((id, *item), it))
-        });
-        let location =
-            blocks.find(|(_, it)| it.address == provider.address).map(|(location, _)| location);
+        let location = providers::use_as_home(&mut self.tree, &provider, &mut self.diagnostics);
         self.home = Some((provider, location));
     }
 
@@ -240,12 +231,13 @@ impl<'c> Evaluation<'c> {
             (Stage::Written, phase) => {
                 let mut errors = Diagnostics::default();
                 let (block, triggers) = resources::evaluate(&self.tree, instance, &mut errors);
-                let provider = self.provider_of(instance.module_instance, instance.resource);
+                let is_trigger = instance.resource.uses.as_trigger;
+                let provider = self.provider_of(id, &mut errors);
                 if errors.has_errors() && phase == Phase::Apply {
                     return self.finish_node(node, Err(errors));
                 }
                 self.diagnostics.extend(errors);
-                if instance.resource.uses.as_trigger {
+                if is_trigger {
                     self.tree.instances[id].content = block.to_value();
                 }
                 Work::Write(Write { block, provider, follows_change, triggers })
@@ -297,6 +289,7 @@ impl<'c> Evaluation<'c> {
     /// Takes the diagnostics of the walk that has just ended.
     pub fn take_diagnostics(&mut self) -> Diagnostics {
         let mut diagnostics = std::mem::take(&mut self.diagnostics);
+        diagnostics.extend(providers::take_errors(&mut self.tree));
         if !self.walk.is_complete() {
             let describe = |nodes: &Vec<NodeId>| {
                 cycle::describe(&self.tree, nodes.iter().map(|&node| self.graph()[node]))
@@ -309,27 +302,17 @@ impl<'c> Evaluation<'c> {
         diagnostics
     }
 
-    fn provider_of(
-        &self,
-        module_instance: ModuleId,
-        resource: &ResourceBlock,
-    ) -> Rc<ProviderConfig> {
-        let (location, fallback) = match &self.home {
-            Some((provider, location)) if resource.state_location() == StateLocation::Home => {
-                (*location, Some(provider))
+    fn provider_of(&mut self, instance: usize, errors: &mut Diagnostics) -> Rc<ProviderConfig> {
+        let is_stored =
+            self.tree.instances[instance].resource.state_location() == StateLocation::Home;
+        match self.home.as_ref().filter(|_| is_stored) {
+            Some((home, location)) => {
+                let block =
+                    location.and_then(|(id, item)| self.tree.modules[id].providers.get(&item));
+                let mut instances = block.into_iter().flat_map(|it| it.instances.values());
+                instances.find(|it| it.address == home.address).unwrap_or(home).clone()
             }
-            _ => {
-                (self.tree.find_provider(module_instance, &resource.provider).ok().flatten(), None)
-            }
-        };
-        let evaluated = location.and_then(|(module_instance, item)| {
-            self.tree.modules[module_instance].providers.get(&item)
-        });
-        evaluated.or(fallback).cloned().unwrap_or_else(|| {
-            Rc::new(ProviderConfig {
-                address: format!("provider.{}", resource.provider.text),
-                block: None,
-            })
-        })
+            None => providers::select(&mut self.tree, instance, errors),
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! One instance of a module.
 
-use std::collections::HashMap;
-use std::rc::Rc;
+use std::collections::{BTreeMap, HashMap};
 
-use super::provider::ProviderConfig;
+use super::provider::EvaluatedProvider;
 use crate::config::address::{Address, Key};
 use crate::config::blocks::Each;
 use crate::config::module::{ItemId, Module, ModuleCall};
+use crate::eval::SharedValues;
 use crate::graph::NodeId;
 use crate::value::Value;
 
@@ -24,7 +24,8 @@ pub struct ModuleInstance<'c> {
     /// The graph node of each item.
     pub nodes: Vec<NodeId>,
     pub values: Vec<Value>,
-    pub providers: HashMap<ItemId, Rc<ProviderConfig>>,
+    pub shared_values: SharedValues,
+    pub providers: BTreeMap<ItemId, EvaluatedProvider>,
     /// The resource or module instance for each key of a block, from this or an earlier walk.
     pub known_instances: HashMap<(ItemId, Key), usize>,
     /// The resource or module instances that each block has in this walk.
@@ -35,6 +36,7 @@ impl ModuleInstance<'_> {
     pub fn reset(&mut self, is_active: bool) {
         self.is_active = is_active;
         self.values.fill(Value::unknown());
+        self.shared_values = SharedValues::default();
         self.expanded.clear();
     }
 

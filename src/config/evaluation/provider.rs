@@ -1,5 +1,10 @@
 //! Evaluated `provider` blocks.
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::config::address::Key;
+use crate::diagnostic::Diagnostics;
 use crate::value;
 
 /// An evaluated `provider` block, or the lack of one.
@@ -11,7 +16,11 @@ pub struct ProviderConfig {
 impl ProviderConfig {
     /// `kubernetes`, or `kubernetes.alias`.
     fn local_name(&self) -> &str {
-        self.address.rsplit_once("provider.").map_or("", |(_, name)| name)
+        let keyed = self.address.strip_suffix("\"]").and_then(|it| it.rsplit_once("[\""));
+        keyed
+            .map_or(self.address.trim_end_matches("[*]"), |(block, _)| block)
+            .rsplit_once("provider.")
+            .map_or("", |(_, name)| name)
     }
 
     pub fn is_of(&self, provider: &str) -> bool {
@@ -22,4 +31,17 @@ impl ProviderConfig {
     pub fn is_missing(&self) -> bool {
         self.block.is_none() && self.local_name().contains('.')
     }
+}
+
+/// One `provider` block of one module instance, as the last walk evaluated it.
+#[derive(Default)]
+pub struct EvaluatedProvider {
+    pub instances: BTreeMap<Key, Rc<ProviderConfig>>,
+    /// With `for_each`, the instance for a key that is not known yet.
+    pub placeholder: Option<Rc<ProviderConfig>>,
+    /// A resource instance or the stack's state has needed it, in this walk or an earlier one.
+    pub is_used: bool,
+    pub is_faulty: bool,
+    /// Those that have not been reported yet.
+    pub errors: Diagnostics,
 }

@@ -17,8 +17,15 @@ pub fn evaluate(
 ) -> (Block, Option<Value>) {
     let Instance { address, resource, .. } = instance;
     let scope = ModuleScope::new(tree, instance.module_instance).with_each(&instance.each);
-    errors.take(Condition::check(&resource.lifecycle.preconditions, scope.evaluator(), address));
-    let block = scope.evaluator().block(&resource.header, &resource.body, errors);
+    errors.take(
+        scope.evaluate(|it| Condition::check(&resource.lifecycle.preconditions, it, address)),
+    );
+    let mut block = Block { span: resource.header.clone(), entries: vec![] };
+    errors.take(scope.evaluate(|evaluator| {
+        let mut errors = Diagnostics::default();
+        block = evaluator.block(&resource.header, &resource.body, &mut errors);
+        errors.into_result(())
+    }));
     let triggers = resource.lifecycle.replace_triggered_by.iter().map(|it| scope.trigger(it));
     let triggers: Vec<_> =
         triggers.map(|value| errors.take(value).unwrap_or_else(Value::unknown)).collect();

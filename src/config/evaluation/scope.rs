@@ -3,14 +3,16 @@
 use super::module_instance::{ModuleId, ModuleInstance};
 use super::tree::Tree;
 use crate::config::address::Key;
-use crate::config::blocks::Each;
+use crate::config::blocks::{Each, Repetition};
+use crate::config::module::{ItemId, Kind};
 use crate::config::referent::Referent;
-use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::eval::{Evaluator, Scope};
+use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
+use crate::eval::{Evaluator, Scope, SharedValues};
 use crate::syntax::{Expr, ExprKind, Reference};
 use crate::value::{Type, Value};
 
 /// Resolves references inside one module instance.
+#[derive(Clone, Copy)]
 pub struct ModuleScope<'a> {
     tree: &'a Tree<'a>,
     module_instance: &'a ModuleInstance<'a>,
@@ -18,12 +20,29 @@ pub struct ModuleScope<'a> {
     self_object: Option<&'a Value>,
     /// Replaces the value of one reference.
     replacement: Option<(&'a Reference, &'a Value)>,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Plain,
+    /// What does not vary is evaluated once for the module instance.
+    Sharing,
+    /// Whatever could depend on a variable is unknown, as in `terraform validate`.
+    WithoutVariables,
 }
 
 impl<'a> ModuleScope<'a> {
     pub fn new(tree: &'a Tree<'a>, module_instance: ModuleId) -> Self {
         let module_instance = &tree.modules[module_instance];
-        Self { tree, module_instance, each: None, self_object: None, replacement: None }
+        Self {
+            tree,
+            module_instance,
+            each: None,
+            self_object: None,
+            replacement: None,
+            mode: Mode::Plain,
+        }
     }
 
     pub fn with_each(self, each: &'a Each) -> Self {
@@ -54,6 +73,35 @@ impl<'a> ModuleScope<'a> {
         ModuleScope { replacement: Some((reference, &traces)), ..*self }.evaluator().expr(expr)
     }
 
+    /// Evaluates expressions of the module itself. A placeholder may turn out to stand for no
+    /// instance, so there only the errors count that no value of a variable would mend.
+    pub fn evaluate<T>(self, mut work: impl FnMut(Evaluator) -> Outcome<T>) -> Outcome<T> {
+        let is_placeholder = || {
+            self.each.is_some_and(|each| each.key == Key::Unknown)
+                || self.module_instance.address.is_placeholder()
+        };
+        match work(Self { mode: Mode::Sharing, ..self }.evaluator()) {
+            Err(_) if is_placeholder() => {
+                work(Self { mode: Mode::WithoutVariables, ..self }.evaluator())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn value_of(&self, item: ItemId) -> Value {
+        let ModuleInstance { module, values, .. } = self.module_instance;
+        match &module.items[item].kind {
+            _ if self.mode != Mode::WithoutVariables => values[item].clone(),
+            Kind::Variable(variable) => variable.unknown(&self.tree.inputs.environment),
+            Kind::Instances { of, .. }
+                if matches!(module.items[*of].kind.repetition(), Repetition::Single) =>
+            {
+                values[item].clone()
+            }
+            _ => Value::unknown().sensitive_if(values[item].contains_sensitive()),
+        }
+    }
+
     pub fn evaluator(&self) -> Evaluator<'_> {
         let Tree { phase, inputs, .. } = self.tree;
         Evaluator { scope: self, phase: *phase, environment: &inputs.environment }
@@ -78,11 +126,22 @@ fn uid_of(resource: &Value) -> Value {
 
 impl Scope for ModuleScope<'_> {
     fn splices_lists(&self) -> bool {
-        self.tree.has_old_syntax
+        self.module_instance.module.has_old_syntax
     }
 
-    /// An undeclared reference is unknown, since linking has reported it.
+    fn is_repeated(&self) -> bool {
+        self.each.is_some_and(|each| each.key != Key::None)
+    }
+
+    fn shared_values(&self) -> Option<&SharedValues> {
+        (self.mode == Mode::Sharing).then_some(&self.module_instance.shared_values)
+    }
+
+    /// An undeclared reference is unknown if linking has reported it.
     fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic> {
+        if let Some(error) = self.module_instance.module.deferred_errors.get(&reference.root.span) {
+            return Err(error.clone());
+        }
         let (referent, length) =
             self.module_instance.module.referent(reference).unwrap_or((Referent::Unreadable, 0));
         let value = match (referent, self.each) {
@@ -91,7 +150,7 @@ impl Scope for ModuleScope<'_> {
             {
                 value.clone()
             }
-            (Referent::Item(item), _) => self.module_instance.values[item].clone(),
+            (Referent::Item(item), _) => self.value_of(item),
             (Referent::CountIndex | Referent::EachValue, Some(each)) => each.value.clone(),
             (Referent::EachKey, Some(Each { key: Key::Name(name), .. })) => name.as_str().into(),
             // The `for_each` of an `import` block also takes a list.

@@ -1,9 +1,8 @@
 //! The instances of a configuration's modules and resources, with their values.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-
-use itertools::Itertools;
 
 use super::instance::Instance;
 use super::module_instance::{ModuleId, ModuleInstance};
@@ -11,11 +10,9 @@ use super::provider::ProviderConfig;
 use crate::config::blocks::ResourceBlock;
 use crate::config::module::{ItemId, Kind, Module};
 use crate::config::referent::Referent;
-use crate::config::{Address, Inputs, Refactorings, Stage};
-use crate::diagnostic::Diagnostic;
+use crate::config::{Address, Inputs, Refactorings, Stage, StateLocation};
 use crate::eval::Phase;
 use crate::graph::NodeId;
-use crate::syntax::Name;
 use crate::value::Value;
 
 pub const ROOT: ModuleId = 0;
@@ -34,7 +31,6 @@ pub enum Node {
 
 /// All that has been expanded and evaluated so far. It knows nothing of whose turn it is.
 pub struct Tree<'c> {
-    pub(super) has_old_syntax: bool,
     pub(super) inputs: &'c Inputs,
     pub(super) phase: Phase,
     pub(super) modules: Vec<ModuleInstance<'c>>,
@@ -74,23 +70,27 @@ impl<'c> Tree<'c> {
         module.outputs().map(|(id, output)| (output.name.clone(), values[id].clone())).collect()
     }
 
-    /// The evaluated provider blocks of every module, with their nodes.
+    /// The evaluated provider blocks of every module, with their nodes. One that is faulty and
+    /// unused is left out, unless the stack would then go to a cluster that no block names.
     pub fn providers(&self) -> Vec<(NodeId, Rc<ProviderConfig>)> {
-        let of_module = |module_instance: &ModuleInstance| {
-            module_instance
-                .providers
-                .iter()
-                .map(|(item, it)| (module_instance.nodes[*item], it.clone()))
-                .collect_vec()
-        };
-        self.active_modules().flat_map(of_module).collect()
+        let mut active = self.instances.iter().filter(|instance| instance.is_active);
+        let uses_a_cluster = LazyCell::new(move || {
+            active.any(|it| it.resource.state_location() == StateLocation::Provider)
+        });
+        let blocks = self.active_modules().flat_map(|module_instance| {
+            module_instance.providers.iter().map(|(item, it)| (module_instance.nodes[*item], it))
+        });
+        blocks
+            .filter(|(_, it)| it.is_used || !it.is_faulty || !*uses_a_cluster)
+            .flat_map(|(node, it)| it.instances.values().map(move |it| (node, it.clone())))
+            .collect()
     }
 
     /// Edges that make a provider which reads a module's output wait for that whole module.
     pub fn provider_edges(&self) -> Vec<(NodeId, NodeId)> {
         let mut edges = vec![];
         for ModuleInstance { module, nodes, providers, .. } in self.active_modules() {
-            for &provider in providers.keys().sorted() {
+            for &provider in providers.keys() {
                 let reads = module.items[provider].needs.iter().map(|&need| &module.items[need]);
                 let calls = reads.filter(|item| matches!(item.kind, Kind::Outputs { .. }));
                 edges.extend(calls.filter_map(|call| {
@@ -123,46 +123,6 @@ impl<'c> Tree<'c> {
         match referent {
             Referent::Applying => (self.phase == Phase::Apply).into(),
             _ => self.inputs.built_in_value(referent, module),
-        }
-    }
-
-    /// Finds the `provider` block that `name` refers to. `None` is a default provider with no
-    /// block.
-    pub(super) fn find_provider(
-        &self,
-        id: ModuleId,
-        name: &Name,
-    ) -> Result<Option<(ModuleId, ItemId)>, Diagnostic> {
-        let ModuleInstance { module, caller, .. } = &self.modules[id];
-        let own = module.names.get(&format!("provider.{}", name.text)).copied();
-        // An empty block in a module only says that the caller supplies the provider.
-        let is_configured = |item: &ItemId| match &module.items[*item].kind {
-            Kind::Provider(body) => !body.attributes.is_empty() || !body.blocks.is_empty(),
-            _ => false,
-        };
-        let is_alias = name.text.contains('.');
-        match (own, caller) {
-            (Some(item), _) if is_configured(&item) => Ok(Some((id, item))),
-            (_, Some((caller, call))) if let Some(passed) = call.providers.get(&name.text) => {
-                self.find_provider(*caller, passed)
-            }
-            (_, Some((caller, _))) if !is_alias => self.find_provider(*caller, name),
-            (Some(item), _) => Ok(Some((id, item))),
-            (None, _) if !is_alias || module.is_partial => Ok(None),
-            // A module that is validated by itself has no caller to supply it.
-            (None, None) if module.expected_providers.contains(&name.text) => Ok(None),
-            (None, _) => {
-                let known =
-                    module.items.iter().filter_map(|item| item.name.strip_prefix("provider."));
-                let error = Diagnostic::error(format!(
-                    "there is no provider `{}` in this module",
-                    name.text
-                ))
-                .at(&name.span);
-                Err(error
-                    .suggest(&name.text, known)
-                    .hint("add a `provider` block with that `alias`, or pass one in `providers`"))
-            }
         }
     }
 }

@@ -36,7 +36,11 @@ fn from_login(environment: &Environment, host: &str) -> Option<String> {
 
 /// The token in a `credentials "host" { token = "..." }` block of the CLI configuration.
 fn from_settings(environment: &Environment, host: &str) -> Option<String> {
-    let path = file(environment, "TF_CLI_CONFIG_FILE", ".terraformrc")?;
+    [".terraformrc", ".tofurc"].into_iter().find_map(|name| from_file(environment, name, host))
+}
+
+fn from_file(environment: &Environment, name: &str, host: &str) -> Option<String> {
+    let path = file(environment, "TF_CLI_CONFIG_FILE", name)?;
     // A saved plan must not hold the tokens.
     let file = syntax::parse(&syntax::read_file(&environment.unrecorded(), &path).ok()?);
     let block = file.ok()?.body.blocks.into_iter().find(|block| {

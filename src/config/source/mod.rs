@@ -6,6 +6,7 @@ mod credentials;
 mod error;
 mod git;
 mod http;
+mod installed;
 mod method;
 mod path;
 mod redact;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 use self::address::{Address, Location, Package};
 use self::error::Result;
 use self::http::Http;
+use self::installed::Manifest;
 use self::registry::Registry;
 use self::registry_address::RegistryAddress;
 use self::store::{Contents, Download, Store};
@@ -51,6 +53,17 @@ pub struct Fetched {
     pub downloaded: bool,
 }
 
+impl Fetched {
+    fn of(call: &ModuleSource, resolved: String, downloaded: bool) -> Self {
+        Self {
+            address: call.address.into(),
+            source: redact::source(call.source),
+            resolved,
+            downloaded,
+        }
+    }
+}
+
 impl std::fmt::Display for Fetched {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Self { address, source, resolved, downloaded } = self;
@@ -63,6 +76,7 @@ impl std::fmt::Display for Fetched {
 pub struct Fetcher {
     environment: Environment,
     store: Store,
+    installed: Manifest,
     http: Http,
     registry: Registry,
     /// A source that failed is not tried again for each of its calls.
@@ -76,6 +90,7 @@ impl Fetcher {
         Self {
             environment: environment.clone(),
             store: Store::new(environment.directory(), upgrade),
+            installed: if upgrade { Manifest::default() } else { Manifest::read(environment) },
             http: Http::new(environment.clone()),
             registry: Registry::default(),
             failures: HashMap::new(),
@@ -97,12 +112,28 @@ impl Fetcher {
     }
 
     fn find(&mut self, call: &ModuleSource) -> Result<PathBuf> {
-        let Address { location, subdirectory } = Address::parse(call.source)?;
+        let constraints = call.version.map_or(Ok(Constraints::default()), |(text, span)| {
+            Constraints::parse(text).map_err(|error| error.at(span))
+        })?;
+        let address = Address::parse(call.source);
+        // What this program has chosen, as by `init --upgrade`, stays chosen.
+        let kept = address.as_ref().ok().and_then(|it| self.kept(&it.location, &constraints));
+        if kept.is_none()
+            && let Some(module) = self.installed.find(call.address, call.source, &constraints)
+        {
+            let place = module.dir.display();
+            let resolved = if module.version.is_empty() {
+                place.to_string()
+            } else {
+                format!("{}, in {place}", module.version)
+            };
+            self.fetched.push(Fetched::of(call, resolved, false));
+            return Ok(module.dir.clone());
+        }
+        let Address { location, subdirectory } = address?;
         let download = match (location, call.version) {
-            (Location::Registry(module), version) => {
-                let constraints = version.map_or(Ok(Constraints::default()), |(text, span)| {
-                    Constraints::parse(text).map_err(|error| error.at(span))
-                })?;
+            (Location::Registry(_), _) if let Some(kept) = kept => kept,
+            (Location::Registry(module), _) => {
                 let key = format!("{module} {constraints}");
                 self.once(call, key, |fetcher| fetcher.release(&module, &constraints))?
             }
@@ -121,13 +152,19 @@ impl Fetcher {
         };
         let package = self.store.folder(&download);
         let directory = path::inside(&package, [&download.subdirectory, &subdirectory])?;
-        self.fetched.push(Fetched {
-            address: call.address.into(),
-            source: redact::source(call.source),
-            resolved: download.resolved,
-            downloaded: download.is_new,
-        });
+        self.fetched.push(Fetched::of(call, download.resolved, download.is_new));
         Ok(self.store.relative(&directory))
+    }
+
+    fn kept(&self, location: &Location, constraints: &Constraints) -> Option<Download> {
+        match location {
+            Location::Local(_) => None,
+            Location::Package(package) => self.store.kept(&package.identity()),
+            Location::Registry(module) => module.spellings().iter().find_map(|module| {
+                let version = self.store.kept_version(&format!("{module} {constraints}"))?;
+                self.store.kept(&format!("{module}@{version}"))
+            }),
+        }
     }
 
     fn once(

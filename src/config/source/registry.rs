@@ -67,7 +67,7 @@ impl Registry {
     }
 
     fn get(&mut self, http: &Http, module: &RegistryAddress, path: &[&str]) -> Result<Response> {
-        let RegistryAddress { host, namespace, name, system } = module;
+        let RegistryAddress { host, namespace, name, system, .. } = module;
         let mut url = match self.0.get(host) {
             Some(service) => service.clone(),
             None => discover(http, host)?,

@@ -36,6 +36,12 @@ struct Index {
     downloads: BTreeMap<String, Download>,
 }
 
+impl Index {
+    fn download(&self, modules: &Path, digest: &str) -> Option<Download> {
+        self.downloads.get(digest).filter(|known| modules.join(&known.folder).is_dir()).cloned()
+    }
+}
+
 /// One package in the cache.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Download {
@@ -76,6 +82,17 @@ impl Store {
         Some(self.modules.join(directory.strip_prefix(&self.modules).ok()?.iter().next()?))
     }
 
+    /// The download of `key`, if it is there and no upgrade is asked for.
+    pub fn kept(&self, key: &str) -> Option<Download> {
+        let key = hexadecimal::<Sha256>(key.as_bytes());
+        let download = self.read().ok().filter(|_| !self.upgrade)?.download(&self.modules, &key)?;
+        Some(Download { is_new: self.fresh.contains(&key), ..download })
+    }
+
+    pub fn kept_version(&self, key: &str) -> Option<String> {
+        self.read().ok().filter(|_| !self.upgrade)?.versions.remove(key)
+    }
+
     /// The version that was chosen for `key`, or else the one that `choose` returns.
     pub fn version(
         &mut self,
@@ -98,9 +115,7 @@ impl Store {
         fetch: impl FnOnce(&Path) -> Result<Contents>,
     ) -> Result<Download> {
         let (key, modules) = (hexadecimal::<Sha256>(key.as_bytes()), self.modules.clone());
-        let recall = |index: &Index| {
-            index.downloads.get(&key).filter(|known| modules.join(&known.folder).is_dir()).cloned()
-        };
+        let recall = |index: &Index| index.download(&modules, &key);
         let download = self.remember(&key, recall, |index| {
             let download = install(&modules, name, fetch)?;
             index.downloads.insert(key.clone(), download.clone());

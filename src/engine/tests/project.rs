@@ -86,9 +86,9 @@ impl Project {
         std::fs::write(directory.path().join("main.tf"), blocks.concat()).unwrap();
         let (environment, mut findings) =
             (Environment::new(directory.path().into(), []), Findings::default());
-        let config =
-            Config::load(&environment, &mut Fetcher::new(&environment, false), &mut findings);
         let inputs = Inputs::new(environment.clone(), "default", directory.path());
+        let config =
+            Config::load(&inputs, &[], &mut Fetcher::new(&environment, false), &mut findings);
         let registry = Registry::new(
             environment,
             Rc::new(self.store.clone()),

@@ -1,19 +1,20 @@
 //! Base64, URL escapes, character sets and CSV.
 
-use std::io::Write;
+use std::io::{Read, Write};
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use encoding_rs::Encoding;
+use flate2::read::GzDecoder;
 use flate2::write::DeflateEncoder;
 use flate2::{Compression, Crc};
 use itertools::Itertools;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::argument::Text;
 use super::error::{FunctionResult, bad_argument, failed};
 use super::signature::{Function, function};
-use crate::eval::limits::SizeCounter;
+use crate::eval::limits::{MAX_SIZE, SizeCounter, check_size};
 use crate::syntax::without_byte_order_mark;
 use crate::value::{Type, Value, quoted};
 
@@ -35,6 +36,7 @@ pub fn functions() -> Vec<Function> {
                 .map(|bytes| to_base64(&bytes))
                 .map_err(|error| failed(error.to_string()))
         }),
+        function("base64gunzip(string)", gunzip),
         function("textencodebase64(string, encoding)", |text: Text, name: Text| {
             let bytes = Charset::named(&name)?.encode(&text);
             bytes
@@ -50,6 +52,7 @@ pub fn functions() -> Vec<Function> {
                 &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b' ');
             utf8_percent_encode(&text, ESCAPED).to_string().replace(' ', "+")
         }),
+        function("urldecode(string)", decode_url),
         function("csvdecode(string)", decode_csv),
     ]
 }
@@ -75,6 +78,21 @@ fn gzip(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
     checksum.update(bytes);
     let trailer = [checksum.sum().to_le_bytes(), checksum.amount().to_le_bytes()];
     Ok([&encoder.flush_finish()?[..], &LAST_BLOCK, trailer.as_flattened()].concat())
+}
+
+fn gunzip(text: Text) -> FunctionResult<String> {
+    let (packed, mut bytes) = (from_base64(&text)?, vec![]);
+    let read = GzDecoder::new(&*packed).take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes);
+    check_size(read.map_err(|_| bad_argument(0, "it is not compressed with gzip"))?)?;
+    String::from_utf8(bytes).map_err(|_| bad_argument(0, "it does not unpack to UTF-8 text"))
+}
+
+fn decode_url(text: Text) -> FunctionResult<String> {
+    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    if !text.split('%').skip(1).all(is_escape) {
+        return Err(bad_argument(0, "a `%` must be followed by two hexadecimal digits"));
+    }
+    Ok(percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned())
 }
 
 /// encoding_rs follows the web, which never writes UTF-16 and reads Latin-1 as Windows-1252.

@@ -18,6 +18,7 @@ mod set;
 mod signature;
 mod string;
 mod template;
+mod tfvars;
 mod time;
 mod yaml;
 
@@ -49,6 +50,7 @@ static TABLE: LazyLock<BTreeMap<&str, Function>> = LazyLock::new(|| {
         set::functions(),
         string::functions(),
         template::functions(),
+        tfvars::functions(),
         time::functions(),
         yaml::functions(),
     ];

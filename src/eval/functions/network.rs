@@ -13,6 +13,7 @@ use crate::value::Number;
 
 pub fn functions() -> Vec<Function> {
     vec![
+        function("cidrcontains(prefix, address_or_prefix)", contains),
         function("cidrhost(prefix, host_number)", host),
         function("cidrnetmask(prefix)", |prefix: Text| match Network::parse(&prefix)?.0 {
             IpNet::V4(network) => Ok(network.netmask().to_string()),
@@ -69,6 +70,16 @@ impl Network {
 
 fn whole(number: &Number, position: usize) -> FunctionResult<BigInt> {
     number.to_integer().ok_or(bad_argument(position, "a whole number is required"))
+}
+
+fn contains(prefix: Text, inner: Text) -> FunctionResult<bool> {
+    let Network(outer) = Network::parse(&prefix)?;
+    let inner = inner.parse::<IpAddr>().map(IpNet::from).or_else(|_| inner.parse());
+    let inner = inner.map_err(|_| bad_argument(1, "an address or a prefix is required"))?;
+    if outer.addr().is_ipv4() != inner.addr().is_ipv4() {
+        return Err(bad_argument(1, "one is of IPv4, and the other of IPv6"));
+    }
+    Ok(outer.contains(&inner))
 }
 
 /// A negative number counts from the end.

@@ -21,7 +21,7 @@ use crate::environment::Environment;
 use crate::manifest::Arguments;
 use crate::network::{Connector, Proxies, Trust};
 use crate::object::hexadecimal;
-use crate::value::{Type, Value};
+use crate::value::{Value, quoted};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// Go's names for the algorithms of keys and signatures.
@@ -61,12 +61,10 @@ pub async fn read(environment: &Environment, arguments: &Arguments) -> Outcome<V
             .at(arguments.span(name))
     })?;
     // The provider's id is a digest of how Go prints the list.
-    let printed =
-        |(_, value): &(_, Value)| value.as_str().map_or(value.to_string(), crate::value::quoted);
+    let printed = |(_, value): &(_, Value)| value.as_str().map_or(value.to_string(), quoted);
     let printed = described.iter().map(|it| format!("{{{}}}", it.iter().map(printed).join(" ")));
     let id = hexadecimal::<Sha1>(format!("[{}]", printed.format(" ")).as_bytes());
     let certificates = Value::tuple(described.into_iter().map(Value::object));
-    let certificates = certificates.convert(&Type::list(Type::Any)).unwrap_or(certificates);
     Ok(Value::object([("id", id.into()), ("certificates", certificates)]))
 }
 

@@ -69,11 +69,8 @@ pub fn subject(arguments: &Arguments) -> Result<Name> {
         .flat_map(|it| SUBJECT.iter().map(move |row| (it, row)))
     {
         for text in subject.setting(name).into_iter().chain(subject.texts(name)) {
-            let tag = match PrintableStringRef::new(text) {
-                _ if *name == "email_address" => Tag::Ia5String,
-                Ok(_) => Tag::PrintableString,
-                Err(_) => Tag::Utf8String,
-            };
+            let tag =
+                if *name == "email_address" { Tag::Ia5String } else { tag_for(text.as_bytes()) };
             sequence.push(
                 vec![AttributeTypeAndValue {
                     oid: oid.parse()?,
@@ -86,6 +83,10 @@ pub fn subject(arguments: &Arguments) -> Result<Name> {
     Ok(Name::hazmat_from_rdn_sequence(sequence))
 }
 
+fn tag_for(text: &[u8]) -> Tag {
+    if PrintableStringRef::new(text).is_ok() { Tag::PrintableString } else { Tag::Utf8String }
+}
+
 /// The attributes that Go knows, in its own order, and then the others by their numbers.
 pub fn name_as_go_writes_it(name: &Name) -> Result<String> {
     let (mut known, mut others) = (ABBREVIATIONS.map(|_| vec![]), vec![]);
@@ -96,7 +97,9 @@ pub fn name_as_go_writes_it(name: &Name) -> Result<String> {
                 known[at].push(format!("{}={}", ABBREVIATIONS[at], escaped(&attribute.value)))
             }
             None => {
-                others.push(format!("{oid}=#{:02x}", attribute.value.to_der()?.iter().format("")))
+                let der = Any::new(tag_for(attribute.value.value()), attribute.value.value())?
+                    .to_der()?;
+                others.push(format!("{oid}=#{:02x}", der.iter().format("")));
             }
         }
     }

@@ -71,7 +71,7 @@ impl Upgrade {
 
     fn pass(&self, source: &Source, file: &File) -> Pass<'_> {
         let mut pass = Pass { lists: &self.lists, edits: vec![], remaining: vec![] };
-        if source.name.ends_with(".tfvars") {
+        if source.name.to_lowercase().ends_with(".tfvars") {
             pass.values(&file.body);
         } else {
             file.body.blocks.iter().for_each(|block| pass.top_level(block));

@@ -27,7 +27,7 @@ pub enum Scope {
 
 /// For each block type: the scope that holds it, its name, its number of labels, and its body's
 /// scope.
-const BLOCKS: [(Scope, &str, usize, Scope); 29] = [
+const BLOCKS: [(Scope, &str, usize, Scope); 30] = [
     (Scope::File, "resource", 2, Scope::Resource),
     (Scope::File, "data", 2, Scope::Resource),
     (Scope::File, "ephemeral", 2, Scope::Resource),
@@ -42,6 +42,7 @@ const BLOCKS: [(Scope, &str, usize, Scope); 29] = [
     (Scope::File, "import", 0, Scope::Plain),
     (Scope::File, "removed", 0, Scope::Resource),
     (Scope::Resource, "lifecycle", 0, Scope::Lifecycle),
+    (Scope::Module, "lifecycle", 0, Scope::Lifecycle),
     (Scope::Resource, "provisioner", 1, Scope::Provided),
     (Scope::Resource, "connection", 0, Scope::Plain),
     (Scope::Resource, "dynamic", 1, Scope::Dynamic),

@@ -41,7 +41,9 @@ fn the_languages_own_blocks_are_blocks() {
               backend "s3" {}
               required_providers { i = { version = "1" } }
             }
-            module "j" { lifecycle = {} }
+            module "j" {
+              lifecycle {}
+            }
             moved {}
             moved {}
         "#},

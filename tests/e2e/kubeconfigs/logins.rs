@@ -62,16 +62,13 @@ fn a_plugin_runs_once_for_every_provider_and_helm_and_is_told_what_kubectl_tells
 #[test]
 fn helm_runs_the_plugin_itself_once_the_credential_stops_working() {
     let trial = Trial::with_helm();
-    // Only helm asks for the version, which it needs.
-    let front = secure_proxy(|request| match (&*request.path, &*request.authorization) {
-        ("/version", "Bearer first") => Fault::Status(401),
-        _ => Fault::Pass,
-    });
+    let front =
+        secure_proxy(|it| if it.path == "/version" { Fault::Status(401) } else { Fault::Pass });
     let cluster = CLUSTER.replace("SERVER", front.url());
-    plugin(&trial, &cluster, "interactiveMode: Never", json!({"token": "first"}));
-    trial.write("calls", "");
-    drop(trial.hullform(&[]).run());
-    assert!(trial.project.read("calls").matches("ExecCredential").count() > 1);
+    plugin(&trial, &cluster, "interactiveMode: Never", json!({"token": "any"}));
+    trial.project.script("access/bin/login", "echo \"$KUBECONFIG\" >>calls; cat answer");
+    trial.hullform(&[]).run().failure();
+    assert!(trial.project.read("calls").contains("hullform-helm-"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: hullform, its peers and bare requests, side by side.
 
+mod evaluation;
 mod floor;
 mod growth;
 mod measure;
@@ -48,6 +49,8 @@ enum Part {
     Shapes,
     /// hullform on 10,000 objects against 1,000
     Growth,
+    /// hullform on 10,000 instances against 1,000 that each read all, with no cluster
+    Evaluation,
     /// hullform against Terraform on Helm releases
     Helm,
 }
@@ -112,6 +115,9 @@ impl Bench {
         }
         if is_chosen(&Part::Growth) {
             growth::run(&hullform)?;
+        }
+        if is_chosen(&Part::Evaluation) {
+            evaluation::run(&hullform)?;
         }
         if is_chosen(&Part::Helm) {
             releases::run(&hullform, self.rounds)?;

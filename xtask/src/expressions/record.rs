@@ -63,7 +63,10 @@ impl<'a> Session<'a> {
         });
         let main = format!(
             r#"terraform {{
-                 required_providers {{ kubernetes = {{ source = "hashicorp/kubernetes" }} }}
+                 required_providers {{
+                   kubernetes = {{ source = "hashicorp/kubernetes" }}
+                   terraform  = {{ source = "terraform.io/builtin/terraform" }}
+                 }}
                }}
                resource "terraform_data" "later" {{}}
                locals {{
@@ -143,8 +146,9 @@ impl<'a> Session<'a> {
         };
         let core = ask(&["metadata", "functions", "-json"])?;
         let schemas = ask(&["providers", "schema", "-json"])?;
-        let provider = &schemas["provider_schemas"]["registry.terraform.io/hashicorp/kubernetes"];
+        let of = |source: &str| &schemas["provider_schemas"][source]["functions"];
         Ok(names(&core["function_signatures"], "")?
-            + &names(&provider["functions"], "provider::kubernetes::")?)
+            + &names(of("registry.terraform.io/hashicorp/kubernetes"), "provider::kubernetes::")?
+            + &names(of("terraform.io/builtin/terraform"), "provider::terraform::")?)
     }
 }

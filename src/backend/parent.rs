@@ -48,7 +48,10 @@ impl Parent {
         serial: u64,
         sections: &Sections,
     ) -> Result<Self, Diagnostic> {
-        let packed = pack(record)?;
+        let mut packed = pack(record)?;
+        if packed.len() > LARGEST_OBJECT {
+            packed = pack(&record.without_field_digests())?;
+        }
         if packed.len() > LARGEST_OBJECT {
             let error = Diagnostic::error(format!(
                 "the stack's record would take {} KiB, and Kubernetes stores at most 1 MiB",

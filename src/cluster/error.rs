@@ -7,7 +7,11 @@ use kube::core::response::StatusCause;
 use crate::diagnostic::Diagnostic;
 
 /// The server answers these mistakes in an apply body with a 500.
-const BAD_BODY: &[&str] = &["failed to create typed patch object", "failed to convert new object"];
+const BAD_BODY: &[&str] = &[
+    "failed to create typed patch object",
+    "failed to convert new object",
+    "field not declared in schema",
+];
 
 /// Why a request to the API server failed.
 #[derive(Clone, Debug, thiserror::Error)]

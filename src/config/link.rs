@@ -9,6 +9,7 @@ use super::module::{ItemId, Kind, Module};
 use super::referent::{ADDRESS_ATTRIBUTES, Referent, name_of};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, Span};
 use crate::eval::{body_references, dynamic_references, references};
+use crate::object::Path;
 use crate::syntax::{Body, Expr, ExprKind, Name, Reference, Step};
 
 fn lists_metadata(steps: &[Step]) -> bool {
@@ -55,6 +56,9 @@ impl Module {
                     resource.uses.listed_metadata = true
                 }
                 (Kind::Resource(resource), Use::Trigger) => resource.uses.as_trigger = true,
+                (Kind::Resource(resource), Use::ObjectField(path)) => {
+                    resource.uses.object_fields.push(path)
+                }
                 _ => {}
             }
         }
@@ -62,7 +66,21 @@ impl Module {
     }
 }
 
+/// The steps after `object`, as far as they are written out.
+fn object_field(steps: &[Step]) -> Path {
+    let segments = steps.iter().map(|step| match step {
+        Step::Attribute(name) => Some(name.text.as_str().into()),
+        Step::Index(Expr { kind: ExprKind::Literal(value), .. }) => {
+            serde_json::from_value(value.to_json()).ok()
+        }
+        _ => None,
+    });
+    let rest = segments.skip_while(|it| *it != Some("object".into())).skip(1);
+    rest.map_while(|it| it).collect()
+}
+
 enum Use {
+    ObjectField(Path),
     Value,
     Address,
     ListedMetadata,
@@ -204,6 +222,9 @@ impl Linker<'_> {
                         }
                         Some((of, Some(("metadata", _)))) if lists_metadata(&reference.steps) => {
                             Some((of, Use::ListedMetadata))
+                        }
+                        Some((of, Some(("object", _)))) => {
+                            Some((of, Use::ObjectField(object_field(&reference.steps))))
                         }
                         Some((of, Some(("default_secret_name", span)))) => {
                             Some((of, Use::Token(span.clone())))

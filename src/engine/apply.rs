@@ -31,7 +31,7 @@ pub async fn apply(
     let new_values = NewValues::of(plan, draft.evaluation.graph(), &services.options);
     if plan.goal == Goal::Converge {
         let edges = order::for_apply(&draft.evaluation, &services.registry, &plan.declared);
-        draft.evaluation.restart(Phase::Apply, edges);
+        draft.evaluation.restart(Phase::Apply, edges.iter().chain(&plan.cures).copied());
     }
     let executor = &Executor {
         services,

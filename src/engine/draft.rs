@@ -139,10 +139,7 @@ impl<'c> Draft<'c> {
 
     /// The graph of references, with the order that the providers infer.
     pub(super) fn ordered_graph(&self) -> Graph<Node> {
-        let mut graph = self.evaluation.graph().clone();
-        let edges = order::for_apply(&self.evaluation, &self.registry, &self.declared);
-        edges.into_iter().for_each(|(node, need)| graph.try_require(node, need));
-        graph
+        order::graph_for_apply(&self.evaluation, &self.registry, &self.declared)
     }
 
     /// The Kubernetes objects, each after those that it needs.

@@ -6,9 +6,6 @@
 
 use std::collections::HashSet;
 use std::rc::Rc;
-use std::time::Duration;
-
-use tokio::time::{Instant, sleep};
 
 use super::approval::Approval;
 use super::ceiling::beyond_the_plan;
@@ -18,19 +15,17 @@ use super::local_exec;
 use super::open_stack::OpenStack;
 use super::plan::Removal;
 use super::records::{Records, entry_for};
+use super::retry::{self, Backoff};
 use super::rotations::NewValues;
 use super::services::Services;
 use crate::config::{ProviderConfig, ResourceBlock, Stage};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
 use crate::graph::NodeId;
-use crate::plan::{Action, Change, ResourceId};
+use crate::plan::{Action, Change, Refusal, ResourceId};
 use crate::provider::{
-    AttemptError, Context, DeletePermit, Instance, Member, Resource, Retry, Undo, WritePermit,
+    AttemptError, Context, DeletePermit, Instance, Member, Resource, Undo, WritePermit,
 };
 use crate::state::StateKey;
-
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
-const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 
 /// Takes the steps of an approved plan.
 pub struct Executor<'a> {
@@ -52,25 +47,33 @@ pub struct Target<'a> {
 
 impl Executor<'_> {
     /// Makes attempts until one holds. Returns what was done, which may be less than was planned.
+    ///
+    /// `make_room` removes what causes a refusal, and returns whether there was any such thing.
     pub async fn write(
         &self,
         resource: &mut dyn Resource,
         target: &Target<'_>,
         planned: Option<&Change>,
+        make_room: impl AsyncFn(&[Refusal]) -> Outcome<bool>,
     ) -> Outcome<Action> {
-        let (began, mut pause) = (Instant::now(), Duration::ZERO);
+        let (mut backoff, mut was_refused) = (Backoff::new(), false);
+        let mut follows_cure = planned.is_some_and(|it| !it.refusals.is_empty() || it.may_delete());
         // An attempt that was cut short has still done something.
         let mut done = None;
         loop {
-            match self.attempt(resource, target, planned, &mut done).await {
+            let retry = match self.attempt(resource, target, planned, &mut done).await {
                 Ok(()) => return Ok(done.unwrap_or_default()),
-                Err(AttemptError::Retry(retry)) if began.elapsed() < retry.patience => {}
-                Err(AttemptError::Retry(Retry { errors, .. }) | AttemptError::Fatal(errors)) => {
-                    return Err(errors);
+                Err(AttemptError::Fatal(errors)) => return Err(errors),
+                Err(AttemptError::Retry(retry)) => retry,
+                Err(AttemptError::Refused(refusals)) => {
+                    if !std::mem::replace(&mut was_refused, true) {
+                        follows_cure |= Box::pin(make_room(&refusals)).await?;
+                        backoff = Backoff::new();
+                    }
+                    retry::after_refusals(refusals, &target.context, follows_cure)
                 }
-            }
-            sleep(pause).await;
-            pause = (pause * 2).clamp(FIRST_PAUSE, LONGEST_PAUSE);
+            };
+            backoff.pause(retry).await?;
         }
     }
 
@@ -85,6 +88,9 @@ impl Executor<'_> {
         let context = &Context { replace, ..context.clone() };
         let (address, header) = (&context.address, &block.header);
         let change = &resource.replan(context, planned).await?;
+        if !change.refusals.is_empty() {
+            return Err(AttemptError::Refused(change.refusals.clone()));
+        }
         let instance = Instance {
             address,
             block,
@@ -147,7 +153,9 @@ impl Executor<'_> {
         if let Some((old, deletion)) = deletion {
             self.delete(&**old, stack, context, &deletion, std::mem::take(&mut deletable)).await?;
         }
-        resource.apply(context, change, &self.permit(stack, deletable).await?).await
+        resource.apply(context, change, &self.permit(stack, deletable).await?).await?;
+        self.records.confirm(stack, *node, |entry| resource.complete_entry(entry));
+        Ok(())
     }
 
     pub async fn wait(
@@ -187,7 +195,8 @@ impl Executor<'_> {
     /// Follows `Resource::prepare_rollback`.
     pub async fn roll_back(&self, resource: &mut dyn Resource, target: &Target<'_>) -> Outcome {
         let context = Context { replace: None, ..target.context.clone() };
-        self.write(resource, &Target { context, ..target.clone() }, None).await.map(drop)
+        let target = &Target { context, ..target.clone() };
+        self.write(resource, target, None, async |_| Ok(false)).await.map(drop)
     }
 
     /// Takes a member out of the stack, and returns how. `None` if its replacement has done that.

@@ -6,35 +6,70 @@ use itertools::Itertools;
 
 use super::open_stack::OpenStack;
 use super::plan::{Declared, Removal};
-use crate::config::Evaluation;
+use crate::config::{Evaluation, Node};
 use crate::eval::Phase;
 use crate::graph::{Graph, NodeId};
-use crate::provider::{Registry, RemovalOrder};
+use crate::plan::Family;
+use crate::provider::{Dependency, Registry, RemovalOrder};
 use crate::state::Entry;
 
 /// The first node needs the second.
-type Edge = (NodeId, NodeId);
+pub type Edge = (NodeId, NodeId);
 
 /// The edges that a plan needs, such as from a data source to what it reads.
 pub fn for_plan(evaluation: &Evaluation, registry: &Registry, declared: &[Declared]) -> Vec<Edge> {
-    inferred(evaluation, registry, declared, Phase::Plan)
+    edges(evaluation, declared, inferred(registry, declared, Phase::Plan))
+}
+
+/// The edges from each data source that a plan has read too early, to the change that it reads. Only
+/// a plan shows what a chart contains, and which provider blocks reach the same cluster.
+pub fn of_early_reads(
+    evaluation: &Evaluation,
+    registry: &Registry,
+    planned: &[Declared],
+) -> Vec<Edge> {
+    if !planned.iter().any(|it| it.change.family == Family::Data) {
+        return vec![];
+    }
+    let follows = |one: &Declared, other: &Declared| {
+        evaluation.graph().sorted([one.node]).contains(&other.node)
+    };
+    let mut reads = inferred(registry, planned, Phase::Plan);
+    reads.retain(|it| {
+        let (reader, writer) = (&planned[it.instance], &planned[it.needs]);
+        reader.change.family == Family::Data
+            && writer.change.alters_content()
+            && !follows(reader, writer)
+            && !follows(writer, reader)
+    });
+    edges(evaluation, planned, reads)
 }
 
 /// Strongest first.
 pub fn for_apply(evaluation: &Evaluation, registry: &Registry, declared: &[Declared]) -> Vec<Edge> {
-    [evaluation.tree().provider_edges(), inferred(evaluation, registry, declared, Phase::Apply)]
-        .concat()
+    let inferred = edges(evaluation, declared, inferred(registry, declared, Phase::Apply));
+    [evaluation.tree().provider_edges(), inferred].concat()
 }
 
-fn inferred(
+/// The graph of references, with the edges that an apply adds.
+pub fn graph_for_apply(
     evaluation: &Evaluation,
     registry: &Registry,
     declared: &[Declared],
-    phase: Phase,
-) -> Vec<Edge> {
+) -> Graph<Node> {
+    let mut graph = evaluation.graph().clone();
+    let edges = for_apply(evaluation, registry, declared);
+    edges.into_iter().for_each(|(node, need)| graph.try_require(node, need));
+    graph
+}
+
+fn inferred(registry: &Registry, declared: &[Declared], phase: Phase) -> Vec<Dependency> {
     let instances = declared.iter().map(Declared::as_instance).collect_vec();
-    let dependencies = registry.providers().flat_map(|it| it.infer_order(&instances, phase));
-    let edges = dependencies.filter_map(|it| {
+    registry.providers().flat_map(|it| it.infer_order(&instances, phase)).collect()
+}
+
+fn edges(evaluation: &Evaluation, declared: &[Declared], all: Vec<Dependency>) -> Vec<Edge> {
+    let edges = all.into_iter().filter_map(|it| {
         let needed = evaluation.instance_at(declared[it.needs].node)?;
         Some((declared[it.instance].node, needed.node(it.stage)))
     });

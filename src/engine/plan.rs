@@ -43,6 +43,8 @@ pub struct Plan<'c> {
     /// By location.
     pub(super) wanted: HashMap<String, Wanted>,
     pub(super) imports: Vec<Import>,
+    /// The first node of each pair is refused until the second has run.
+    pub(super) cures: Vec<(NodeId, NodeId)>,
 }
 
 /// An output that is added, changed or removed.
@@ -147,6 +149,12 @@ impl Removal {
 
     pub fn may_delete(&self) -> bool {
         self.change.action == Action::Delete && !self.is_taken_over()
+    }
+
+    /// Whether it may go before the pruning, if it is in the way of a write.
+    pub fn may_go_early(&self) -> bool {
+        let is_free = self.replacement.is_none() && !self.change.uncertain && !self.id.holds_data();
+        self.goes_first || self.may_delete() && is_free
     }
 }
 

@@ -10,11 +10,13 @@ use super::draft::Draft;
 use super::drive::drive;
 use super::names::Names;
 use super::open_stack::OpenStack;
+use super::order::Edge;
 use super::plan::{Declared, Goal, Plan, SideEffects};
 use super::services::Services;
 use super::stacks::Stacks;
 use super::{
-    advice, local_exec, order, outputs, provisioners, removals, review, side_effects, successors,
+    advice, cures, local_exec, order, outputs, provisioners, removals, review, side_effects,
+    successors,
 };
 use crate::config::{Done, StateLocation, Task, Work, Write};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
@@ -43,7 +45,7 @@ impl Planner<'_> {
             Goal::Converge => HashSet::new(),
             Goal::Destroy | Goal::Forget => all_but_providers(draft),
         };
-        let mut declared = self.walk(draft, left_out.clone()).await?;
+        let mut declared = self.plan_instances(draft, left_out.clone()).await?;
         declared.retain(|_| goal == Goal::Converge);
         let home = self.open_all(draft).await?;
         let mut plan = Plan {
@@ -61,6 +63,7 @@ impl Planner<'_> {
             declared,
             removals: vec![],
             wanted: HashMap::new(),
+            cures: vec![],
         };
         let mut found = Diagnostics::default();
         let is_left_out = |it: &&Declared| goal == Goal::Converge && left_out.contains(&it.node);
@@ -70,6 +73,7 @@ impl Planner<'_> {
             found.take(side_effects::add_to(&mut plan, &stack, &left_out, services).await);
         }
         successors::pair(&mut plan, services);
+        found.extend(cures::add_to(&mut plan, draft, services).await);
         found.extend(provisioners::add_destroy_commands(&mut plan, draft));
         let whole = review::of(&plan, draft);
         found.extend(services.registry.providers().flat_map(|provider| provider.review(&whole)));
@@ -80,7 +84,7 @@ impl Planner<'_> {
 
     /// Evaluates only what it takes to reach the stack.
     pub async fn evaluate_providers(&self, draft: &mut Draft<'_>) -> Outcome {
-        self.walk(draft, all_but_providers(draft)).await.map(drop)
+        self.plan_instances(draft, all_but_providers(draft)).await.map(drop)
     }
 
     /// Opens the stack wherever it has members, even where no resource is declared any more.
@@ -97,26 +101,34 @@ impl Planner<'_> {
         Ok(home)
     }
 
-    async fn walk<'c>(
+    async fn plan_instances<'c>(
         &self,
         draft: &mut Draft<'c>,
         left_out: HashSet<NodeId>,
     ) -> Outcome<Vec<Declared<'c>>> {
         let registry = &self.services.registry;
         registry.backend.prepare(&draft.providers()).await?;
+        draft.evaluation.exclude(left_out);
+        let edges = order::for_plan(&draft.evaluation, registry, &draft.declared);
+        let mut declared = self.walk(draft, edges).await;
+        let edges = order::of_early_reads(&draft.evaluation, registry, &declared);
+        if self.goal == Goal::Converge && !edges.is_empty() {
+            // The errors too may come from what was read too early.
+            draft.evaluation.take_diagnostics();
+            self.stacks.clear();
+            declared = self.walk(draft, edges).await;
+        }
+        self.services.report(draft.evaluation.take_diagnostics()).map(|()| declared)
+    }
+
+    /// Leaves its errors in the evaluation.
+    async fn walk<'c>(&self, draft: &mut Draft<'c>, edges: Vec<Edge>) -> Vec<Declared<'c>> {
         let (names, declared) = (Names::default(), RefCell::new(vec![]));
         let commands = RefCell::new(HashMap::new());
-        let edges = order::for_plan(&draft.evaluation, registry, &draft.declared);
-        draft.evaluation.exclude(left_out);
         draft.evaluation.restart(Phase::Plan, edges);
         drive(&mut draft.evaluation, async |task: Task<'c>| match &task.work {
             Work::Write(write) => {
-                let planned = self.plan_instance(&task, write, &names).await;
-                let done = planned.map(|(done, instance)| {
-                    declared.borrow_mut().extend(instance);
-                    done
-                });
-                Some((task.node, done))
+                Some((task.node, self.plan_instance(&task, write, &names, &declared).await))
             }
             Work::Provision(all) => {
                 let planned = local_exec::commands(all)
@@ -126,35 +138,38 @@ impl Planner<'_> {
             _ => None,
         })
         .await;
-        self.services.report(draft.evaluation.take_diagnostics())?;
         let mut declared: Vec<Declared> = declared.into_inner();
         declared.sort_unstable_by(|one, other| one.address.cmp(&other.address));
         provisioners::add_commands(&mut declared, commands.into_inner());
-        Ok(declared)
+        declared
     }
 
+    /// Adds the instance to `all`, with its draft if it cannot be planned.
     async fn plan_instance<'c>(
         &self,
         task: &Task<'c>,
         write: &Write,
         names: &Names,
-    ) -> Outcome<(Done, Option<Declared<'c>>)> {
+        all: &RefCell<Vec<Declared<'c>>>,
+    ) -> Outcome<Done> {
         let Task { address, resource: block, .. } = task;
         let Some(mut decoded) = self.services.decode(task, write)? else {
-            return Ok((Value::unknown().into(), None));
+            return Ok(Value::unknown().into());
         };
         // Unless it is applied, what a provider block is made from stays as it is.
         let follows_change =
             write.follows_change && self.goal == Goal::Converge || address.is_placeholder();
         let needs_state = block.state_location() != StateLocation::Nowhere;
         let stack = if needs_state { self.stacks.open(&write.provider).await? } else { None };
+        let mut errors = Diagnostics::default();
         let change = match &stack {
             None if needs_state => unasked(&decoded, Unchecked::UnknownCluster),
             Some(_) if address.is_placeholder() => unasked(&decoded, Unchecked::UnknownInstances),
             _ => {
                 let stack = stack.as_ref().map_or(&self.services.no_stack, |open| &open.stack);
                 let context = self.services.instance_context(stack, address, write);
-                decoded.plan(&Context { follows_change, ..context }).await?
+                let planned = decoded.plan(&Context { follows_change, ..context }).await;
+                errors.take(planned).unwrap_or_else(|| decoded.draft())
             }
         };
         let done =
@@ -169,10 +184,11 @@ impl Planner<'_> {
             change,
             side_effects: SideEffects::default(),
         };
-        if let Some(id) = &declared.change.id {
-            names.add(declared.location(), id, address, &block.header)?;
+        if let Some(id) = declared.change.id.as_ref().filter(|_| errors.is_empty()) {
+            errors.take(names.add(declared.location(), id, address, &block.header));
         }
-        Ok((done, Some(declared)))
+        all.borrow_mut().push(declared);
+        errors.into_result(done)
     }
 }
 

@@ -20,6 +20,7 @@ use crate::graph::{Turn, Walk};
 pub fn due<'a>(executor: &'a Executor, plan: &'a Plan) -> impl Iterator<Item = &'a Removal> {
     plan.removals.iter().filter(|it| {
         !it.goes_first
+            && !executor.records.is_removed(&it.stack, &it.id)
             && !executor.approval.is_declared(&it.stack, &it.id)
             && !holds_the_state(plan, it)
     })

@@ -103,8 +103,21 @@ impl<'a> Records<'a> {
         work(self.changes.borrow_mut().entry(stack.key().to_owned()).or_default())
     }
 
-    pub fn enter(&self, stack: &OpenStack, node: NodeId, entry: Entry) {
+    /// Until `confirm`, a member's fields are still those that were last written.
+    pub fn enter(&self, stack: &OpenStack, node: NodeId, mut entry: Entry) {
+        if let Some(old) = stack.stack.entry(&entry.id).filter(|old| !old.fields.is_empty()) {
+            entry.fields = old.fields.clone();
+        }
         self.with_changes(stack, |changes| changes.entries.insert(node, entry));
+    }
+
+    /// Completes the entry of an instance that has been written.
+    pub fn confirm(&self, stack: &OpenStack, node: NodeId, complete: impl FnOnce(&mut Entry)) {
+        self.with_changes(stack, |changes| changes.entries.get_mut(&node).map(complete));
+    }
+
+    pub fn is_removed(&self, stack: &OpenStack, id: &ResourceId) -> bool {
+        self.with_changes(stack, |changes| changes.removed.contains(id))
     }
 
     pub fn remove(&self, stack: &OpenStack, id: &ResourceId) {

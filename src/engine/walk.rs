@@ -6,16 +6,17 @@ use std::rc::Rc;
 
 use tokio::sync::Mutex;
 
+use super::early_removals::EarlyRemovals;
 use super::executor::{Executor, Target};
 use super::plan::{Declared, Plan, Removal};
 use super::stacks::Stacks;
 use super::tally::Tally;
-use super::{local_exec, provisioners, prune};
+use super::{local_exec, provisioners};
 use crate::config::{Address, Done, Provision, Stage, StateLocation, Task, Work, Write};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::graph::NodeId;
 use crate::object::digest;
-use crate::plan::{Action, Change};
+use crate::plan::{Action, Change, Refusal};
 use crate::provider::{Decoded, Resource};
 use crate::state::StateKey;
 use crate::value::Value;
@@ -27,6 +28,7 @@ pub struct Walk<'a> {
     tally: &'a Tally<'a>,
     planned: HashMap<&'a Address, &'a Declared<'a>>,
     replaced: HashMap<&'a Address, &'a Removal>,
+    early_removals: EarlyRemovals<'a>,
     under_way: RefCell<HashMap<Address, Rc<Written<'a>>>>,
     /// The values of the data sources.
     answers: RefCell<HashMap<Address, Value>>,
@@ -58,6 +60,7 @@ impl<'a> Walk<'a> {
             tally,
             planned: plan.declared.iter().map(|declared| (&declared.address, declared)).collect(),
             replaced: plan.replaced(),
+            early_removals: EarlyRemovals::new(executor, tally, plan),
             under_way: RefCell::default(),
             answers: RefCell::default(),
             changed: RefCell::default(),
@@ -136,17 +139,18 @@ impl<'a> Walk<'a> {
         let (executor, subject) = (self.executor, task.address.to_string());
         let predecessor = self.replaced.get(&task.address);
         if let Some(old) = predecessor.filter(|old| old.goes_first) {
-            // An invalid replacement must delete nothing.
-            if planned.is_none_or(|it| it.unchecked.is_some()) {
-                resource.plan(&target.context).await?;
+            if !planned.is_some_and(Change::is_checked) {
+                Box::pin(self.early_removals.check(&mut *resource, &target)).await?;
             }
-            prune::remove(executor, self.tally, old).await?;
+            self.early_removals.remove(old).await?;
         }
         let writer = executor.records.writer(&target.stack).await?;
         if target.block.has_provisioners() && planned.is_none_or(provisioners::may_create) {
             writer.set(&subject, StateKey::Unfinished, true.into()).await?;
         }
-        let action = match executor.write(&mut *resource, &target, planned).await {
+        let make_room =
+            async |refusals: &[Refusal]| self.early_removals.make_room(&target, refusals).await;
+        let action = match executor.write(&mut *resource, &target, planned, make_room).await {
             Ok(action) => action,
             Err(errors) => {
                 return Err(Box::pin(executor.undo(&mut *resource, &target, errors)).await);

@@ -34,9 +34,11 @@ use std::sync::Arc;
 pub use arguments::Arguments;
 pub use legacy::as_block;
 use node::Node;
+use normalize::Repeats;
 pub use observed::Observed;
 pub use patch::{Patch, merge_taints};
 pub use paths::{api_path, parse as parse_path};
+pub use quantity::magnitude;
 pub use query::{Answer, Fetch, Query};
 pub use read_back::as_state;
 pub use request::{Credential, Request};
@@ -62,6 +64,8 @@ pub struct Manifest {
     pub timeouts: Timeouts,
     /// The `computed_fields` of a `kubernetes_manifest`.
     pub computed_fields: Vec<Path>,
+    /// The fields of its `object` that the configuration reads.
+    pub read_fields: Vec<Path>,
     /// The `name` in a `kubernetes_manifest`'s `field_manager` block.
     pub field_manager: Option<String>,
     /// Warnings about input that has no field in the API, or whose meaning has changed.
@@ -76,6 +80,19 @@ pub struct Manifest {
 impl Manifest {
     /// `block` must hold no meta-arguments. An unknown value is never an error.
     pub fn new(resource_type: &'static ResourceType, block: &Block) -> Result<Self, Diagnostics> {
+        Self::read(resource_type, block, Repeats::Refused)
+    }
+
+    /// The same, and the items of a list may have the same keys, as under client-side apply.
+    pub fn with_repeats(ty: &'static ResourceType, block: &Block) -> Result<Self, Diagnostics> {
+        Self::read(ty, block, Repeats::Kept)
+    }
+
+    fn read(
+        resource_type: &'static ResourceType,
+        block: &Block,
+        repeats: Repeats,
+    ) -> Result<Self, Diagnostics> {
         let resource_type = legacy::effective_type(resource_type, block);
         let (mut written, mut findings) = Written::new(resource_type.layout(), block);
         let (Written { object, arguments, .. }, diagnostics) =
@@ -85,7 +102,7 @@ impl Manifest {
         if resource_type.kind.is_some() {
             complete::object(resource_type, object, arguments, diagnostics);
         } else if let Some((value, span)) = untyped::manifest_of(block) {
-            *object = untyped::object(&value, span, diagnostics);
+            *object = untyped::object(&value, span, repeats, diagnostics);
             untyped = Some(value);
         }
         warnings::add(resource_type, object, diagnostics);
@@ -96,6 +113,7 @@ impl Manifest {
             wait: Wait::new(object, arguments, diagnostics),
             timeouts: Timeouts::new(arguments),
             computed_fields: wait::computed_fields(arguments, diagnostics),
+            read_fields: vec![],
             field_manager: written.text(&["field_manager", "name"]),
             warnings: findings.warnings()?,
             old_syntax: findings.old_syntax,

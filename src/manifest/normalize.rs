@@ -88,6 +88,14 @@ pub fn split_projections(layout: &Layout, items: Vec<Node>) -> Vec<Node> {
 pub struct ListKey<'a> {
     pub keys: &'a [&'a str],
     pub is_set: bool,
+    pub repeats: Repeats,
+}
+
+/// What becomes of two different items with the same keys.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeats {
+    Refused,
+    Kept,
 }
 
 impl ListKey<'_> {
@@ -139,7 +147,8 @@ pub fn deduplicate(list: &mut Node, name: &str, list_key: ListKey, diagnostics: 
             names.extend(item.get("hostnames").into_iter().flat_map(Node::items).cloned());
         } else {
             // Items with unknown values may turn out to be equal.
-            if !first.contains(Node::is_unknown) && !item.contains(Node::is_unknown) {
+            let is_known = !first.contains(Node::is_unknown) && !item.contains(Node::is_unknown);
+            if is_known && list_key.repeats == Repeats::Refused {
                 let error = Diagnostic::error(repeated(name, list_key, &item));
                 let hint = "Kubernetes tells them apart by that; remove or change one";
                 diagnostics.push(point_at(error, &item, "this is the second", first).hint(hint));

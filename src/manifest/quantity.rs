@@ -36,6 +36,16 @@ pub fn canonical(text: &str, finest: i32) -> Option<String> {
     })
 }
 
+/// The size of a quantity that is not negative, near enough to compare two.
+pub fn magnitude(text: &str) -> Option<f64> {
+    let (number, suffix) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let factor = match Suffix::parse(suffix)? {
+        Suffix::Decimal(exponent) | Suffix::Exponent(exponent) => 10_f64.powi(exponent),
+        Suffix::Binary(power) => 1024_f64.powf(power.into()),
+    };
+    Some(number.parse::<f64>().ok()? * factor)
+}
+
 impl Suffix {
     fn parse(text: &str) -> Option<Self> {
         let decimal = DECIMAL.iter().zip((NANO..).step_by(3)).find(|(name, _)| **name == text);

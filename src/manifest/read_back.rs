@@ -6,7 +6,7 @@ use super::reader::{Attributes, Cursor, Reader};
 use super::written::Written;
 use super::{Manifest, read_object};
 use crate::diagnostic::{Source, Span};
-use crate::object::Json;
+use crate::object::{Json, Path};
 use crate::schema::{Layout, Member, Place, ResourceType};
 use crate::value::{Block, Type, Value};
 
@@ -31,7 +31,7 @@ impl Manifest {
         if let Some(manifest) = &self.untyped {
             let root = observed.cursor(&self.written.object, &self.body);
             attributes.insert("manifest", manifest.clone());
-            attributes.insert("object", read_object::read(root, observed, &self.computed_fields));
+            attributes.insert("object", read_object::read(root, observed, &self.pending(root)));
         } else {
             add_derived_attributes(&mut attributes, self.written.layout);
         }
@@ -39,6 +39,16 @@ impl Manifest {
             separate_data(&mut attributes, &self.written, observed);
         }
         Value::object(attributes)
+    }
+
+    /// The fields of `object` that are known only after the wait: the computed ones, those that are
+    /// waited for, and those that are read but not there yet.
+    fn pending(&self, root: Cursor) -> Vec<Path> {
+        let awaited = self.wait.fields.iter().map(|(path, _)| path);
+        let awaited = awaited.filter(|path| path.find(&self.body).is_none());
+        let is_missing = |path: &&Path| root.value.and_then(|it| path.find(it)).is_none();
+        let read = self.read_fields.iter().filter(is_missing);
+        self.computed_fields.iter().chain(awaited).chain(read).cloned().collect()
     }
 }
 

@@ -26,7 +26,7 @@ fn value(at: Cursor, api: Option<&ApiType>, computed: &[&[Segment]], observed: O
         _ => at.written.is_none(),
     };
     let is_pending = !matches!(observed, Observed::Live(_));
-    let is_computed = computed.iter().any(|rest| rest.is_empty());
+    let is_computed = computed.iter().any(|rest| rest.is_empty() || at.value.is_none());
     let value = match at.value {
         _ if is_pending && (is_computed || at.is_incomplete() || is_server_generated()) => {
             Value::unknown()
@@ -50,7 +50,7 @@ fn value(at: Cursor, api: Option<&ApiType>, computed: &[&[Segment]], observed: O
 fn fields<'a>(
     at: Cursor<'a>,
     api: Option<&'a ApiType>,
-    computed: &[&[Segment]],
+    computed: &[&'a [Segment]],
     observed: Observed,
 ) -> BTreeMap<&'a str, Value> {
     let owner = api.map(|api| api.name);
@@ -61,7 +61,9 @@ fn fields<'a>(
         .flat_map(Node::entries)
         .filter(|(_, n)| n.contains(Node::is_unknown));
     let status = api.filter(|api| api.is_read_only("status")).map(|_| "status");
+    let pending = computed.iter().filter(|_| !matches!(observed, Observed::Live(_)));
     let keys = (present.map(String::as_str))
+        .chain(pending.filter_map(|rest| rest.first()?.as_key()))
         .chain(written.map(|(key, _)| &**key))
         .chain(api.into_iter().flat_map(|api| &api.fields).map(|field| field.name))
         .chain(status)

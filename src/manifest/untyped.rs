@@ -1,7 +1,7 @@
 //! The `manifest` of a `kubernetes_manifest`: kept as written, and checked as far as it is built in.
 
 use super::node::{Form, Node, Step};
-use super::normalize::{self, ListKey};
+use super::normalize::{self, ListKey, Repeats};
 use super::scalar::{self, Subject};
 use super::{complete, legacy};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
@@ -20,10 +20,15 @@ pub fn api_type(api_version: Option<&str>, kind: Option<&str>) -> &'static ApiTy
     built_in.unwrap_or_else(ApiType::of_any_kind)
 }
 
-pub fn object(manifest: &Value, span: &Span, diagnostics: &mut Diagnostics) -> Node {
+pub fn object(
+    manifest: &Value,
+    span: &Span,
+    repeats: Repeats,
+    diagnostics: &mut Diagnostics,
+) -> Node {
     let text = |key: &str| manifest.attributes()?.get(key)?.as_str();
     let api = api_type(text("apiVersion"), text("kind"));
-    let mut walker = Walker { span, diagnostics };
+    let mut walker = Walker { span, repeats, diagnostics };
     let place = Place { name: "manifest", step: Step::Key, sensitive: false };
     let object = walker.node(manifest, Expected::Struct(api), place);
     if object.is_unknown() {
@@ -95,6 +100,7 @@ struct Place<'a> {
 
 struct Walker<'a> {
     span: &'a Span,
+    repeats: Repeats,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -139,7 +145,7 @@ impl Walker<'_> {
             Expected::Struct(api) => normalize::for_apply(api, &mut node),
             Expected::Collection(field) => {
                 let is_set = field.collection == Collection::Set;
-                let list_key = ListKey { keys: &field.keys, is_set };
+                let list_key = ListKey { keys: &field.keys, is_set, repeats: self.repeats };
                 normalize::deduplicate(&mut node, field.name, list_key, self.diagnostics);
             }
             Expected::Anything | Expected::Scalar(_) => {}

@@ -1,6 +1,6 @@
-//! Warnings for objects that the server accepts, but whose meaning has changed.
+//! Warnings for objects that the server accepts, but whose meaning is not what it seems.
 
-use super::node::Node;
+use super::node::{Node, Origin};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::schema::ResourceType;
 
@@ -10,6 +10,63 @@ pub fn add(resource_type: &ResourceType, object: &Node, diagnostics: &mut Diagno
         _ if resource_type.name == "kubernetes_pod_disruption_budget" => empty_selector(object),
         _ => None,
     });
+    let spec = object.find(&["spec", "jobTemplate", "spec"]).or(object.get("spec"));
+    diagnostics.extend(spec.into_iter().flat_map(overruled_in_a_job));
+    let pod = spec.map(|spec| spec.find(&["template", "spec"]).unwrap_or(spec));
+    diagnostics.extend(pod.and_then(overruled_in_a_pod));
+}
+
+/// The provider's default for a field of `node`, as in "`backoff_limit = 6`", if it was added.
+fn added_default(node: &Node, field: &str) -> Option<String> {
+    let value = node.get(field)?;
+    let Origin::ProviderDefault(member) = value.origin else { return None };
+    Some(format!("`{} = {}`", member.name, value.to_json()))
+}
+
+/// Warns that the provider's defaults take away from what a written field says.
+fn overruled(written: &Node, defaults: &[String], effect: &str, hint: &str) -> Option<Diagnostic> {
+    let name = &written.member().filter(|_| !defaults.is_empty())?.name;
+    let message =
+        format!("the provider's default of {} overrules `{name}`", defaults.join(" and "));
+    Some(Diagnostic::warning(message).label(written.span()?, effect).hint(hint))
+}
+
+fn overruled_in_a_job(spec: &Node) -> impl Iterator<Item = Diagnostic> {
+    // A written field, the number above which it is overruled, and the defaults that do so.
+    const CASES: [(&str, i64, &[&str], &str, &str); 3] = [
+        (
+            "backoffLimitPerIndex",
+            0,
+            &["backoffLimit", "maxFailedIndexes"],
+            "the Job can fail before each index has had its retries",
+            "Kubernetes has no such limit here; to match it, write `backoff_limit = 2147483647`, and \
+             `max_failed_indexes` as high as `completions`",
+        ),
+        (
+            "backoffLimit",
+            0,
+            &["backoffLimitPerIndex"],
+            "no index is retried",
+            "write `backoff_limit_per_index` and `max_failed_indexes` too",
+        ),
+        ("parallelism", 1, &["completions"], "only one pod runs", "write `completions` too"),
+    ];
+    CASES.into_iter().filter_map(|(field, least, defaults, effect, hint)| {
+        let written =
+            spec.get(field).filter(|it| it.scalar().and_then(|it| it.as_i64()) > Some(least))?;
+        let defaults: Vec<_> = defaults.iter().filter_map(|it| added_default(spec, it)).collect();
+        overruled(written, &defaults, effect, hint)
+    })
+}
+
+fn overruled_in_a_pod(pod: &Node) -> Option<Diagnostic> {
+    let written =
+        pod.find(&["securityContext", "runAsNonRoot"]).filter(|it| it.to_json() == true)?;
+    let lists = ["initContainers", "containers"].into_iter().filter_map(|key| pod.get(key));
+    let mut contexts = lists.flat_map(Node::items).filter_map(|it| it.get("securityContext"));
+    let default = contexts.find_map(|context| added_default(context, "runAsNonRoot"))?;
+    let effect = "a container that has a `security_context` of its own may still run as root";
+    overruled(written, &[default], effect, "write `run_as_non_root = true` there too")
 }
 
 fn unserved_target(autoscaler: &Node) -> Option<Diagnostic> {

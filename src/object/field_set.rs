@@ -27,16 +27,35 @@ impl Member {
 
     /// The key or index of this member in `container`, if it is there.
     pub fn locate(&self, container: &Json) -> Option<Segment> {
-        let (tag, text) = self.0.split_once(':')?;
-        if tag == "f" {
-            return container.get(text).map(|_| text.into());
+        match self.name() {
+            Some(name) => container.get(name).map(|_| name.into()),
+            None => container.items().iter().position(self.matcher()?).map(Segment::Index),
         }
+    }
+
+    /// The name of the field that it is. `None` for a list item.
+    pub fn name(&self) -> Option<&str> {
+        self.0.strip_prefix("f:")
+    }
+
+    /// The fields that identify the list item that it is.
+    pub fn key_names(&self) -> Vec<String> {
+        let keys = self.0.strip_prefix("k:").and_then(|text| serde_json::from_str(text).ok());
+        keys.into_iter().flat_map(BTreeMap::<String, Json>::into_keys).collect()
+    }
+
+    /// Whether it stands for this list item. Several items can have the same keys.
+    pub fn matches(&self, item: &Json) -> bool {
+        self.matcher().is_some_and(|matches| matches(item))
+    }
+
+    fn matcher(&self) -> Option<impl Fn(&Json) -> bool> {
+        let (tag, text) = self.0.split_once(':')?;
         let wanted: Json = serde_json::from_str(text).ok()?;
-        let matches = |item: &Json| match (tag, wanted.as_object()) {
+        Some(move |item: &Json| match (tag, wanted.as_object()) {
             ("k", Some(keys)) => keys.iter().all(|(key, value)| has_key(item, key, value)),
             _ => *item == wanted,
-        };
-        container.items().iter().position(matches).map(Segment::Index)
+        })
     }
 
     pub fn find<'a>(&self, container: &'a Json) -> Option<&'a Json> {
@@ -126,6 +145,15 @@ impl FieldSet {
         if rest.is_empty() || child.is_leaf() {
             self.0.remove(first);
         }
+    }
+
+    /// This set without the fields that `value` lacks.
+    pub fn within(&self, value: &Json) -> Self {
+        let inside = |(member, set): (&Member, &Self)| {
+            Some((member.clone(), set.within(member.find(value)?)))
+        };
+        let itself = self.has_itself().then(|| (Member::itself(), Self::default()));
+        Self(self.members().filter_map(inside).chain(itself).collect())
     }
 
     /// The part of `value` that this set owns, with list items in their order.

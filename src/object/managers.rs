@@ -30,6 +30,16 @@ impl Manager {
         self.applies_as(FIELD_MANAGER)
     }
 
+    /// Whether it is one of hullform's resources that patch an object.
+    pub fn is_patch(&self) -> bool {
+        self.name.strip_prefix(FIELD_MANAGER).is_some_and(|rest| rest.starts_with('-'))
+    }
+
+    /// Whether it is someone with kubectl, which names each of its verbs as a manager.
+    pub fn is_person(&self) -> bool {
+        self.name.starts_with("kubectl")
+    }
+
     pub fn applies_as(&self, name: &str) -> bool {
         self.name == name && self.operation == "Apply" && self.subresource.is_empty()
     }
@@ -79,6 +89,13 @@ impl Managers {
                 ..Manager::default()
             }),
         }
+    }
+
+    /// Takes what is at `route` from all who own it, and gives `fields` there to the manager `name`.
+    pub fn hand_over(&mut self, name: &str, api_version: &str, route: &[Member], fields: FieldSet) {
+        self.0.iter_mut().for_each(|manager| manager.fields.remove(route));
+        self.claim_as(name, api_version, &fields.under(route));
+        self.0.retain(|manager| !manager.fields.is_leaf());
     }
 
     /// Removes a field from our entry, unless the field is inside a list.

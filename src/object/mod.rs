@@ -3,6 +3,7 @@
 //! An [`ObjectId`] names an object, a [`Path`] a field, and [`Managers`] hold the [`FieldSet`] of
 //! each field manager. This module must not know about HCL, and never contacts a cluster.
 
+mod digests;
 mod field_set;
 mod id;
 mod kind;
@@ -10,6 +11,7 @@ mod managers;
 mod metadata;
 mod path;
 
+pub use digests::{FieldDigest, FieldDigests};
 pub use field_set::{FieldSet, Member};
 pub use id::ObjectId;
 pub use kind::GroupKind;

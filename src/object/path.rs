@@ -71,7 +71,7 @@ impl Path {
 
     /// Its map keys, without the list indexes between them.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.iter().filter_map(|it| if let Segment::Key(key) = it { Some(&**key) } else { None })
+        self.iter().filter_map(Segment::as_key)
     }
 
     pub fn parent(&self) -> Option<Self> {
@@ -128,6 +128,10 @@ impl Path {
 }
 
 impl Segment {
+    pub fn as_key(&self) -> Option<&str> {
+        if let Segment::Key(key) = self { Some(key) } else { None }
+    }
+
     pub fn find<'a>(&self, container: &'a Json) -> Option<&'a Json> {
         match self {
             Segment::Key(key) => container.get(key),

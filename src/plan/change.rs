@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Diff, Effect, Family, Marks, ResourceId};
+use super::{Diff, Effect, Family, Marks, Refusal, ResourceId};
 use crate::object::{GroupKind, Json, ObjectId, Path};
 
 /// What happens to a resource, from the least destructive to the most.
@@ -70,6 +70,8 @@ pub struct Change {
     pub sensitive: Vec<Path>,
     pub diff: Diff,
     pub unchecked: Option<Unchecked>,
+    /// What is refused as things stand. The engine looks for the steps that cure it.
+    pub refusals: Vec<Refusal>,
     /// An unknown value decides whether it is replaced or, for a removal, deleted at all.
     pub uncertain: bool,
     /// Why a replacement is needed.
@@ -100,6 +102,11 @@ impl Change {
             Action::Adopt => self.diff.before != self.diff.after,
             _ => true,
         }
+    }
+
+    /// Whether the server has accepted it in full.
+    pub fn is_checked(&self) -> bool {
+        self.unchecked.is_none() && self.refusals.is_empty()
     }
 
     pub fn object_id(&self) -> Option<&ObjectId> {
@@ -149,6 +156,7 @@ impl Unchecked {
     /// Whether the change itself is not fully known, and not only what the server would say of it.
     pub fn lacks_values(&self) -> bool {
         matches!(self, Self::UnknownValues | Self::UnknownCluster | Self::UnknownInstances)
+            || *self == Self::Awaits(Prerequisite::Rendering)
     }
 }
 
@@ -160,8 +168,8 @@ pub enum Prerequisite {
         kind: GroupKind,
         api_version: String,
     },
-    /// Its CustomResourceDefinition changes in this run, and the present one refuses it.
-    Definition,
+    /// Its chart asks the cluster for something that is not there.
+    Rendering,
     /// An earlier object of the same name is still being deleted.
     Deletion,
     /// The server's words on an admission webhook that it cannot reach.
@@ -175,7 +183,7 @@ impl fmt::Display for Prerequisite {
             Self::Kind { kind, api_version } => {
                 write!(f, "the cluster does not serve {} in {api_version}", kind.kind)
             }
-            Self::Definition => f.write_str("its definition does not allow it"),
+            Self::Rendering => f.write_str("its objects are not known"),
             Self::Deletion => f.write_str("an object of that name is still being deleted"),
             Self::Webhook(message) => f.write_str(message),
         }

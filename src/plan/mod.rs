@@ -7,6 +7,7 @@ mod diff;
 mod effect;
 mod id;
 mod ignore;
+mod refusal;
 mod secrets;
 
 pub use change::{Action, Adoption, Change, Prerequisite, Unchecked};
@@ -15,4 +16,5 @@ pub use diff::{Diff, LAST_APPLIED, Marks, SENSITIVE, UNKNOWN, secret_fields};
 pub use effect::{Contents, Effect, Extent};
 pub use id::{Family, PatchId, ReleaseId, ResourceId};
 pub use ignore::{keep_ignored, keep_replicas, replicas_path};
+pub use refusal::{Ground, Refusal};
 pub use secrets::Secrets;

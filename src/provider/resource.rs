@@ -9,7 +9,7 @@ use super::{Context, Member, WritePermit};
 use crate::config::Stage;
 use crate::diagnostic::{Diagnostics, Outcome, Span};
 use crate::object::Path;
-use crate::plan::{Change, ResourceId};
+use crate::plan::{Change, Refusal, ResourceId};
 use crate::state::Entry;
 use crate::value::Value;
 
@@ -168,6 +168,8 @@ impl Decoded {
 pub enum AttemptError {
     /// The executor plans it again, judges that plan, and makes another attempt.
     Retry(Retry),
+    /// The same, after deleting what is in the way, and for as long as a controller may lag.
+    Refused(Vec<Refusal>),
     Fatal(Diagnostics),
 }
 

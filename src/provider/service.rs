@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostics, Outcome};
 use crate::eval::Phase;
 use crate::manifest::Arguments;
 use crate::object::Json;
-use crate::plan::ResourceId;
+use crate::plan::{Change, Refusal, ResourceId};
 use crate::schema::plain_type;
 use crate::state::{Location, StackName, State};
 use crate::value::Block;
@@ -54,6 +54,22 @@ pub trait Provider {
     /// The order in which members of one location can be deleted.
     fn order_removals(&self, _members: &[&dyn Member]) -> RemovalOrder {
         RemovalOrder::default()
+    }
+
+    /// Whether a step that comes earlier anyway could cure a refusal.
+    fn could_cure(&self, _refusal: &Refusal, _earlier: &Instance) -> bool {
+        false
+    }
+
+    /// The positions of the `steps` that bear on a refusal, and so are worth taking first. `config`
+    /// is the provider block of what was refused.
+    async fn find_cures(
+        &self,
+        _config: &Rc<ProviderConfig>,
+        _refusal: &Refusal,
+        _steps: &[&Change],
+    ) -> Vec<usize> {
+        vec![]
     }
 
     /// The errors and warnings that show only when a plan is seen whole.

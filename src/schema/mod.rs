@@ -17,6 +17,7 @@ mod position;
 mod provider;
 mod quirks;
 mod resource_type;
+mod served;
 mod text;
 
 pub use api::{ApiType, Element, Field, Scalar, is_built_in, is_namespaced};
@@ -25,9 +26,11 @@ pub use defaults::ServerDefault;
 pub use family::Family;
 pub use layout::{Layout, Member, Place};
 pub use naming::snake_case;
+pub use openapi::path as openapi_path;
 pub use plain::{Attribute, Flag, plain_type};
 pub use quirks::Condition;
 pub use resource_type::ResourceType;
+pub use served::ServedSchema;
 pub use text::Collection;
 
 #[cfg(test)]

@@ -9,6 +9,25 @@ use super::text::Collection;
 
 const KINDS: &str = "x-kubernetes-group-version-kind";
 
+/// Where a cluster serves the document of a group version.
+pub fn path(api_version: &str) -> String {
+    let prefix = if api_version.contains('/') { "apis" } else { "api" };
+    format!("/openapi/v3/{prefix}/{api_version}")
+}
+
+/// The name of a kind's type in the document.
+pub fn type_of<'a>(document: &'a Json, api_version: &str, kind: &str) -> Option<&'a str> {
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let is_it = |of: &Json| of["group"] == group && of["version"] == version && of["kind"] == kind;
+    let mut types = members(&document["components"]["schemas"]);
+    types.find(|(_, ty)| items(&ty[KINDS]).any(is_it)).map(|(name, _)| name.as_str())
+}
+
+/// The name of the type that a property refers to.
+pub fn reference(property: &Json) -> Option<&str> {
+    property["$ref"].as_str().or(property["allOf"][0]["$ref"].as_str())?.rsplit('/').next()
+}
+
 /// Every type in the document, and the one of the kind. `None` if it has no such kind.
 pub fn read(
     document: &Json,
@@ -16,10 +35,7 @@ pub fn read(
     kind: &str,
 ) -> Option<(&'static Types, &'static ApiType)> {
     let definitions = &document["components"]["schemas"];
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-    let is_it = |of: &Json| of["group"] == group && of["version"] == version && of["kind"] == kind;
-    let (root, _) = members(definitions).find(|(_, ty)| items(&ty[KINDS]).any(is_it))?;
-
+    let root = type_of(document, api_version, kind)?;
     let types = members(definitions).map(|(name, definition)| {
         let name = keep(name);
         let is_implied =
@@ -33,7 +49,7 @@ pub fn read(
         (name, ApiType::new(name, fields))
     });
     let types: &'static Types = Box::leak(Box::new(types.collect()));
-    Some((types, types.get(root.as_str())?))
+    Some((types, types.get(root)?))
 }
 
 fn field(name: &str, property: &Json, required: bool, definitions: &Json) -> Field {
@@ -50,9 +66,7 @@ fn field(name: &str, property: &Json, required: bool, definitions: &Json) -> Fie
 
 /// The name of a property's element type, as in the embedded schema.
 fn element_name(property: &Json, definitions: &Json) -> &'static str {
-    let reference = property["$ref"].as_str().or(property["allOf"][0]["$ref"].as_str());
-    let target = reference.and_then(|reference| reference.rsplit('/').next());
-    let definition = match target {
+    let definition = match reference(property) {
         Some(name) if name.ends_with(".Quantity") => return "quantity",
         Some(name) if definitions[name]["properties"].is_object() => return keep(name),
         Some(name) => &definitions[name],

@@ -164,9 +164,7 @@ impl ResourceType {
 
     /// Where a cluster serves the document that `as_served` takes.
     pub fn openapi_path(&self) -> Option<String> {
-        let (api_version, _) = self.kind?;
-        let prefix = if api_version.contains('/') { "apis" } else { "api" };
-        Some(format!("/openapi/v3/{prefix}/{api_version}"))
+        self.kind.map(|(api_version, _)| openapi::path(api_version))
     }
 
     /// This type with a cluster's fields in place of the embedded ones. It is never freed, so call

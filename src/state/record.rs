@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Origin;
 use crate::graph::{Graph, NodeId};
-use crate::object::{Json, Path};
+use crate::object::{FieldDigests, Json, Path};
 use crate::plan::ResourceId;
 
 /// Beyond this many needs, a shared set of them is stored once, as a step with no member. That
@@ -56,6 +56,10 @@ pub struct Entry {
     /// Which fields to mask when they are shown going away. Never their values.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sensitive: Vec<Path>,
+    /// Which fields its block has declared, and which of them admission has altered. It covers
+    /// nothing that is sensitive.
+    #[serde(default, skip_serializing_if = "FieldDigests::is_empty")]
+    pub fields: FieldDigests,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delete_timeout_seconds: Option<u64>,
     /// What else its type needs in order to delete it. It is not secret.
@@ -73,6 +77,7 @@ impl Entry {
             id,
             prevent_destroy: false,
             sensitive: vec![],
+            fields: FieldDigests::default(),
             delete_timeout_seconds: None,
             private: Json::Null,
             is_never_deleted: false,
@@ -83,6 +88,14 @@ impl Entry {
 impl Record {
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.steps.iter().filter_map(|step| step.member.as_ref())
+    }
+
+    /// For a record that would be too large. The field managers tell most of what is left out.
+    pub fn without_field_digests(&self) -> Self {
+        let mut record = self.clone();
+        let entries = record.steps.iter_mut().filter_map(|step| step.member.as_mut());
+        entries.for_each(|entry| entry.fields = FieldDigests::default());
+        record
     }
 
     pub fn order(&self) -> Graph<Option<Entry>> {

@@ -60,3 +60,4 @@ mod take_over;
 mod unevaluated;
 mod update;
 mod utilities;
+mod writers;

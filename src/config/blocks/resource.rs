@@ -4,6 +4,7 @@ use super::{Condition, Lifecycle, ProviderRef, Provisioner, Reader, Repetition};
 use crate::diagnostic::{Diagnostics, Span};
 use crate::environment::Environment;
 use crate::eval;
+use crate::object::Path;
 use crate::syntax::{Body, Name, Reference, Step};
 use crate::value;
 
@@ -44,6 +45,8 @@ pub struct Uses {
     pub address: bool,
     /// `metadata` is read as a list, though version 3 of the Helm provider made it an object.
     pub listed_metadata: bool,
+    /// The fields of `object` that are read.
+    pub object_fields: Vec<Path>,
     /// Where `default_secret_name` is read.
     pub token: Option<Span>,
     /// `replace_triggered_by` names the whole resource.

@@ -177,7 +177,8 @@ impl Converter {
             // A set may be reordered, so a mark cannot stay with one index.
             node.sensitive |= node.contains(|node| node.sensitive);
         }
-        let list_key = normalize::ListKey { keys: member.keys(), is_set: member.is_set() };
+        let (keys, is_set) = (member.keys(), member.is_set());
+        let list_key = normalize::ListKey { keys, is_set, repeats: normalize::Repeats::Refused };
         normalize::deduplicate(&mut node, &member.name, list_key, &mut self.diagnostics);
         node
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 use sha2::Sha256;
 
-use super::manifest::self_link;
+use super::manifest::{objects_in, self_link};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::environment::{Environment, Reach};
 use crate::eval::{kubernetes_documents, kubernetes_yaml, split_yaml};
@@ -24,18 +24,15 @@ fn results(texts: &[(String, String)], arguments: &Arguments, source: &str) -> O
                 .at(arguments.span(source))
         };
         for document in split_yaml::like_kubectl_provider(text) {
-            let Some(manifest) = kubernetes_documents(&document)
-                .map_err(failed)?
-                .into_iter()
-                .find(|it| !it.is_null())
-            else {
-                continue;
-            };
-            let link = self_link(&manifest.to_json());
-            if manifests.insert(link.clone(), kubernetes_yaml(&manifest).into()).is_some() {
-                return Err(failed(format!("{link} is there twice")).into());
+            let parsed = kubernetes_documents(&document).map_err(failed)?;
+            let Some(whole) = parsed.into_iter().find(|it| !it.is_null()) else { continue };
+            for manifest in objects_in(whole.clone()) {
+                let (link, text) = (self_link(&manifest.to_json()), kubernetes_yaml(&manifest));
+                documents.push(if manifest == whole { &document } else { &text }.trim().to_owned());
+                if manifests.insert(link.clone(), text.into()).is_some() {
+                    return Err(failed(format!("{link} is there twice")).into());
+                }
             }
-            documents.push(document.trim().to_owned());
         }
     }
     let id = hexadecimal::<Sha256>(documents.concat().as_bytes());

@@ -1,9 +1,11 @@
 //! `kubectl_manifest`: an object like any other, written in YAML.
 
+use sha2::Sha256;
+
 use crate::diagnostic::Diagnostic;
 use crate::eval::{kubernetes_documents, kubernetes_yaml};
-use crate::manifest::{Arguments, as_block, parse_path};
-use crate::object::{Json, JsonExt, Path};
+use crate::manifest::{Arguments, as_block};
+use crate::object::{Json, JsonExt, hexadecimal};
 use crate::value::{Block, Value};
 
 /// The provider's name for an object, which makes the plural by a rule of thumb.
@@ -17,6 +19,29 @@ pub fn self_link(object: &Json) -> String {
     format!("/{root}/{version}{namespace}/{kind}{ending}/{}", object.name().unwrap_or_default())
 }
 
+/// The objects of a YAML document: none if it is empty, the items of a list, or else itself.
+pub fn objects_in(document: Value) -> Vec<Value> {
+    let field = |name: &str| document.attributes()?.get(name);
+    let is_named =
+        field("metadata").and_then(Value::attributes).is_some_and(|it| it.contains_key("name"));
+    let item_kind = field("kind").and_then(Value::as_str).and_then(|it| it.strip_suffix("List"));
+    let Some((kind, items)) = item_kind.zip(field("items")).filter(|_| !is_named) else {
+        return Vec::from_iter((!document.is_null()).then_some(document));
+    };
+    // The server leaves these out of the items of a typed list, such as a `RoleList`.
+    let implied = [("apiVersion", field("apiVersion").cloned()), ("kind", Some(kind.into()))];
+    let complete = |item: &Value| {
+        let Some(mut fields) = item.attributes().filter(|_| !kind.is_empty()).cloned() else {
+            return item.clone();
+        };
+        for (name, value) in &implied {
+            fields.entry((*name).to_owned()).or_insert(value.clone().unwrap_or_else(Value::null));
+        }
+        Value::object(fields)
+    };
+    items.elements().into_iter().flatten().map(complete).flat_map(objects_in).collect()
+}
+
 /// What names the object stays in sight, even if something in the text is sensitive.
 fn manifest(arguments: &Arguments) -> Result<Value, Diagnostic> {
     let (Some(text), namespace) =
@@ -28,7 +53,7 @@ fn manifest(arguments: &Arguments) -> Result<Value, Diagnostic> {
     let documents = kubernetes_documents(text).map_err(|why| {
         arguments.invalid("yaml_body", if is_secret { "it is not YAML" } else { &why })
     })?;
-    let mut fields = match &documents.iter().filter(|it| !it.is_null()).collect::<Vec<_>>()[..] {
+    let mut fields = match &documents.into_iter().flat_map(objects_in).collect::<Vec<_>>()[..] {
         [only] if let Some(fields) = only.attributes() => fields.clone(),
         _ => {
             return Err(arguments.invalid("yaml_body", "it must hold one object").hint(
@@ -84,22 +109,13 @@ pub fn as_manifest(arguments: &Arguments) -> Result<Option<Block>, Diagnostic> {
     Ok(block.map(|block| Block { span: arguments.header.clone(), ..block }))
 }
 
-/// A key with dots in it is written like any path, so `body` decides where it ends.
-pub fn paths(arguments: &Arguments, name: &str, body: &Json) -> Vec<Path> {
-    let read = |text: &str| {
-        let in_map = ["metadata.annotations.", "metadata.labels.", "data.", "stringData."]
-            .into_iter()
-            .find_map(|map| Some((map, text.strip_prefix(map)?)));
-        match in_map {
-            Some((map, key)) => Some(Path::parse(&map.replace("stringData", "data")).join(key)),
-            None => parse_path(if text == "stringData" && body.is_kind("Secret") {
-                "data"
-            } else {
-                text
-            }),
-        }
-    };
-    arguments.texts(name).into_iter().filter_map(read).collect()
+/// Whether the object's dependents are deleted before it.
+pub fn is_deleted_in_foreground(arguments: &Arguments) -> Result<bool, Diagnostic> {
+    match arguments.setting("delete_cascade") {
+        None => Ok(arguments.flag("wait")),
+        Some(policy @ ("Foreground" | "Background")) => Ok(policy == "Foreground"),
+        Some(_) => Err(arguments.invalid("delete_cascade", "it must be Background or Foreground")),
+    }
 }
 
 /// `live` is `None` until the object is there.
@@ -114,6 +130,11 @@ pub fn read_back(arguments: &Arguments, body: &Json, live: Option<&Json>) -> Val
         "yaml_body_parsed" => Some(
             kubernetes_yaml(&manifest(arguments).ok().filter(|it| !it.contains_unknown())?).into(),
         ),
+        // Both stand for the declared fields, which are equal once the block is applied.
+        "yaml_incluster" | "live_manifest_incluster" => {
+            live.map(|_| hexadecimal::<Sha256>(body.to_string().as_bytes()).into())
+        }
+        "drift" => Some("".into()),
         _ => text(live.map(JsonExt::uid)),
     })
 }

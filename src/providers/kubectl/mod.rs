@@ -3,6 +3,7 @@
 
 mod documents;
 mod manifest;
+mod paths;
 mod query;
 
 use std::rc::Rc;
@@ -14,8 +15,8 @@ use super::kubernetes::{Desired, Object, Shared};
 use crate::config::{Findings, Mode, ResourceBlock};
 use crate::diagnostic::Outcome;
 use crate::environment::Environment;
-use crate::manifest::Arguments;
-use crate::object::Path;
+use crate::manifest::{Arguments, Manifest};
+use crate::object::{Json, Path};
 use crate::provider::{DecodeRequest, Decoded, Found, Provider, Search};
 use crate::schema::ResourceType;
 
@@ -43,24 +44,25 @@ impl Kubectl {
         findings: &mut Findings,
     ) -> Option<Object> {
         let content = findings.diagnostics.take(manifest::as_manifest(&arguments))??;
+        let read = Manifest::with_repeats(ResourceType::named("kubernetes_manifest")?, &content);
+        let mut desired = Desired::of(findings.diagnostics.take(read)?, block);
         // The made-up block writes its blocks as attributes, which is not the user's old syntax.
-        let old_syntax = findings.old_syntax.clone();
-        let desired = Desired::new(
-            ResourceType::named("kubernetes_manifest")?,
-            block,
-            &content,
-            &[],
-            findings,
-        );
-        findings.old_syntax = old_syntax;
-        let mut desired = desired?;
+        findings.add(&desired.manifest.warnings, None);
         let mut ignored = block.lifecycle.ignore_changes.iter();
         let ignores_all =
             ignored.any(|(path, _)| path.is_empty() || *path == Path::of(&["yaml_body"]));
-        let paths = |name| manifest::paths(&arguments, name, &desired.manifest.body);
-        let [ignored, sensitive] = ["ignore_fields", "sensitive_fields"].map(paths);
+        let fields = |name, resolve: fn(&str, &Json) -> Vec<Path>| -> Vec<Path> {
+            let texts = arguments.texts(name).into_iter();
+            texts.flat_map(|text| resolve(text, &desired.manifest.body)).collect()
+        };
+        let [ignored, sensitive] =
+            ["ignore_fields", "sensitive_fields"].map(|name| fields(name, paths::resolve));
+        let masked = fields("mask_paths", paths::resolve_pattern);
         desired.ignored = ignored.into_iter().chain(ignores_all.then(Path::default)).collect();
-        desired.manifest.sensitive.extend(sensitive);
+        desired.manifest.sensitive.extend(sensitive.into_iter().chain(masked));
+        desired.drops_unknown_fields = arguments.get("validate_schema").as_bool() == Some(false);
+        desired.is_deleted_in_foreground =
+            findings.diagnostics.take(manifest::is_deleted_in_foreground(&arguments))?;
         desired.manifest.wait.until_ready = arguments.flag("wait_for_rollout");
         desired.force_new = arguments.flag("force_new");
         desired.is_never_deleted = arguments.flag("apply_only");

@@ -1,26 +1,26 @@
 //! What a resource in a cluster is given, beyond the engine's context.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::inventory::Inventory;
 use super::membership::Membership;
 use super::release_labels::release_of;
+use super::schemas::Schemas;
 use crate::backend::Clusters;
 use crate::cluster::{Api, Cluster, IgnoredKeys};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::memo::Memo;
-use crate::object::{GroupKind, Json, JsonExt, ObjectId};
+use crate::object::{Json, JsonExt, ObjectId};
 use crate::provider::Context;
 use crate::state::{Location, Stack, StackName};
 
 /// What the Kubernetes resources of one run share.
 pub struct Shared {
     pub clusters: Rc<Clusters>,
-    /// The kinds whose definitions the plan changes.
-    pub(super) redefined: RefCell<HashSet<GroupKind>>,
+    pub(super) schemas: Schemas,
     /// By location and stack.
     inventories: RefCell<HashMap<(String, String), Rc<Inventory>>>,
     /// Whether a namespace is being deleted, by location and name.
@@ -31,7 +31,7 @@ impl Shared {
     pub fn new(clusters: Rc<Clusters>) -> Rc<Self> {
         Rc::new(Self {
             clusters,
-            redefined: RefCell::default(),
+            schemas: Schemas::default(),
             inventories: RefCell::default(),
             terminating: Memo::default(),
         })
@@ -105,11 +105,6 @@ impl ClusterContext {
             Membership::Ours | Membership::Offered | Membership::OtherStack(_)
         );
         is_member && release_of(object).is_none()
-    }
-
-    /// Whether a block that has been planned changes the kind's definition.
-    pub fn redefines(&self, kind: &GroupKind) -> bool {
-        self.shared.redefined.borrow().contains(kind)
     }
 
     /// A member of this stack, or else of the source stack, as it was when the stack was read.

@@ -8,6 +8,7 @@ mod advice;
 pub mod contents;
 mod context;
 mod credential;
+mod cures;
 mod custom;
 mod fields;
 pub mod health;
@@ -24,12 +25,18 @@ mod query;
 pub mod readiness;
 mod references;
 pub mod release_labels;
+mod schemas;
 mod view;
 pub mod waiting;
 
 pub use context::{ClusterContext, Shared};
 pub use custom::is_custom_kind;
-pub use fields::{TERRAFORM_APPLY, changed_fields_under, merge_patch};
-pub use object::{Desired, Object, faults, hide_secrets, immutable_fields, named_value, obstacle};
+pub use fields::{
+    TERRAFORM_APPLY, added_permissions, changed_fields_under, is_placeholder_bundle, merge_patch,
+    original_of,
+};
+pub use object::{
+    Desired, Object, curable, faults, hide_secrets, immutable_fields, named_value, obstacle,
+};
 pub use observe::Observer;
 pub use provider::Kubernetes;

@@ -40,11 +40,12 @@ pub fn for_plan(instances: &[Instance]) -> Vec<Dependency> {
     }
     let mut dependencies = vec![];
     for (instance, &Instance { location, change, .. }) in instances.iter().enumerate() {
-        let read = change.target.as_ref().filter(|_| change.family != Family::Patch);
-        let read = read.and_then(|target| writers.get(&(location, target))).into_iter().flatten();
-        let contained =
-            change.contained().filter_map(ResourceId::as_object).map(|it| it.kind.clone());
-        let kinds = GroupKind::of(&change.body).into_iter().chain(contained);
+        let target = change.target.as_ref().filter(|_| change.family != Family::Patch);
+        let read = target.and_then(|it| writers.get(&(location, it))).into_iter().flatten();
+        let read = read.chain(target.and_then(|it| containers.get(&(location, it))));
+        let objects = change.contained().filter_map(ResourceId::as_object).chain(target);
+        let kinds =
+            GroupKind::of(&change.body).into_iter().chain(objects.map(|it| it.kind.clone()));
         let defined = kinds.filter_map(|kind| definitions.get(&(location, kind)));
         let namespace = change.body.namespace().filter(|_| !containers.is_empty());
         let namespace = namespace

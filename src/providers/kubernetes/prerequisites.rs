@@ -3,21 +3,16 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
-use super::custom::is_custom_kind;
+use super::cures::{installs_a_controller, is_unrendered, may_define};
 use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, JsonExt, ObjectId, Path};
-use crate::plan::{Effect, Family, Prerequisite, Unchecked};
+use crate::plan::{Family, Prerequisite, Unchecked};
 use crate::provider::{Instance, Review};
 
 pub fn unmet(plan: &Review) -> Vec<Diagnostic> {
     let named = plan.instances.iter().filter_map(|it| Some((it.location, it.change.object_id()?)));
     let search = Search { plan, named: named.collect(), on_its_way: RefCell::default() };
     (0..plan.instances.len()).filter_map(|position| search.unmet(position)).collect()
-}
-
-/// Whether it is not known what a release contains.
-fn is_unrendered(release: &Instance) -> bool {
-    release.change.unchecked.as_ref().is_some_and(Unchecked::lacks_values)
 }
 
 struct Search<'a> {
@@ -35,12 +30,18 @@ impl<'a> Search<'a> {
         let is_coming = *self.on_its_way.borrow_mut().entry((place, missing)).or_insert_with(
             || match missing {
                 Prerequisite::Object(id) => self.may_create(place, id),
-                Prerequisite::Kind { kind, .. } => self.may_define(kind),
+                Prerequisite::Kind { kind, .. } => {
+                    self.plan.instances.iter().any(|it| may_define(it.change, kind))
+                }
                 _ => true,
             },
         );
+        // An operator makes objects for a custom resource, and a chart's hooks can make any.
         let may_create_anything = |it: &Instance| {
-            it.block.has_provisioners() || it.change.family == Family::Release && is_unrendered(it)
+            let is_workload = it.change.body.pod_template().is_some();
+            it.block.has_provisioners()
+                || is_unrendered(it.change)
+                || it.change.alters_content() && installs_a_controller(it.change) && !is_workload
         };
         let (field, hint) = match missing {
             _ if is_coming => return None,
@@ -85,36 +86,8 @@ impl<'a> Search<'a> {
             })
     }
 
-    fn may_define(&self, wanted: &GroupKind) -> bool {
-        let defines = |it: &Instance| {
-            let body = &it.change.body;
-            let is_its_definition = body.is_kind(GroupKind::CRD)
-                && GroupKind::defined_by(body).is_none_or(|kind| kind == *wanted);
-            match it.change.family {
-                Family::Object => body["kind"].is_null() || is_its_definition,
-                Family::Release => {
-                    is_unrendered(it)
-                        || it.change.effects.contains(&Effect::DefinesKind(wanted.clone()))
-                }
-                _ => false,
-            }
-        };
-        self.plan.instances.iter().any(defines)
-    }
-
     fn follows_a_controller(&self, position: usize) -> bool {
-        // A controller is a workload, or a custom resource that has one installed.
-        let installs = |it: &Instance| {
-            let is_custom =
-                GroupKind::of(&it.change.body).is_some_and(|kind| is_custom_kind(&kind));
-            is_custom
-                || it.block.has_provisioners()
-                || it.change.body.pod_template().is_some()
-                || it.change.body["kind"] == "APIService"
-        };
-        self.follows(position, |it| {
-            !matches!(it.change.family, Family::Patch | Family::Data) && installs(it)
-        })
+        self.follows(position, |it| it.block.has_provisioners() || installs_a_controller(it.change))
     }
 
     fn follows(&self, position: usize, test: impl Fn(&Instance) -> bool) -> bool {

@@ -11,14 +11,14 @@ use super::inventory::Inventory;
 use super::object::{Desired, Object, ObjectMember};
 use super::patch::{FieldPatch, PatchMember};
 use super::query::ObjectQuery;
-use super::{advice, credential, order, permissions, prerequisites};
+use super::{advice, credential, cures, order, permissions, prerequisites};
 use crate::backend::access;
 use crate::config::{Findings, Mode, ProviderConfig, ResourceBlock};
 use crate::diagnostic::{Diagnostics, Outcome};
 use crate::environment::Environment;
 use crate::eval::Phase;
 use crate::manifest::{Patch, Query, Request};
-use crate::plan::{ResourceId, Secrets};
+use crate::plan::{Change, Refusal, ResourceId, Secrets};
 use crate::provider::{
     DecodeRequest, Decoded, Dependency, Found, Instance, Member, Provider, RemovalOrder, Review,
     Search,
@@ -162,6 +162,22 @@ impl Provider for Kubernetes {
 
     fn order_removals(&self, members: &[&dyn Member]) -> RemovalOrder {
         order::for_removal(members)
+    }
+
+    fn could_cure(&self, refusal: &Refusal, earlier: &Instance) -> bool {
+        cures::could_cure(refusal, earlier)
+    }
+
+    async fn find_cures(
+        &self,
+        config: &Rc<ProviderConfig>,
+        refusal: &Refusal,
+        steps: &[&Change],
+    ) -> Vec<usize> {
+        match self.shared.clusters.connect(config).await {
+            Ok(Some(connection)) => cures::find(&connection.cluster, refusal, steps).await,
+            _ => vec![],
+        }
     }
 
     fn review(&self, plan: &Review) -> Diagnostics {

@@ -101,18 +101,16 @@ impl DataSource for ObjectQuery {
     }
 
     fn draft(&self) -> Change {
-        let target = if let Fetch::Object(target) = &self.query.fetch {
-            Some(target.identity(None))
-        } else {
-            None
-        };
-        Change {
-            family: Family::Data,
-            action: Action::Read,
-            target,
-            body: json!(self.query.fetch),
-            ..Change::default()
+        let (mut target, mut body) = (None, json!(self.query.fetch));
+        match &self.query.fetch {
+            Fetch::Object(object) => target = Some(object.identity(None)),
+            // That orders it after the kind's definition.
+            Fetch::List(it) => {
+                body = json!({"apiVersion": it.api_version, "kind": it.kind, "list": it})
+            }
+            Fetch::NotKnownYet | Fetch::Version => {}
         }
+        Change { family: Family::Data, action: Action::Read, target, body, ..Change::default() }
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

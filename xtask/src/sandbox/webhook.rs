@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
+use base64::prelude::*;
 use http::Response;
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
@@ -15,6 +16,8 @@ use super::{background_runtime, server};
 pub enum Admission {
     Allow,
     Deny(&'static str),
+    /// Allow it with this JSON patch.
+    Patch(Value),
     /// Close the connection, as a server that is not up yet would.
     Unreachable,
 }
@@ -37,17 +40,18 @@ impl Webhook {
                 let mut review: Value =
                     serde_json::from_slice(&request.into_body().collect().await?.to_bytes())?;
                 let request = review["request"].take();
-                let verdict = match decide(&request) {
-                    Admission::Allow => Some((true, "")),
-                    Admission::Deny(reason) => Some((false, reason)),
-                    Admission::Unreachable => None,
+                review["response"] = match decide(&request) {
+                    Admission::Allow => json!({"allowed": true}),
+                    Admission::Deny(reason) => {
+                        json!({"allowed": false, "status": {"message": reason}})
+                    }
+                    Admission::Patch(patch) => {
+                        let patch = BASE64_STANDARD.encode(patch.to_string());
+                        json!({"allowed": true, "patchType": "JSONPatch", "patch": patch})
+                    }
+                    Admission::Unreachable => bail!("not up"),
                 };
-                let (allowed, message) = verdict.context("not up")?;
-                review["response"] = json!({
-                    "uid": request["uid"],
-                    "allowed": allowed,
-                    "status": {"message": message},
-                });
+                review["response"]["uid"] = request["uid"].clone();
                 Ok(Response::builder()
                     .header("content-type", "application/json")
                     .body(review.to_string())?)

@@ -50,7 +50,7 @@ pub enum Checked {
     Updated(Json),
     /// The server could not judge it.
     Unchecked(Unchecked),
-    /// The server refuses it now, but something that comes earlier in the run may cure that.
+    /// The server refuses it now, but something that this very step does earlier may cure that.
     Doubted(ApiError),
     Refused(ApiError),
 }
@@ -148,18 +148,15 @@ impl Check<'_> {
         }
         let words = error.to_string();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
-        let is_preceded = self.context.follows_change
-            || self.is_replacement
-            || self.context.predecessors().iter().any(|it| *it != self.release.clone().into());
         let may_be_cured = match () {
             () if error.status().is_none() => false,
             () if error.is_invalid() && self.redefines(&part.id.kind) => true,
             () if !immutable_fields(&error).is_empty() => self.hook_deletes(part),
-            () if says(&["already allocated"]) => is_preceded,
+            () if says(&["already allocated"]) => self.is_replacement,
             () if error.is_malformed() => false,
             // The rest comes from admission, which can look at other objects.
             () => {
-                is_preceded
+                self.is_replacement
                     || self.early_hooks.iter().any(|hook| hook.pod_template().is_some())
                     || self
                         .changed()
@@ -178,7 +175,6 @@ impl Check<'_> {
     fn redefines(&self, kind: &GroupKind) -> bool {
         let in_templates = self.changed().filter(|it| it.id.kind.is(GroupKind::CRD));
         self.redefined.contains(kind)
-            || self.context.redefines(kind)
             || in_templates.filter_map(|it| GroupKind::defined_by(&it.object)).contains(kind)
     }
 

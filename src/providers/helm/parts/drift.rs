@@ -4,12 +4,11 @@
 //! server and admission made of Helm's write, so an unchanged release needs no dry-run.
 
 use super::lists::{LiveItem, merge_items};
-use crate::object::{FIELD_MANAGER, FieldSet, Json, JsonExt, Manager, Managers, Member, Path};
-use crate::providers::kubernetes::TERRAFORM_APPLY;
+use crate::object::{FieldSet, Json, Manager, Managers, Member, Path};
 use crate::providers::kubernetes::release_labels::NAME_ANNOTATION;
-
-/// How base64 spells the start of a PEM file.
-const ENCODED_PEM: &str = "LS0tLS1CRUdJ";
+use crate::providers::kubernetes::{
+    TERRAFORM_APPLY, added_permissions, is_placeholder_bundle, original_of,
+};
 
 /// Which differences from the manifest are put back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,11 +28,16 @@ pub fn restored(wanted: &Json, live: &Json, scope: Scope) -> Json {
     let sets = [
         managers.fields(|_| true),
         managers.fields(|it| !is_helm(it)),
-        managers.fields(is_person),
+        managers.fields(Manager::is_person),
         managers.fields(is_rightful),
     ];
     let [all, others, people, rightful] = sets.each_ref().map(Some);
-    Field { name: "", scope, all, others, people, rightful }.restored(wanted, live)
+    let mut restored =
+        Field { name: "", scope, all, others, people, rightful }.restored(wanted, live);
+    for path in added_permissions(wanted, live, &managers) {
+        path.remove(&mut restored);
+    }
+    restored
 }
 
 pub fn is_edited(wanted: &Json, live: &Json) -> bool {
@@ -80,19 +84,14 @@ fn is_helm(manager: &Manager) -> bool {
     let annotation = ["metadata", "annotations", NAME_ANNOTATION].map(Member::field);
     manager.name == "helm"
         || manager.name.starts_with("terraform-provider-helm")
-        || !is_person(manager) && manager.fields.at(&annotation).is_some()
-}
-
-fn is_person(manager: &Manager) -> bool {
-    manager.name.starts_with("kubectl")
+        || !manager.is_person() && manager.fields.at(&annotation).is_some()
 }
 
 /// An autoscaler, an injector of CA bundles, or a block that patches the object on purpose.
 fn is_rightful(manager: &Manager) -> bool {
-    let is_patch = manager.name.starts_with(&format!("{FIELD_MANAGER}-"));
     let is_controller = manager.subresource == "scale" || has_ca_bundle(&manager.fields);
-    !is_helm(manager) && !is_person(manager) && is_controller
-        || is_patch
+    !is_helm(manager) && !manager.is_person() && is_controller
+        || manager.is_patch()
         || manager.applies_as(TERRAFORM_APPLY)
 }
 
@@ -139,7 +138,12 @@ impl<'a> Field<'a> {
                 let restore = |wanted: &Json, item: &LiveItem| {
                     self.inner(self.name, item.member.as_ref()).restored(wanted, item.value)
                 };
-                merge_items(wanted, live, all, restore, |_| true)
+                let is_edited_key = |member: &Member| {
+                    self.people.is_some_and(|it| it.get(member).is_some())
+                        && original_of(member, wanted, live).is_some()
+                };
+                let stays = |item: &LiveItem| !item.member.as_ref().is_some_and(is_edited_key);
+                merge_items(wanted, live, all, restore, stays)
             }
             _ => if self.is_edited(wanted, live) { wanted } else { live }.clone(),
         }
@@ -148,7 +152,7 @@ impl<'a> Field<'a> {
     fn is_edited(self, wanted: &Json, live: &Json) -> bool {
         match () {
             () if self.rightful.is_some() => false,
-            () if self.name == "caBundle" && !wanted.text().starts_with(ENCODED_PEM) => false,
+            () if self.name == "caBundle" && is_placeholder_bundle(wanted) => false,
             // A chart leaves a value empty for a controller to fill in.
             () if is_empty(wanted) => self.people.is_some(),
             // Nobody owns a list from which every item has been removed.
@@ -194,7 +198,7 @@ mod tests {
 
     #[test]
     fn a_changed_value_is_drift_by_who_wrote_it() {
-        let pem = format!("{ENCODED_PEM}Tg==");
+        let pem = "LS0tLS1CRUdJTg==";
         for (field, wanted, live, manager, is_drift) in [
             ("cpu", json!("0.5"), json!("500m"), "helm", false),
             ("cpu", json!("0.5"), json!("500m"), "terraform-provider-helm_v3.1.2_x5", false),

@@ -7,7 +7,9 @@ use crate::plan::{Change, Effect, Prerequisite, Unchecked};
 use crate::providers::helm::block::spec::ReleaseSpec;
 use crate::providers::helm::parts::{self, Checked, Observed, Part};
 use crate::providers::helm::record::objects;
-use crate::providers::kubernetes::{changed_fields_under, faults, hide_secrets, immutable_fields};
+use crate::providers::kubernetes::{
+    changed_fields_under, curable, faults, hide_secrets, immutable_fields,
+};
 
 /// Words the server's refusals for one release.
 pub struct Findings<'a> {
@@ -17,7 +19,7 @@ pub struct Findings<'a> {
 }
 
 impl Findings<'_> {
-    /// Returns the refusals, and notes on the change what could not be checked. With `has_early_hooks`,
+    /// Returns the errors, and notes on the change what could not be checked. With `has_early_hooks`,
     /// a hook may make an object that is missing.
     pub fn add_to<'c>(
         &self,
@@ -41,7 +43,7 @@ impl Findings<'_> {
                     part.id,
                     self.reasons(part, live, error).join("; ")
                 )),
-                Checked::Refused(error) => errors.push(self.refusal(part, live, error)),
+                Checked::Refused(error) => errors.extend(self.refuse(change, observed, error)),
             }
         }
         // A change has room for one, and the plan fails if nothing in the run provides it.
@@ -58,6 +60,18 @@ impl Findings<'_> {
         let first = obstacles.into_iter().min_by_key(|why| (is_own(why), !is_kind(why)));
         change.unchecked = change.unchecked.take().or(first);
         errors
+    }
+
+    /// Notes on the change a refusal that another step could cure, and returns any other.
+    pub fn refuse(
+        &self,
+        change: &mut Change,
+        observed: &Observed,
+        error: &ApiError,
+    ) -> Option<Diagnostic> {
+        let reported = self.refusal(&observed.part, observed.present(), error);
+        let refusal = curable(error, &observed.part.body(None), reported);
+        refusal.map(|refusal| change.refusals.push(refusal)).err()
     }
 
     pub fn refusal(&self, part: &Part, live: Option<&Json>, error: &ApiError) -> Diagnostic {

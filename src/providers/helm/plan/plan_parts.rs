@@ -140,7 +140,8 @@ impl<'a> PartsPlanner<'a> {
             let has_early_hooks = running.iter().any(Hook::is_early);
             errors.extend(findings.add_to(self.change, new.iter().zip(&answers), has_early_hooks));
             let refused = hooks.iter().zip(of_hooks).filter_map(|(it, error)| Some((it, error?)));
-            errors.extend(refused.map(|(it, error)| findings.refusal(&it.part, None, &error)));
+            errors
+                .extend(refused.filter_map(|(it, error)| findings.refuse(self.change, it, &error)));
         }
         self.finish(living.map_or(&Json::Null, |old| &old.release), &preview);
         (self.found.preview, self.found.parts) = (preview, new);

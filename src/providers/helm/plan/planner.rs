@@ -10,7 +10,7 @@ use super::preview::Preview;
 use super::unchanged::{self, Comparison};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::object::{Json, JsonExt};
-use crate::plan::{Action, Adoption, Change, Diff};
+use crate::plan::{Action, Adoption, Change, Diff, Ground, Prerequisite, Refusal, Unchecked};
 use crate::providers::helm::block::spec::ReleaseSpec;
 use crate::providers::helm::chart::files::Chart;
 use crate::providers::helm::context::HelmContext;
@@ -53,7 +53,7 @@ impl Planner<'_> {
         // The live objects are needed whatever `helm` says, so they are read while it runs.
         let deployed = found.deployed.clone();
         let ((), before) =
-            tokio::try_join!(self.render(&change, &mut found), self.observe(deployed))?;
+            tokio::try_join!(self.render(&mut change, &mut found), self.observe(deployed))?;
         if found.is_unchanged {
             (change.diff, change.unchecked, change.unknown) = (Diff::default(), None, vec![]);
             change.action = if change.adoption.is_some() { Action::Adopt } else { Action::Keep };
@@ -68,7 +68,7 @@ impl Planner<'_> {
             }
         }
         let is_checked_install = change.action == Action::Create
-            && change.unchecked.is_none()
+            && change.is_checked()
             && !context.follows_change
             && context.predecessors().is_empty();
         let checked_install = is_checked_install.then(|| objects::without_files(&found.preview));
@@ -123,7 +123,7 @@ impl Planner<'_> {
     }
 
     /// Finds out whether a new revision is needed, and if so what it would hold.
-    async fn render(&self, change: &Change, found: &mut Assessment) -> Outcome {
+    async fn render(&self, change: &mut Change, found: &mut Assessment) -> Outcome {
         let Self { spec, context, .. } = *self;
         if found.is_unchanged {
             return Ok(());
@@ -152,7 +152,19 @@ impl Planner<'_> {
         // A revision that has no inputs is compared with the chart as Helm would store it.
         let needs = if stored == Some(None) { Needs::Release } else { templates.needs() };
         let preview = self.preview(chart, needs);
-        found.preview = preview.render().await?;
+        found.preview = match preview.try_to_render().await? {
+            Ok(rendered) => rendered,
+            Err(reason) if templates.needs() == Needs::Nothing => {
+                return Err(spec.refusal(reason).into());
+            }
+            // An earlier step may make what the templates look for.
+            Err(message) => {
+                let (ground, error) = (Ground::Rendering, spec.refusal(message.clone()));
+                change.refusals.push(Refusal { ground, object: Json::Null, message, error });
+                change.unchecked = Some(Unchecked::Awaits(Prerequisite::Rendering));
+                return Ok(());
+            }
+        };
         let Some(old) = self.healthy() else { return Ok(()) };
         found.is_unchanged =
             match unchanged::compare(compared, &inputs.digests, old, &found.preview) {

@@ -28,20 +28,24 @@ pub struct Preview<'a> {
 
 impl Preview<'_> {
     pub async fn render(self) -> Outcome<Json> {
+        Ok(self.try_to_render().await?.map_err(|reason| self.spec.refusal(reason))?)
+    }
+
+    /// The inner error is in Helm's words.
+    pub async fn try_to_render(self) -> Outcome<Result<Json, String>> {
         let attempt = async |needs| match needs {
             Needs::Release => self.dry_run().await,
             _ => self.template(needs).await,
         };
-        let rendered = match attempt(self.needs).await? {
+        match attempt(self.needs).await? {
             // The plan itself judges which kinds are coming, and who owns each object.
             Err(reason)
                 if commands::lacks_a_kind(&reason) || reason.contains("invalid ownership") =>
             {
-                attempt(Needs::Nothing).await?
+                attempt(Needs::Nothing).await
             }
-            rendered => rendered,
-        };
-        rendered.map_err(|reason| self.spec.refusal(reason).into())
+            rendered => Ok(rendered),
+        }
     }
 
     async fn command(self, words: &[&str]) -> Result<HelmCommand, Diagnostic> {
@@ -52,7 +56,6 @@ impl Preview<'_> {
         Ok(helm)
     }
 
-    /// The inner error is in Helm's words.
     async fn dry_run(self) -> Outcome<Result<Json, String>> {
         let verb = if self.is_upgrade { "upgrade" } else { "install" };
         let helm = self.command(&[verb, "--dry-run=server", "--output=json"]).await?;

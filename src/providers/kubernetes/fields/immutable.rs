@@ -1,6 +1,6 @@
 //! Distinguishes an immutable field from an invalid value. The server answers both with a 422.
 
-use crate::object::{GroupKind, Json, JsonExt, Path};
+use crate::object::{GroupKind, Json, JsonExt, Managers, Member, Path};
 
 /// The phrases in a cause's message which mean that the object must be replaced.
 const PHRASES: &[&str] = &[
@@ -9,7 +9,11 @@ const PHRASES: &[&str] = &[
     "cannot change roleRef",
     "may not be changed in an update",
     "updates to statefulset spec for fields other than",
-    "pod updates may not change fields other than",
+    "pod updates may not",
+    "existing toleration can not be modified",
+    "only deletion is allowed, but found new scheduling gate",
+    "must be less than or equal to previous value",
+    "must not update from a positive integer to nil value",
     "updates to parameters are forbidden",
     "updates to provisioner are forbidden",
     "updates to reclaimPolicy are forbidden",
@@ -81,6 +85,18 @@ fn is_unchanged(field: &str, body: &Json, live: &Json) -> bool {
     body.items().len() == live.items().len()
         && (body.is_null()
             || Path::leaves(body).iter().all(|leaf| leaf.find(body) == leaf.find(live)))
+}
+
+/// An immutable setting that `body` has dropped, and that an update would keep without a word.
+pub fn kept_by_the_server(body: &Json, live: &Json) -> Option<&'static str> {
+    let (spec, route) = (&body["spec"], ["spec", "clusterIP"].map(Member::field));
+    let is_dropped = live["spec"]["clusterIP"] == "None"
+        && live.is_kind("Service")
+        && spec.is_object()
+        && ["clusterIP", "clusterIPs"].iter().all(|key| spec.get(key).is_none())
+        && spec["type"] != "ExternalName"
+        && Managers::of(live).ours().is_some_and(|ours| ours.fields.at(&route).is_some());
+    is_dropped.then_some("spec.clusterIP")
 }
 
 /// Whether a new StatefulSet would adopt the pods of the old one unchanged.

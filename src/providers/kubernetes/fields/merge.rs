@@ -17,6 +17,15 @@ pub fn merge(live: &Json, body: &Json, managers: &Managers) -> Json {
     }
 }
 
+/// Whether `body` has an empty map or list where we own entries. An apply would leave a null there.
+pub fn empties_a_field(ours: &FieldSet, body: &Json) -> bool {
+    ours.members().filter(|(_, set)| !set.is_leaf()).any(|(member, set)| match member.find(body) {
+        Some(Json::Object(fields)) if fields.is_empty() => true,
+        Some(Json::Array(items)) if items.is_empty() => true,
+        inner => inner.is_some_and(|inner| empties_a_field(set, inner)),
+    })
+}
+
 /// The owners of one field of the live object.
 #[derive(Clone, Copy, Default)]
 struct Owners<'a> {
@@ -77,9 +86,10 @@ impl<'a> Owners<'a> {
         let mut merged = body.items().to_vec();
         let mut foreign = vec![];
         for (index, item) in live.items().iter().enumerate() {
-            let member = self.sets().find_map(|set| set.member_for(&Segment::Index(index), live));
-            let owners = member.as_ref().map(|member| self.of(member)).unwrap_or_default();
-            let wanted = match &member {
+            let mut members = self.sets().flat_map(FieldSet::members).map(|(member, _)| member);
+            let member = members.find(|member| member.matches(item));
+            let owners = member.map(|member| self.of(member)).unwrap_or_default();
+            let wanted = match member {
                 Some(member) => member.locate(body),
                 None => body
                     .items()

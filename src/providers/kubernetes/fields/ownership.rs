@@ -3,11 +3,10 @@
 //! An apply removes only fields that we alone own. So to remove another writer's field, or a
 //! default that is in the way, we first make it ours by editing `managedFields`.
 
-use std::cell::LazyCell;
-
 use itertools::Itertools;
 
-use super::merge;
+use super::merge::merge;
+use super::writer::Writer;
 use crate::object::{FIELD_MANAGER, FieldSet, Json, JsonExt, Manager, Managers, Member, Path};
 
 /// The field managers that hullform takes over from: Terraform's typed resources, both kinds of
@@ -43,16 +42,18 @@ pub fn take_over(managers: &mut Managers, body: &Json, named: Option<&str>) {
 }
 
 /// Claims the siblings of a refused field that `body` lacks, such as `rollingUpdate` beside `type:
-/// Recreate`, or one probe handler beside another. `None` if there are none.
+/// Recreate`, or one probe handler beside another. It takes them only from the managers that pass
+/// `yields`. `None` if there are none.
 pub fn claim_stale_fields(
     live: &Json,
     body: &Json,
     managers: &Managers,
+    (writer, yields): (Writer, fn(&Manager) -> bool),
     refused: &[Path],
 ) -> Option<Managers> {
-    let merged = merge(live, body, managers);
+    let merged = merge(live, body, &writer.view(managers));
     let everyone = managers.fields(|_| true);
-    let protected = managers.fields(|manager| !is_manual_edit(manager));
+    let protected = managers.fields(|it| !(writer.may_take_from(it) && yields(it)));
     let mut claimed = managers.clone();
     // The server may name the new field rather than the stale one, so look at all its siblings.
     // The siblings of `spec.x` are unrelated to it.
@@ -65,37 +66,15 @@ pub fn claim_stale_fields(
         for (key, value) in fields.iter().filter(|(key, _)| wanted.get(key).is_none()) {
             let route = [route.as_slice(), &[Member::field(key)]].concat();
             if protected.at(&route).is_none() {
-                claimed.0.iter_mut().for_each(|manager| manager.fields.remove(&route));
-                claimed.claim(body["apiVersion"].text(), &FieldSet::covering(value).under(&route));
+                let (api_version, fields) = (body["apiVersion"].text(), FieldSet::covering(value));
+                claimed.hand_over(writer.name(), api_version, &route, fields);
             }
         }
     }
-    claimed.0.retain(|manager| !manager.fields.is_leaf());
     (claimed != *managers).then_some(claimed)
 }
 
-fn is_manual_edit(manager: &Manager) -> bool {
-    manager.name.starts_with("kubectl") && manager.subresource.is_empty()
-}
-
-/// The fields and list items that were added with kubectl, and that `body` does not set. kubectl's
-/// own annotations do not count.
-pub fn manual_additions(live: &Json, body: &Json) -> Vec<Path> {
-    let entries = live["metadata"]["managedFields"].items();
-    if !entries.iter().any(|entry| entry["manager"].text().starts_with("kubectl")) {
-        return vec![];
-    }
-    let managers = Managers::of(live);
-    let mut added =
-        managers.fields(is_manual_edit).beyond(&managers.fields(Manager::is_ours), live);
-    added.retain(|path| {
-        !path.to_string().contains("kubectl.kubernetes.io/")
-            && path.counterpart(live, body).is_none_or(|there| there.find(body).is_none())
-    });
-    added
-}
-
-fn route_to(path: &Path, object: &Json, everyone: &FieldSet) -> Option<Vec<Member>> {
+pub(super) fn route_to(path: &Path, object: &Json, everyone: &FieldSet) -> Option<Vec<Member>> {
     let unowned = FieldSet::default();
     let (mut json, mut set) = (object, everyone);
     let mut route = vec![];
@@ -119,14 +98,14 @@ pub fn differs(live: &Json, planned: &Json, managers: &Managers) -> bool {
 pub fn overwritten_managers(live: &Json, planned: &Json, managers: &Managers) -> Vec<String> {
     let others =
         managers.0.iter().filter(|manager| !manager.is_ours() && manager.subresource != "status");
-    let ours = LazyCell::new(|| managers.fields(Manager::is_ours).project(live));
-    others
-        // A field that we still share with them changes because the configuration did.
-        .filter(|manager| manager.fields.tells_apart(live, planned))
-        .filter(|manager| manager.fields.tells_apart(live, &ours))
-        .map(|manager| manager.name.clone())
-        .unique()
-        .collect()
+    // A field that we still share with them changes because the configuration did.
+    let ours = managers.fields(Manager::is_ours);
+    let is_overwritten = |manager: &&Manager| {
+        let mut theirs = manager.fields.clone();
+        theirs.subtract(&ours);
+        theirs.tells_apart(live, planned)
+    };
+    others.filter(is_overwritten).map(|manager| manager.name.clone()).unique().collect()
 }
 
 /// The body that sets `fields` to what they are in `live`.

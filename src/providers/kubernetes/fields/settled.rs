@@ -23,10 +23,19 @@ fn agree(ours: &FieldSet, body: &Json, live: &Json) -> bool {
         return body == live;
     }
     let written = body.as_object().map_or(body.items().len(), |fields| fields.len());
+    // Items with the same keys are one member.
+    let owned = |list: &Json| {
+        let is_owned = |item: &&Json| ours.members().any(|(member, _)| member.matches(item));
+        list.items().iter().filter(is_owned).count()
+    };
+    let count = ours.members().count();
+    if live.items().len() > count && owned(live) > count {
+        return body == live && owned(body) == written;
+    }
     let same_member = |(member, set): (&Member, &FieldSet)| {
         let place = member.locate(body).filter(|place| member.locate(live).as_ref() == Some(place));
         let values = place.and_then(|place: Segment| place.find(body).zip(place.find(live)));
         values.is_some_and(|(body, live)| agree(set, body, live))
     };
-    ours.members().count() == written && ours.members().all(same_member)
+    count == written && ours.members().all(same_member)
 }

@@ -1,12 +1,12 @@
 //! The object that a block asks for.
 
-use super::refusal::{faults, hide_secrets};
+use super::refusal::{curable, faults, hide_secrets};
 use crate::cluster::{Api, ApiError, Cluster};
 use crate::config::{Findings, ResourceBlock};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::manifest::{Manifest, api_path};
 use crate::object::{GroupKind, Json, JsonExt, ObjectId, PART_OF_LABEL, Path, digest};
-use crate::plan::{Action, Change, Unchecked};
+use crate::plan::{Action, Change, Refusal, Unchecked};
 use crate::schema::{ResourceType, is_namespaced};
 use crate::state::StackName;
 use crate::value::Block;
@@ -17,10 +17,16 @@ pub struct Desired {
     pub header: Span,
     /// `ignore_changes`, in the object's spelling.
     pub ignored: Vec<Path>,
-    /// Any change replaces it.
+    /// Any change of its block replaces it.
     pub force_new: bool,
     /// It is forgotten where another would be deleted.
     pub is_never_deleted: bool,
+    /// Its dependents are deleted before it.
+    pub is_deleted_in_foreground: bool,
+    /// The scalars of a custom resource get the types that its definition gives them.
+    pub converts_scalars: bool,
+    /// A field that the cluster's schema lacks is left out, and is no error.
+    pub drops_unknown_fields: bool,
     pub(super) waits_for_address: bool,
     /// For a Job that deletes itself: a digest of its body, before any name was made up.
     pub(super) definition: Option<String>,
@@ -41,22 +47,33 @@ impl Desired {
             findings.diagnostics.take(api_path(ty, path).map_err(|error| error.or_at(span)))?
         };
         let ignored = ignore_changes.iter().filter_map(translate).collect();
-        let manifest = findings.diagnostics.take(Manifest::new(ty, content))?;
+        let mut manifest = findings.diagnostics.take(Manifest::new(ty, content))?;
         findings.add(&manifest.warnings, manifest.old_syntax.as_ref());
+        manifest.read_fields = block.uses.object_fields.clone();
         let has_switch = content.entries.iter().any(|entry| entry.name == "wait_for_load_balancer");
+        let mut desired = Self { ignored, converts_scalars: true, ..Self::of(manifest, block) };
+        desired.waits_for_address |= block.uses.address && !has_switch;
+        Some(desired)
+    }
+
+    /// The manifest as it is, with none of the settings.
+    pub fn of(manifest: Manifest, block: &ResourceBlock) -> Self {
         let body = &manifest.body;
         let expires =
             !body["spec"]["ttlSecondsAfterFinished"].is_null() && body.is_kind("Job.batch");
-        Some(Self {
-            waits_for_address: manifest.wait.load_balancer || block.uses.address && !has_switch,
+        Self {
+            waits_for_address: manifest.wait.load_balancer,
             definition: expires.then(|| digest(body)),
             manifest,
             header: block.header.clone(),
-            ignored,
+            ignored: vec![],
             force_new: false,
             is_never_deleted: false,
+            is_deleted_in_foreground: false,
+            converts_scalars: false,
+            drops_unknown_fields: false,
             restored: None,
-        })
+        }
     }
 
     /// `namespaced` is `None` for a kind that is not known, whose scope is taken from the block.
@@ -139,6 +156,16 @@ impl Desired {
             refusal = refusal.note(hide(&status.message));
         }
         refusal.or_at(&self.header)
+    }
+
+    /// The same for a write of `body`. The `Err` is one that no other step could cure.
+    pub(super) fn curable(
+        &self,
+        error: &ApiError,
+        body: &Json,
+        live: &Json,
+    ) -> Result<Refusal, Diagnostic> {
+        curable(error, body, self.refusal(error, live))
     }
 
     pub(super) fn hide(&self, text: &str, live: &Json) -> String {

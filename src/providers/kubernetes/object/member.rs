@@ -32,6 +32,15 @@ const DELETED_AFTER_THEIR_PODS: &[&str] = &[
     "StatefulSet.apps",
 ];
 
+/// Notes that the object's dependents are to be deleted before it.
+pub fn record_foreground(entry: &mut Entry) {
+    entry.private["cascade"] = json!(Propagation::Foreground);
+}
+
+fn is_foreground(entry: &Entry) -> bool {
+    entry.private["cascade"] == json!(Propagation::Foreground)
+}
+
 /// A whole object of the stack.
 pub struct ObjectMember {
     pub shared: Rc<Shared>,
@@ -109,6 +118,9 @@ impl Member for ObjectMember {
         let propagation = match self.keeps_pods() {
             true => Propagation::Orphan,
             false if self.id.kind.is_any(DELETED_AFTER_THEIR_PODS) => Propagation::Foreground,
+            false if context.stack.entry(&self.id()).is_some_and(is_foreground) => {
+                Propagation::Foreground
+            }
             false => Propagation::Background,
         };
         let delete =

@@ -2,28 +2,13 @@
 //! before the object is made.
 
 use super::desired::Desired;
+use super::generated_name::generate;
 use super::job::past_success;
 use super::plan::{self, Reading};
 use crate::diagnostic::Outcome;
 use crate::object::{GroupKind, JsonExt, ObjectId, Path};
 use crate::plan::{Action, Change, Diff, ResourceId};
 use crate::providers::kubernetes::context::ClusterContext;
-
-/// The server's own: no vowels, so no words.
-const LETTERS: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
-const SUFFIX_LENGTH: usize = 5;
-const LONGEST_NAME: usize = 63;
-
-fn generate(prefix: &str) -> String {
-    let random = uuid::Uuid::new_v4()
-        .into_bytes()
-        .map(|byte| char::from(LETTERS[usize::from(byte) % LETTERS.len()]));
-    prefix
-        .chars()
-        .take(LONGEST_NAME - SUFFIX_LENGTH)
-        .chain(random.into_iter().take(SUFFIX_LENGTH))
-        .collect()
-}
 
 fn name_prefix(desired: &Desired) -> Option<&str> {
     desired.manifest.body["metadata"]["generateName"].as_str()

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::desired::Desired;
 use super::job::past_success;
-use super::preview::{awaits_definition, check_creation};
-use super::refusal::{clashes_with, may_pass_once_known};
+use super::preview::check_creation;
+use super::refusal::may_pass_once_known;
 use super::update::plan_existing;
 use crate::cluster::Api;
 use crate::diagnostic::Outcome;
 use crate::object::{GroupKind, Json, JsonExt, ObjectId};
-use crate::plan::{Action, Change, Diff, Prerequisite, ResourceId, Unchecked};
+use crate::plan::{Action, Change, Diff, Prerequisite, Unchecked};
 use crate::providers::kubernetes::context::ClusterContext;
 use crate::providers::kubernetes::fields;
 
@@ -82,8 +82,6 @@ async fn check_new(
     change: &mut Change,
 ) -> Outcome {
     let body = fields::with_placeholders(&change.body, &change.unknown, &Json::Null);
-    let predecessors = context.predecessors().iter().filter_map(ResourceId::as_object);
-    let mut predecessors = predecessors.filter_map(|old| context.member(old));
     match check_creation(context, api, &body).await {
         Ok(None) => {}
         Ok(Some(missing)) => change.unchecked = Some(Unchecked::Awaits(missing)),
@@ -91,11 +89,7 @@ async fn check_new(
             change.unchecked = Some(Unchecked::Forbidden(error.to_string()))
         }
         Err(error) if may_pass_once_known(&error, &change.unknown) => {}
-        Err(error) if awaits_definition(context, api, &error) => {
-            change.unchecked = Some(Unchecked::Awaits(Prerequisite::Definition))
-        }
-        Err(error) if predecessors.any(|old| clashes_with(&error, &body, &old)) => {}
-        Err(error) => return Err(desired.refusal(&error, &Json::Null).into()),
+        Err(error) => change.refusals.push(desired.curable(&error, &body, &Json::Null)?),
     }
     Ok(())
 }

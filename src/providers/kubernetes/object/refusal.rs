@@ -1,4 +1,5 @@
-//! Reading the server's refusals: what is only missing, and which fields are at fault.
+//! Reading the server's refusals: what is only missing, what another step could cure, and which
+//! fields are at fault.
 
 use std::sync::LazyLock;
 
@@ -6,8 +7,11 @@ use itertools::Itertools;
 use regex::Regex;
 
 use crate::cluster::ApiError;
+use crate::diagnostic::Diagnostic;
+use crate::manifest::magnitude;
 use crate::object::{GroupKind, Json, JsonExt, ObjectId, Path};
-use crate::plan::{Prerequisite, Secrets, Unchecked};
+use crate::plan::{Ground, Prerequisite, Refusal, Secrets, Unchecked};
+use crate::providers::kubernetes::custom::is_custom_kind;
 use crate::providers::kubernetes::fields;
 
 /// How admission names an object that it cannot find: its kind, whether that is namespaced, and
@@ -61,6 +65,50 @@ pub fn prerequisite(error: &ApiError, body: &Json) -> Option<Prerequisite> {
     }
 }
 
+/// A refusal of `body` that another step could cure, or else the error. `reported` says it in words.
+pub fn curable(error: &ApiError, body: &Json, reported: Diagnostic) -> Result<Refusal, Diagnostic> {
+    match ground(error, body) {
+        Some(ground) => Ok(Refusal {
+            ground,
+            object: body.clone(),
+            message: error.to_string(),
+            error: reported,
+        }),
+        None => Err(reported),
+    }
+}
+
+fn ground(error: &ApiError, body: &Json) -> Option<Ground> {
+    let (message, causes) = (&error.status()?.message, error.causes());
+    let says = |words| message.contains(words);
+    let is_only_about =
+        |field| !causes.is_empty() && causes.iter().all(|cause| cause.field.contains(field));
+    let is_custom = GroupKind::of(body).is_some_and(|kind| is_custom_kind(&kind));
+    let is_of_metadata = causes.iter().any(|cause| cause.field.starts_with("metadata."));
+    Some(match () {
+        () if says("admission webhook") => Ground::Webhook,
+        () if says("ValidatingAdmissionPolicy '") => Ground::Admission,
+        () if says("exceeded quota") && fits_an_unused_quota(message) => Ground::Quota,
+        () if says("is being terminated") || error.is_denied_by_rbac() => return None,
+        () if error.is_forbidden() => Ground::Admission,
+        () if !error.is_invalid() => return None,
+        () if body.is_kind("Service") && says("already allocated") => Ground::Allocation,
+        // A LimitRange fills these in before they are validated.
+        () if body.is_kind("Pod") && is_only_about(".resources.") => Ground::Admission,
+        () if is_custom && !is_of_metadata => Ground::Schema,
+        () => return None,
+    })
+}
+
+/// The message ends as in `requested: cpu=2,pods=1, used: cpu=1,pods=1, limited: cpu=2,pods=1`.
+fn fits_an_unused_quota(message: &str) -> bool {
+    let amounts = |label: &str| {
+        let list = message.split(", ").find_map(|it| it.strip_prefix(label)).unwrap_or_default();
+        list.split(',').map(|it| magnitude(it.split_once('=')?.1))
+    };
+    amounts("requested: ").zip(amounts("limited: ")).all(|(requested, limit)| requested <= limit)
+}
+
 /// Masks every spelling in which the server or a container could repeat a secret of `objects`.
 pub fn hide_secrets(text: &str, objects: &[&Json], sensitive: &[Path]) -> String {
     Secrets::of(objects, sensitive).hide(&without_dump(text))
@@ -100,20 +148,6 @@ pub fn immutable_fields(error: &ApiError) -> Vec<String> {
     let causes =
         causes.filter(|it| !it.field.is_empty() && fields::is_immutable_error(&it.message));
     causes.map(|cause| cause.field.clone()).unique().collect()
-}
-
-/// A Service's node ports are taken until the Service that is being replaced is gone.
-pub fn clashes_with(error: &ApiError, body: &Json, live: &Json) -> bool {
-    let held =
-        |port: &Json| live["spec"]["ports"].items().iter().any(|own| own["nodePort"] == *port);
-    let is_own = |field: &str| {
-        field.ends_with(".nodePort") && Path::parse(field).find(body).is_some_and(held)
-    };
-    !error.causes().is_empty()
-        && error
-            .causes()
-            .iter()
-            .all(|cause| is_own(&cause.field) && cause.message.contains("already allocated"))
 }
 
 /// Whether the server may have objected only to the stand-ins for unknown values.

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::desired::Desired;
-use super::refusal::{clashes_with, faults, immutable_fields, may_pass_once_known, obstacle};
+use super::refusal::{faults, immutable_fields, may_pass_once_known, obstacle};
 use crate::cluster::{Api, ApiError, Mode};
 use crate::diagnostic::Outcome;
 use crate::object::{GroupKind, Json, Path};
-use crate::plan::{Action, Change, Diff, ResourceId, keep_ignored};
+use crate::plan::{Action, Change, Diff, Ground, ResourceId, keep_ignored};
 use crate::providers::kubernetes::context::ClusterContext;
+use crate::providers::kubernetes::cures::allocations;
 use crate::providers::kubernetes::fields;
 
 /// Why an object cannot be updated.
@@ -76,12 +77,16 @@ pub async fn plan_replacement(
         Err(error) if let Some(unchecked) = obstacle(&error, &body) => {
             change.unchecked = Some(unchecked)
         }
-        Err(error)
-            if !error.is_conflict()
-                && !clashes_with(&error, &body, &live)
-                && !may_pass_once_known(&error, &change.unknown) =>
-        {
-            return Err(desired.refusal(&error, &live).into());
+        Err(error) if !error.is_conflict() && !may_pass_once_known(&error, &change.unknown) => {
+            let refusal = desired.curable(&error, &body, &live)?;
+            let is_own = |field: &str| {
+                Path::parse(field).find(&body).is_some_and(|it| allocations(&live).contains(&it))
+            };
+            match refusal.ground {
+                Ground::Allocation if error.causes().iter().all(|it| is_own(&it.field)) => {}
+                Ground::Quota => change.notes.push(refusal.note("deleting the old one")),
+                _ => change.refusals.push(refusal),
+            }
         }
         _ => {}
     }

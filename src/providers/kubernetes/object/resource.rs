@@ -5,26 +5,27 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+use super::admission::{self, Altered};
 use super::desired::Desired;
-use super::member::{ObjectMember, Replacing};
+use super::member::{self, ObjectMember, Replacing};
 use super::plan::{Reading, plan};
 use super::replace::KeepsPods;
 use super::retry::Attempts;
 use super::update::{PlannedUpdate, warn_of_additions};
-use super::{import, job, naming, successor, wait, write};
+use super::{conform, import, job, naming, successor, wait, write};
 use crate::config::Stage;
 use crate::diagnostic::{Diagnostic, Outcome, Span};
 use crate::manifest::Observed;
-use crate::object::{GroupKind, Json, JsonExt, ObjectId, Path, digest};
+use crate::object::{FieldDigests, Json, JsonExt, ObjectId, Path, digest};
 use crate::plan::{Action, Change, ResourceId, Unchecked};
 use crate::provider::{AttemptError, Check, Context, Member, Resource, WritePermit};
-use crate::providers::kubernetes::contents;
 use crate::providers::kubernetes::context::{ClusterContext, Shared};
 use crate::providers::kubernetes::health::surroundings;
 use crate::providers::kubernetes::inventory::LiveObject;
 use crate::providers::kubernetes::observe::Observer;
 use crate::providers::kubernetes::view::View;
 use crate::providers::kubernetes::waiting::{Applied, Clock};
+use crate::providers::kubernetes::{contents, fields};
 use crate::state::{Entry, StateKey};
 use crate::value::Value;
 
@@ -44,6 +45,8 @@ pub struct Object {
     attempts: Option<Attempts>,
     /// The body that would undo the last update.
     previous: Option<Json>,
+    /// What admission has made of the body that was applied or kept.
+    altered: FieldDigests,
 }
 
 enum State {
@@ -65,6 +68,7 @@ impl Object {
             existing: None,
             attempts: None,
             previous: None,
+            altered: FieldDigests::default(),
         }
     }
 
@@ -134,18 +138,13 @@ impl Resource for Object {
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {
         let context = &self.shared.context(context).await?;
+        conform::to_schema(&mut self.desired, context, false).await?;
         let change = naming::plan_with_name(&mut self.desired, context).await?;
         if let (Some(live), Action::Keep | Action::Update) = (&change.live, change.action) {
-            warn_of_additions(&self.desired, context, live, &change.body);
+            warn_of_additions(&self.desired, context, live, &change);
             if change.action == Action::Keep {
                 wait::warn_if_unhealthy(&self.desired, context, live).await?;
             }
-        }
-        if change.action != Action::Create
-            && change.alters_content()
-            && change.body.is_kind(GroupKind::CRD)
-        {
-            self.shared.redefined.borrow_mut().extend(GroupKind::defined_by(&change.body));
         }
         self.observe(context, change).await
     }
@@ -157,7 +156,11 @@ impl Resource for Object {
     ) -> Result<Change, AttemptError> {
         let context = &self.shared.context(context).await?;
         naming::choose_name(&mut self.desired, context, planned);
-        let (desired, is_first) = (&self.desired, self.attempts.is_none());
+        let is_first = self.attempts.is_none();
+        // The run may have changed the kind's definition since its schema was read.
+        let rereads = !is_first || self.desired.drops_unknown_fields;
+        conform::to_schema(&mut self.desired, context, rereads).await?;
+        let desired = &self.desired;
         let attempts =
             self.attempts.get_or_insert_with(|| Attempts::begin(desired, planned)).clone();
         let id =
@@ -168,7 +171,7 @@ impl Resource for Object {
             .transpose()?
         {
             Some(Some(change)) => change,
-            _ => plan(desired, context, Reading::Fresh).await.map_err(|it| attempts.refused(it))?,
+            _ => plan(desired, context, Reading::Fresh).await?,
         };
         let error = match &change.unchecked {
             None if id.is_none() => return Err(attempts.outdated(desired, context)),
@@ -181,7 +184,9 @@ impl Resource for Object {
             Some(Unchecked::Awaits(missing)) => {
                 return Err(attempts.awaiting(desired, context, missing));
             }
-            Some(Unchecked::Forbidden(reason)) => reason.clone(),
+            Some(Unchecked::Forbidden(reason)) => {
+                return Err(attempts.forbidden(Diagnostic::error(reason).at(&desired.header)));
+            }
             Some(_) => format!("{} has a value that is still unknown", desired.described()),
         };
         Err(Diagnostic::error(error).at(&desired.header).into())
@@ -206,7 +211,10 @@ impl Resource for Object {
         };
         let mut observer = Observer::new(context, &api, id);
         let object = match &change.live {
-            Some(live) if change.action == Action::Keep => live.clone(),
+            Some(live) if change.action == Action::Keep => {
+                self.altered = change.private().map(|Altered(it)| it.clone()).unwrap_or_default();
+                live.clone()
+            }
             live => {
                 if let Some(live) = live
                     .as_ref()
@@ -226,6 +234,7 @@ impl Resource for Object {
                     attempts.after_write_error(&self.desired, context, change, &it)
                 })?;
                 self.previous = write::undoing(change, &written);
+                self.altered = admission::digests(change, &written);
                 Arc::new(written)
             }
         };
@@ -269,9 +278,18 @@ impl Resource for Object {
     }
 
     fn complete_entry(&self, entry: &mut Entry) {
+        let Desired { manifest, ignored, .. } = &self.desired;
         entry.private = wait::recorded_criteria(&self.desired);
         entry.is_never_deleted = self.desired.is_never_deleted;
-        entry.delete_timeout_seconds = self.desired.manifest.timeouts.delete.map(|it| it.as_secs());
+        entry.delete_timeout_seconds = manifest.timeouts.delete.map(|it| it.as_secs());
+        // An object that exists has none of the block's fields until that is applied.
+        if matches!(self.state, State::Absent | State::Applied(_)) {
+            entry.fields = fields::declared_fields(&manifest.body, &manifest.sensitive, ignored);
+            entry.fields.0.extend(&self.altered.0);
+        }
+        if self.desired.is_deleted_in_foreground {
+            member::record_foreground(entry);
+        }
     }
 
     fn could_be(&self, member: &ResourceId) -> bool {

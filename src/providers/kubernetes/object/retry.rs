@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use super::desired::Desired;
 use super::refusal::prerequisite;
 use crate::cluster::ApiError;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::Diagnostic;
 use crate::object::Json;
 use crate::plan::{Action, Change, Prerequisite, Unchecked};
 use crate::provider::{AttemptError, Retry};
@@ -15,8 +15,8 @@ use crate::providers::kubernetes::context::ClusterContext;
 
 /// For something missing that nothing in the plan provides. Controllers make a few such things.
 const BRIEF_WAIT: Duration = Duration::from_secs(10);
-/// The server takes a moment to go by a changed definition.
-const DEFINITION_LAG: Duration = Duration::from_secs(3);
+/// The server takes a moment to go by a new role binding.
+const RBAC_LAG: Duration = Duration::from_secs(3);
 
 /// The attempts at one write.
 #[derive(Clone)]
@@ -51,17 +51,23 @@ impl Attempts {
             Some(missing) => self.awaiting(desired, context, &missing),
             None if error.is_conflict() => self.outdated(desired, context),
             None => {
-                self.refused(desired.refusal(error, change.live.as_deref().unwrap_or(&Json::Null)))
+                let live = change.live.as_deref().unwrap_or(&Json::Null);
+                match desired.curable(error, &change.body, live) {
+                    Ok(refusal) => AttemptError::Refused(vec![refusal]),
+                    Err(refusal) if error.is_denied_by_rbac() => self.forbidden(refusal),
+                    Err(refusal) => refusal.into(),
+                }
             }
         }
     }
 
-    pub fn refused(&self, errors: impl Into<Diagnostics>) -> AttemptError {
+    /// If the plan has met that too, an earlier step was to grant the permission.
+    pub fn forbidden(&self, error: Diagnostic) -> AttemptError {
         match self.unchecked {
-            Some(Unchecked::Awaits(Prerequisite::Definition)) => {
-                AttemptError::Retry(Retry { patience: DEFINITION_LAG, errors: errors.into() })
+            Some(Unchecked::Forbidden(_)) => {
+                AttemptError::Retry(Retry { patience: RBAC_LAG, errors: error.into() })
             }
-            _ => AttemptError::Fatal(errors.into()),
+            _ => error.into(),
         }
     }
 
@@ -82,7 +88,7 @@ impl Attempts {
                 context.cluster.rediscover();
                 self.unchecked.is_some()
             }
-            Prerequisite::Deletion | Prerequisite::Definition | Prerequisite::Webhook(_) => true,
+            Prerequisite::Deletion | Prerequisite::Rendering | Prerequisite::Webhook(_) => true,
         };
         let timeout = context.policy.timeout_or_default(self.timeout);
         retry(

@@ -5,106 +5,46 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::desired::{Desired, stamp};
-use super::job;
-use super::preview::{Preview, awaits_definition, preview_update};
+use super::admission::{self, Altered};
+use super::desired::Desired;
+use super::preview::{Preview, Update};
 use super::refusal::{immutable_fields, may_pass_once_known, obstacle};
 use super::replace::{Reason, plan_replacement};
+use super::{fit, job};
 use crate::cluster::Api;
 use crate::diagnostic::{Diagnostic, Outcome};
-use crate::object::{Json, JsonExt, Managers, ObjectId, Path, digest};
-use crate::plan::{self, Action, Adoption, Change, Diff, LAST_APPLIED, Prerequisite, Unchecked};
+use crate::object::{FieldDigests, Json, JsonExt, Managers, Path};
+use crate::plan::{Action, Change, Diff, LAST_APPLIED};
 use crate::providers::kubernetes::context::ClusterContext;
-use crate::providers::kubernetes::fields;
-use crate::providers::kubernetes::membership::Membership;
-use crate::state::StateKey;
+use crate::providers::kubernetes::fields::{self, Declaration, Writer};
 
 /// The private part of an update.
 pub struct PlannedUpdate {
     /// The `managedFields` to write first, so that applying the body removes stale fields.
     pub ownership: Option<Managers>,
+    /// What is applied in place of the change's body, so that the work of admission stays.
+    pub admitted: Option<Json>,
     /// The object as the server would have it afterwards.
     pub object: Json,
 }
 
-fn adoption(
-    desired: &Desired,
-    context: &ClusterContext,
-    id: &ObjectId,
-    live: &Json,
-) -> Result<Option<Adoption>, Diagnostic> {
-    let owner = match context.membership(live) {
-        Membership::Ours => return Ok(None),
-        Membership::Unclaimed => return Ok(Some(Adoption::Unowned)),
-        Membership::Offered => return Ok(Some(Adoption::FromStack)),
-        Membership::InRelease(release) if context.stack.is_member(&release.clone().into()) => {
-            return Ok(Some(Adoption::FromMember(release.into())));
-        }
-        Membership::InRelease(release) => format!("the Helm release `{}`", release.name),
-        Membership::OtherStack(stack) => format!("another stack ({stack})"),
-        Membership::Taken(owner) => owner,
-    };
-    Err(Diagnostic::error(format!("{id} exists, and belongs to {owner}")).at(&desired.header).hint(
-        "give this object another name, or have its owner forget it; --adopt-from takes it from a \
-         stack",
-    ))
+/// A block and the live object that it stands for.
+struct Existing<'a> {
+    desired: &'a Desired,
+    update: Update<'a>,
+    /// The record's digests of its fields.
+    recorded: &'a FieldDigests,
+    /// The field managers as they are, or after a take-over.
+    managers: Managers,
 }
 
-/// `creation`, fitted to the object that is there, and the field managers as they will be.
-pub fn update(
-    desired: &Desired,
-    context: &ClusterContext,
-    creation: &Change,
-    live: &Arc<Json>,
-) -> Outcome<(Change, Managers)> {
-    let id = ObjectId::of(live).unwrap_or_else(|| ObjectId::new("", None, ""));
-    let adoption = adoption(desired, context, &id, live)?;
-    let adopts = adoption.is_some();
-    let mut body =
-        desired.restored.clone().unwrap_or_else(|| desired.manifest.body_for(Some(live)));
-    let mut managers = Managers::of(live);
-    if adopts {
-        let from_helm = matches!(adoption, Some(Adoption::FromMember(_))).then_some("helm");
-        fields::take_over(
-            &mut managers,
-            &body,
-            from_helm.or(desired.manifest.field_manager.as_deref()),
-        );
-    }
-    // What Terraform was told to ignore is among the fields that are taken over from it.
-    let foreign_keys = if adopts { context.ignored_keys.find(live, &body) } else { vec![] };
-    let sent = desired.manifest.sent_once().filter(|(_, token)| {
-        context.stored(&id.key(), StateKey::Sent).map_or(adopts, |sent| *sent == digest(token))
-    });
-    foreign_keys.iter().for_each(|key| managers.disown(key));
-    plan::keep_ignored(
-        &mut body,
-        live,
-        &[&desired.ignored[..], &sent.unwrap_or_default().0].concat(),
-    );
-    plan::keep_replicas(&mut body, live, &managers);
-    stamp(&mut body, &context.stack.name, &id);
-    let unknown = creation
-        .unknown
-        .iter()
-        .filter(|path| path.find(&body).is_some_and(Json::is_null))
-        .cloned()
-        .collect_vec();
-    let could_force =
-        |path| fields::could_force_replacement(&id.kind, live["immutable"] == true, path);
-    let change = Change {
-        action: if adopts { Action::Adopt } else { Action::Update },
-        uncertain: unknown.iter().any(could_force),
-        unchecked: (!unknown.is_empty()).then_some(Unchecked::UnknownValues),
-        id: Some(id.into()),
-        live: Some(live.clone()),
-        sensitive: creation.sensitive.clone(),
-        adoption,
-        body,
-        unknown,
-        ..Change::default()
-    };
-    Ok((change, managers))
+/// How the comparison with the live object has ended.
+enum Verdict {
+    Same,
+    /// It is the same but for what admission or a default has made of it.
+    SameAsAdmitted,
+    Update(Box<Preview>, Option<Json>),
+    Replace(Reason),
 }
 
 pub async fn plan_existing(
@@ -114,85 +54,167 @@ pub async fn plan_existing(
     creation: Change,
     live: Arc<Json>,
 ) -> Outcome<Change> {
-    let (mut change, managers) = update(desired, context, &creation, &live)?;
-    let is_update = change.adoption.is_none() && desired.restored.is_none();
-    let has_failed = is_update && job::has_ended(&live, "Failed");
-    let failure = has_failed.then(|| "the failure of its last run".to_owned());
-    if let Some(cause) = context.replace.map(|it| it.cause()).or(failure) {
-        return plan_replacement(desired, context, api, creation, change, Reason::Given(cause))
-            .await;
+    let (mut change, managers) = fit::to_live(desired, context, &creation, &live)?;
+    let (entry, none) =
+        (change.id.as_ref().and_then(|it| context.stack.entry(it)), &FieldDigests::default());
+    let update = Update { context, api, live: &live, writer: Writer::Object, is_forced: true };
+    let existing =
+        Existing { desired, update, recorded: entry.map_or(none, |it| &it.fields), managers };
+    match existing.compare(&mut change).await? {
+        Verdict::Same => change.action = Action::Keep,
+        Verdict::SameAsAdmitted => {
+            change.private = Some(Rc::new(Altered(admission::digests(&change, &live))));
+            change.action = Action::Keep;
+        }
+        Verdict::Update(preview, admitted) => existing.describe(&mut change, *preview, admitted),
+        Verdict::Replace(reason) => {
+            return plan_replacement(desired, context, api, creation, change, reason).await;
+        }
     }
-    let may_be_unchanged = change.adoption.is_none() && change.unknown.is_empty();
-    if may_be_unchanged
-        && !context.policy.verify
-        && fields::is_settled(&change.body, &live, &managers)
-    {
-        return Ok(Change { action: Action::Keep, ..change });
-    }
-    let body = fields::with_placeholders(&change.body, &change.unknown, &live);
-    let guess = |managers| Preview { object: fields::merge(&live, &body, &managers), managers };
-    let Preview { object: mut planned, mut managers } =
-        match preview_update(context, api, &live, &body, &managers).await {
-            Ok(preview)
-                if may_be_unchanged
-                    && !fields::differs(&live, &preview.object, &preview.managers) =>
-            {
-                return Ok(Change { action: Action::Keep, ..change });
-            }
-            Ok(preview) => preview,
-            Err(error) if let Some(unchecked) = obstacle(&error, &body) => {
-                let guess = guess(managers);
-                if may_be_unchanged && fields::is_settled(&change.body, &live, &guess.managers) {
-                    return Ok(Change { action: Action::Keep, ..change });
-                }
-                change.uncertain |=
-                    error.is_denied_by_rbac() && fields::changes_immutable(&body, &live);
-                change.unchecked = Some(unchecked);
-                guess
-            }
-            Err(error) if may_pass_once_known(&error, &change.unknown) => {
-                change.uncertain |= !immutable_fields(&error).is_empty();
-                guess(managers)
-            }
-            Err(error) if !immutable_fields(&error).is_empty() => {
-                return plan_replacement(
-                    desired,
-                    context,
-                    api,
-                    creation,
-                    change,
-                    Reason::Immutable(error),
-                )
-                .await;
-            }
-            Err(error) if awaits_definition(context, api, &error) => {
-                change.unchecked = Some(Unchecked::Awaits(Prerequisite::Definition));
-                guess(managers)
-            }
-            Err(error) => return Err(desired.refusal(&error, &live).into()),
-        };
-    if desired.force_new && is_update {
-        let reason = Reason::Given("force_new".to_owned());
-        return plan_replacement(desired, context, api, creation, change, reason).await;
-    }
-    change.diff = Diff::update(&live, &planned, change.marks(context.was_sensitive(&change)));
-    let editors = fields::overwritten_managers(&live, &planned, &managers);
-    if !editors.is_empty() {
-        change.notes.push(format!("drift: takes back what {} changed", editors.join(" and ")));
-    }
-    if change.adoption.is_some() && live.annotation(LAST_APPLIED).is_some() {
-        change.notes.push(format!("drops the annotation {LAST_APPLIED}"));
-    }
-    fields::leave_defaults(&mut managers, &change.body, &live, &planned);
-    // No reference can read them, and they are most of the object.
-    Path::of(&["metadata", "managedFields"]).remove(&mut planned);
-    let ownership = Some(managers).filter(|managers| *managers != Managers::of(&live));
-    change.private = Some(Rc::new(PlannedUpdate { ownership, object: planned }));
     Ok(change)
 }
 
-pub fn warn_of_additions(desired: &Desired, context: &ClusterContext, live: &Json, body: &Json) {
-    let mut added = fields::manual_additions(live, body);
+impl Existing<'_> {
+    /// Notes on the change what the server could not check.
+    async fn compare(&self, change: &mut Change) -> Outcome<Verdict> {
+        let Self { desired, update: Update { context, live, .. }, recorded, .. } = *self;
+        let is_update = change.adoption.is_none() && desired.restored.is_none();
+        let has_failed = is_update && job::has_ended(live, "Failed");
+        let kept = fields::kept_by_the_server(&change.body, live).filter(|_| is_update);
+        let own_cause = has_failed.then_some("the failure of its last run").or(kept);
+        if let Some(cause) = context.replace.map(|it| it.cause()).or(own_cause.map(str::to_owned)) {
+            return Ok(Verdict::Replace(Reason::Given(cause)));
+        }
+        let managers = self.with_claims(change);
+        let may_be_same = change.adoption.is_none()
+            && change.unknown.is_empty()
+            && self.old_version(&change.body).is_none();
+        let settled = self.settled(&change.body, &managers).filter(|_| may_be_same);
+        let settled = match settled {
+            Some(verdict) if !context.policy.verify => return Ok(verdict),
+            settled => settled,
+        };
+
+        let body = fields::with_placeholders(&change.body, &change.unknown, live);
+        let (answer, admitted) = admission::preview(self.update, &body, &managers, recorded).await;
+        let error = match answer {
+            Ok(preview) if may_be_same && !differs(live, &body, &preview) => {
+                return Ok(Verdict::SameAsAdmitted);
+            }
+            Ok(preview) => return Ok(self.unless_forced_anew(change, preview, admitted)),
+            Err(error) => error,
+        };
+        if let Some(unchecked) = obstacle(&error, &body) {
+            if let Some(verdict) = settled {
+                return Ok(verdict);
+            }
+            change.uncertain |= error.is_denied_by_rbac() && fields::changes_immutable(&body, live);
+            change.unchecked = Some(unchecked);
+        } else if may_pass_once_known(&error, &change.unknown) {
+            change.uncertain |= !immutable_fields(&error).is_empty();
+        } else if !immutable_fields(&error).is_empty() {
+            return Ok(Verdict::Replace(Reason::Immutable(error)));
+        } else {
+            change.refusals.push(desired.curable(&error, &body, live)?);
+        }
+        let object = fields::merge(live, admitted.as_ref().unwrap_or(&body), &managers);
+        Ok(self.unless_forced_anew(change, Preview { object, managers }, admitted))
+    }
+
+    /// The managers under which the apply also removes what others own, and must go.
+    fn with_claims(&self, change: &Change) -> Managers {
+        let (mut managers, live) = (self.managers.clone(), self.update.live);
+        if self.desired.restored.is_none() {
+            let declaration = Declaration {
+                writer: Writer::Object,
+                written: &self.desired.manifest.body,
+                body: &change.body,
+                recorded: self.recorded,
+                is_established: change.adoption.is_none(),
+            };
+            fields::claim_dropped_fields(&mut managers, declaration, live);
+            fields::claim_added_permissions(&mut managers, &change.body, live);
+        }
+        managers
+    }
+
+    /// The verdict, if it takes no request to see that nothing changes.
+    fn settled(&self, body: &Json, managers: &Managers) -> Option<Verdict> {
+        let live = self.update.live;
+        if fields::is_settled(body, live, managers) {
+            return Some(Verdict::Same);
+        }
+        let sent = admission::as_sent(body, live, managers, self.recorded);
+        fields::is_settled(body, &sent, managers).then_some(Verdict::SameAsAdmitted)
+    }
+
+    /// The API version that was last applied, if `body` has another.
+    fn old_version(&self, body: &Json) -> Option<&str> {
+        Some(&*self.managers.ours()?.api_version).filter(|old| body["apiVersion"] != *old)
+    }
+
+    /// `force_new` replaces the object if its block has changed. Drift is put back in place.
+    fn unless_forced_anew(
+        &self,
+        change: &Change,
+        preview: Preview,
+        admitted: Option<Json>,
+    ) -> Verdict {
+        let Self { desired, recorded, .. } = *self;
+        let is_redefined = || {
+            let declared = fields::declared_fields(&desired.manifest.body, &change.sensitive, &[]);
+            let ours = self.managers.fields(|it| it.is_ours());
+            !change.unknown.is_empty()
+                || !declared.0.is_subset(&recorded.0)
+                || ours.tells_apart(self.update.live, &preview.object)
+        };
+        let is_update = change.adoption.is_none() && desired.restored.is_none();
+        match desired.force_new && is_update && is_redefined() {
+            true => Verdict::Replace(Reason::Given("force_new".to_owned())),
+            false => Verdict::Update(preview.into(), admitted),
+        }
+    }
+
+    /// Gives an update its diff, its notes and its private part.
+    fn describe(&self, change: &mut Change, preview: Preview, admitted: Option<Json>) {
+        let (Update { context, live, .. }, Preview { mut object, mut managers }) =
+            (self.update, preview);
+        change.diff = Diff::update(live, &object, change.marks(context.was_sensitive(change)));
+        let editors = fields::overwritten_managers(live, &object, &self.managers);
+        if !editors.is_empty() {
+            change.notes.push(format!("drift: takes back what {} changed", editors.join(" and ")));
+        }
+        if let Some(old) = self.old_version(&change.body) {
+            let new = change.body["apiVersion"].text();
+            change.notes.push(format!("its apiVersion changes from {old} to {new}"));
+        }
+        if change.adoption.is_some() && live.annotation(LAST_APPLIED).is_some() {
+            change.notes.push(format!("drops the annotation {LAST_APPLIED}"));
+        }
+        fields::leave_defaults(&mut managers, &change.body, live, &object);
+        // No reference can read them, and they are most of the object.
+        Path::of(&["metadata", "managedFields"]).remove(&mut object);
+        let ownership = Some(managers).filter(|managers| *managers != Managers::of(live));
+        change.private = Some(Rc::new(PlannedUpdate { ownership, admitted, object }));
+    }
+}
+
+fn differs(live: &Json, body: &Json, preview: &Preview) -> bool {
+    // The field managers see only the first of the items that have the same keys.
+    fields::differs(live, &preview.object, &preview.managers)
+        || [live, body].into_iter().any(fields::has_repeated_keys)
+            && Diff::content(live) != Diff::content(&preview.object)
+}
+
+pub fn warn_of_additions(
+    desired: &Desired,
+    context: &ClusterContext,
+    live: &Json,
+    change: &Change,
+) {
+    let (body, update) = (&change.body, change.private::<PlannedUpdate>());
+    let mut added =
+        fields::manual_additions(live, body, update.and_then(|it| it.ownership.as_ref()));
     added.retain(|path| {
         !desired
             .ignored

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::desired::Desired;
 use super::job::past_success;
-use super::update::{PlannedUpdate, update};
+use super::update::PlannedUpdate;
+use super::{client_side, fit};
 use crate::cluster::{Api, ApiError, Cluster, Mode};
 use crate::diagnostic::Outcome;
 use crate::object::{FIELD_MANAGER, Json, JsonExt, Manager, Managers, ObjectId};
@@ -28,10 +29,8 @@ pub fn still_valid(
         (Action::Create, _) => Some(creation),
         // What `replace_triggered_by` names has changed since the plan.
         _ if context.replace.is_some() => None,
-        (Action::Keep | Action::Update | Action::Adopt, Some(live))
-            if planned.unchecked.is_none() =>
-        {
-            let (update, _) = update(desired, context, &creation, live)?;
+        (Action::Keep | Action::Update | Action::Adopt, Some(live)) if planned.is_checked() => {
+            let (update, _) = fit::to_live(desired, context, &creation, live)?;
             let (action, private, diff) =
                 (planned.action, planned.private.clone(), planned.diff.clone());
             (update.body == planned.body).then_some(Change { action, private, diff, ..update })
@@ -46,21 +45,43 @@ fn ownership(change: &Change) -> Option<&Managers> {
 
 /// Fails with a conflict unless the object is still as the change found it.
 pub async fn write(cluster: &Cluster, api: &Api, change: &Change) -> Result<Json, ApiError> {
-    let mut body = change.body.clone();
-    // No object has this version, so the apply can only create.
-    body["metadata"]["resourceVersion"] = "1".into();
-    if let Some(live) = change.live.as_ref().filter(|_| change.action != Action::Replace) {
-        body["metadata"]["uid"] = live.uid().into();
-        body["metadata"]["resourceVersion"] = live.resource_version().into();
-        if let Some(managers) = ownership(change) {
-            let metadata =
-                json!({"resourceVersion": live.resource_version(), "managedFields": managers});
-            let owned =
-                cluster.patch(api, live, &json!({"metadata": metadata}), Mode::Write).await?;
-            body["metadata"]["resourceVersion"] = owned.resource_version().into();
+    let admitted = change.private::<PlannedUpdate>().and_then(|it| it.admitted.as_ref());
+    let mut body = admitted.unwrap_or(&change.body).clone();
+    let can_be_applied = !fields::has_repeated_keys(&body);
+    let Some(live) = change.live.as_deref().filter(|_| change.action != Action::Replace) else {
+        if !can_be_applied {
+            return client_side::create(cluster, api, &body).await;
         }
+        // No object has this version, so the apply can only create.
+        body["metadata"]["resourceVersion"] = "1".into();
+        return cluster.apply(api, &body, FIELD_MANAGER, Mode::Write).await;
+    };
+    let managers = ownership(change).cloned().unwrap_or_else(|| Managers::of(live));
+    let mut version = live.resource_version().to_owned();
+    if client_side::is_needed(&body, &managers) {
+        let patched = client_side::update(cluster, api, live, &body, managers).await?;
+        if !can_be_applied {
+            return Ok(patched);
+        }
+        version = patched.resource_version().to_owned();
+    } else if ownership(change).is_some() {
+        version = set_managers(cluster, api, live, &managers).await?;
     }
+    (body["metadata"]["uid"], body["metadata"]["resourceVersion"]) =
+        (live.uid().into(), version.into());
     cluster.apply(api, &body, FIELD_MANAGER, Mode::Write).await
+}
+
+/// Writes the `managedFields` of an object that is still `live`, and returns its new version.
+pub async fn set_managers(
+    cluster: &Cluster,
+    api: &Api,
+    live: &Json,
+    managers: &Managers,
+) -> Result<String, ApiError> {
+    let metadata = json!({"resourceVersion": live.resource_version(), "managedFields": managers});
+    let owned = cluster.patch(api, live, &json!({"metadata": metadata}), Mode::Write).await?;
+    Ok(owned.resource_version().to_owned())
 }
 
 /// The body that puts back every field that an update set or removed.

@@ -5,9 +5,9 @@ use crate::config::{Findings, ResourceBlock};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::manifest::Patch;
 use crate::object::{Json, Path};
-use crate::plan::{Action, Change, Family, PatchId, Unchecked};
+use crate::plan::{Action, Change, Family, PatchId, Refusal, Unchecked};
 use crate::providers::kubernetes::fields::TERRAFORM_APPLY;
-use crate::providers::kubernetes::object::hide_secrets;
+use crate::providers::kubernetes::object::{curable, hide_secrets};
 use crate::value::Block;
 
 /// A decoded patch.
@@ -54,6 +54,11 @@ impl Desired {
         [TERRAFORM_APPLY].into_iter().chain(self.patch.field_manager.as_deref())
     }
 
+    /// The `Err` is a refusal that no other step could cure.
+    pub fn curable(&self, error: &ApiError, live: &Json) -> Result<Refusal, Diagnostic> {
+        curable(error, live, self.refusal(error, live))
+    }
+
     pub fn refusal(&self, error: &ApiError, live: &Json) -> Diagnostic {
         let target = self
             .patch
@@ -70,6 +75,8 @@ impl Desired {
             .note(reason);
         if error.is_conflict() {
             refusal.hint("to take these fields from their manager, set `force = true`")
+        } else if error.is_malformed() && !self.patch.force {
+            refusal.hint("if another manager's field is in the way, set `force = true`")
         } else {
             refusal
         }

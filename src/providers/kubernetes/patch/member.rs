@@ -9,12 +9,12 @@ use super::taints;
 use crate::cluster::{ApiError, Cluster, Mode};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::manifest::merge_taints;
-use crate::object::{FieldSet, Json, JsonExt, Managers};
+use crate::object::{FieldDigests, FieldSet, Json, JsonExt, Managers};
 use crate::plan::{Action, Change, Diff, PatchId, ResourceId};
 use crate::provider::{Context, DeletePermit, Member};
-use crate::providers::kubernetes::fields;
+use crate::providers::kubernetes::fields::{self, Declaration, Writer};
 use crate::providers::kubernetes::inventory::LiveObject;
-use crate::providers::kubernetes::object::named_value;
+use crate::providers::kubernetes::object::{named_value, set_managers};
 use crate::state::Entry;
 use crate::value::Value;
 
@@ -35,6 +35,23 @@ impl PatchMember {
         Some(merge_taints(node, &taints::held_only_by(entry, staying), &[]))
     }
 
+    /// The field managers under which an empty apply removes all that the patch has set.
+    fn managers(&self, context: &Context, live: &Json) -> Managers {
+        let (mut managers, nothing) = (Managers::of(live), &json!({}));
+        let (entry, none) = (context.stack.entry(&self.id()), &FieldDigests::default());
+        if entry.is_none_or(|it| taints::recorded(it).is_empty()) {
+            let declaration = Declaration {
+                writer: Writer::Patch(&context.stack.name.manager_of(&self.id)),
+                written: nothing,
+                body: nothing,
+                recorded: entry.map_or(none, |it| &it.fields),
+                is_established: true,
+            };
+            fields::claim_dropped_fields(&mut managers, declaration, live);
+        }
+        managers
+    }
+
     async fn current(&self) -> Result<Option<Json>, ApiError> {
         let target = &self.id.target;
         self.cluster.get(&self.target.api, target.namespace.as_deref(), &target.name).await
@@ -44,13 +61,17 @@ impl PatchMember {
         let (cluster, api) = (&self.cluster, &self.target.api);
         let manager = context.stack.name.manager_of(&self.id);
         let Some(live) = self.current().await? else { return Ok(()) };
+        let managers = self.managers(context, &live);
         if let Some(taints) = self.other_taints(context, &live, staying) {
             let patch = json!({
                 "metadata": {"resourceVersion": live.resource_version()},
                 "spec": {"taints": taints},
             });
             cluster.patch_as(&manager, api, &live, &patch, Mode::Write).await?;
-        } else if Managers::of(&live).0.iter().any(|it| it.applies_as(&manager)) {
+        } else if managers.0.iter().any(|it| it.applies_as(&manager)) {
+            if managers != Managers::of(&live) {
+                set_managers(cluster, api, &live, &managers).await?;
+            }
             let mut nothing = fields::as_body(&FieldSet::default(), &live);
             nothing["metadata"]["uid"] = live.uid().into();
             cluster.apply(api, &nothing, &manager, Mode::Write).await?;
@@ -67,7 +88,7 @@ impl Member for PatchMember {
 
     async fn plan_delete(&self, context: &Context) -> Outcome<Change> {
         let (mut change, live) = (self.draft(Action::Delete), &self.target.object);
-        let ours = Managers::of(live).seen_by(&[context.stack.name.manager_of(&self.id)]);
+        let ours = self.managers(context, live).seen_by(&[context.stack.name.manager_of(&self.id)]);
         let mut after = fields::merge(live, &json!({"metadata": {}}), &ours);
         if let Some(taints) = self.other_taints(context, live, &context.staying_patches) {
             after["spec"]["taints"] = taints;

@@ -11,11 +11,11 @@ use super::taints;
 use crate::cluster::{Api, ApiError, Mode};
 use crate::diagnostic::Outcome;
 use crate::manifest::merge_taints;
-use crate::object::{FieldSet, GroupKind, Json, JsonExt, Managers, Path};
+use crate::object::{FieldDigests, FieldSet, GroupKind, Json, JsonExt, Manager, Managers, Path};
 use crate::plan::{self, Action, Change, Diff, PatchId, Prerequisite, ResourceId, Unchecked};
 use crate::providers::kubernetes::context::ClusterContext;
-use crate::providers::kubernetes::fields;
-use crate::providers::kubernetes::object::obstacle;
+use crate::providers::kubernetes::fields::{self, Declaration, Writer};
+use crate::providers::kubernetes::object::{Update, obstacle};
 
 /// The private part of a change whose target exists.
 pub struct PlannedPatch {
@@ -30,6 +30,8 @@ struct PatchHistory {
     /// Its own manager first.
     managers: Vec<String>,
     taints: Vec<Json>,
+    /// The record's digests of their fields.
+    fields: FieldDigests,
     /// The stack has set these fields, or others for this block, before.
     is_known: bool,
     /// It has set these very fields.
@@ -58,6 +60,7 @@ impl PatchHistory {
                 .iter()
                 .flat_map(|entry| taints::held_only_by(entry, &context.staying_patches))
                 .collect(),
+            fields: entries.iter().flat_map(|entry| &entry.fields.0).copied().collect(),
             is_known: !entries.is_empty(),
             is_unchanged: entry(id).is_some(),
         }
@@ -113,7 +116,7 @@ async fn plan_existing(
     live: Arc<Json>,
 ) -> Outcome {
     let history = PatchHistory::of(context, id);
-    let (own, managers) = (&history.managers[0], Managers::of(&live));
+    let own = &history.managers[0];
     let mut body = desired.restored.clone().unwrap_or_else(|| desired.patch.body_for(&live));
     if let Some(namespace) = live.namespace() {
         body["metadata"]["namespace"] = namespace.into();
@@ -124,28 +127,33 @@ async fn plan_existing(
     change.unknown.retain(|path| path.find(&body).is_some_and(Json::is_null));
     change.unchecked.take_if(|_| change.unknown.is_empty());
 
-    let mut ownership = None;
-    let planned = if desired.patch.taints.is_empty() {
-        let filled = fields::with_placeholders(&body, &change.unknown, &live);
-        match preview(desired, context, api, &filled, &history).await {
-            Ok(applied) => {
-                ownership = handed_over(desired, &managers, &applied, &history);
-                fields::merge(&applied, &filled, &managers.seen_by(&history.managers))
-            }
-            Err(error) if let Some(unchecked) = obstacle(&error, &body) => {
-                change.unchecked = Some(unchecked);
-                fields::merge(&live, &filled, &managers.seen_by(&history.managers))
-            }
-            Err(error) => return Err(desired.refusal(&error, &live).into()),
-        }
+    let (mut ownership, filled) = (None, fields::with_placeholders(&body, &change.unknown, &live));
+    let (answer, guess) = if desired.patch.taints.is_empty() {
+        let mut managers = inherited(desired, &history, &filled, &live);
+        let is_forced = desired.patch.force || history.is_known;
+        let update = Update { context, api, live: &live, writer: Writer::Patch(own), is_forced };
+        let answer = preview(desired, update, &filled, &history, &mut managers).await;
+        let guess = fields::merge(&live, &filled, &update.writer.view(&managers));
+        ownership = Some(managers).filter(|it| *it != Managers::of(&live));
+        (answer, guess)
     } else {
-        Path::of(&["spec", "taints"])
-            .set(&mut body, merge_taints(&live, &history.taints, &desired.patch.taints));
-        let previewed = context
-            .cluster
-            .patch_as(own, api, &live, &json!({"spec": body["spec"]}), Mode::DryRun)
-            .await;
-        previewed.map_err(|error| desired.refusal(&error, &live))?
+        let taints = merge_taints(&live, &history.taints, &desired.patch.taints);
+        let mut guess = Json::clone(&live);
+        for object in [&mut body, &mut guess] {
+            Path::of(&["spec", "taints"]).set(object, taints.clone());
+        }
+        let patch = json!({"spec": body["spec"]});
+        (context.cluster.patch_as(own, api, &live, &patch, Mode::DryRun).await, guess)
+    };
+    let planned = match answer {
+        Ok(planned) => planned,
+        Err(error) => {
+            match obstacle(&error, &body) {
+                Some(unchecked) => change.unchecked = Some(unchecked),
+                None => change.refusals.push(desired.curable(&error, &live)?),
+            }
+            guess
+        }
     };
 
     change.body = body;
@@ -166,15 +174,67 @@ async fn plan_existing(
     Ok(())
 }
 
-/// Another's field is taken only under `force`, or if it has been ours or Terraform's.
+/// The field managers under which the patch also removes what it, or a predecessor, no longer sets.
+fn inherited(desired: &Desired, history: &PatchHistory, body: &Json, live: &Json) -> Managers {
+    let (own, earlier) = (&history.managers[0], &history.managers[1..]);
+    let mut managers = Managers::of(live);
+    let is_earlier = |it: &mut Manager| earlier.contains(&it.name);
+    let inherited = managers.0.extract_if(.., is_earlier).map(|it| it.fields).collect_vec();
+    if !inherited.is_empty() {
+        managers.claim_as(own, live["apiVersion"].text(), &inherited.iter().collect());
+    }
+    if desired.restored.is_none() {
+        let declaration = Declaration {
+            writer: Writer::Patch(own),
+            written: &desired.patch.body,
+            body,
+            recorded: &history.fields,
+            is_established: true,
+        };
+        fields::claim_dropped_fields(&mut managers, declaration, live);
+    }
+    managers
+}
+
+/// Returns the target as the patch would leave it, and completes the `managers` that this takes.
 async fn preview(
     desired: &Desired,
-    context: &ClusterContext,
-    api: &Api,
+    update: Update<'_>,
+    body: &Json,
+    history: &PatchHistory,
+    managers: &mut Managers,
+) -> Result<Json, ApiError> {
+    match dry_run(desired, update, body, history).await {
+        Ok(applied) => {
+            let own = update.writer.name();
+            let wanted = Managers::of(&applied).fields(|manager| manager.applies_as(own));
+            take_from_terraform(desired, managers, (own, &update.api.api_version), &wanted);
+            // The dry-run could not yet remove what comes from another manager.
+            let stored = fields::as_body(&wanted, &applied);
+            Ok(fields::merge(&applied, &stored, &update.writer.view(managers)))
+        }
+        // A field that the patch's own excludes may be in the way.
+        Err(error) if error.is_malformed() => {
+            let preview = update.preview(body, managers).await?;
+            *managers = preview.managers;
+            Ok(preview.object)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Another's field is taken only under `force`, or if it has been ours or Terraform's.
+async fn dry_run(
+    desired: &Desired,
+    Update { context, api, live, .. }: Update<'_>,
     body: &Json,
     history: &PatchHistory,
 ) -> Result<Json, ApiError> {
     let own = &history.managers[0];
+    let only_takes_back = || {
+        let contested = fields::alterations(body, live, &Managers::of(live).fields(|_| true));
+        contested.iter().all(|it| fields::is_declared(&history.fields, body, &it.in_body))
+    };
     if !desired.patch.force && !history.is_unchanged {
         let is_yielding = |message: &str| {
             history
@@ -187,41 +247,25 @@ async fn preview(
         match context.cluster.dry_run_unforced(api, body, own).await {
             Err(error)
                 if error.is_conflict()
-                    && error.causes().iter().all(|cause| is_yielding(&cause.message)) => {}
+                    && (error.causes().iter().all(|cause| is_yielding(&cause.message))
+                        || history.is_known && only_takes_back()) => {}
             answer => return answer,
         }
     }
     context.cluster.apply(api, body, own, Mode::DryRun).await
 }
 
-/// The `managedFields` under which this patch alone holds what it takes over, if they differ.
-fn handed_over(
+/// Makes the patch the only one to hold the fields that Terraform applied for the same block.
+fn take_from_terraform(
     desired: &Desired,
-    managers: &Managers,
-    applied: &Json,
-    history: &PatchHistory,
-) -> Option<Managers> {
-    let (own, earlier) = history.managers.split_first()?;
-    let wanted = Managers::of(applied).fields(|manager| manager.applies_as(own));
-    let mut next = managers.clone();
-    let inherited: Vec<_> = next
-        .0
-        .extract_if(.., |manager| earlier.contains(&manager.name))
-        .map(|manager| manager.fields)
-        .collect();
-    for manager in next
-        .0
-        .iter_mut()
-        .filter(|manager| desired.terraform_managers().any(|name| manager.applies_as(name)))
-    {
-        manager.fields.subtract(&wanted);
+    managers: &mut Managers,
+    (own, api_version): (&str, &str),
+    wanted: &FieldSet,
+) {
+    let is_terraform = |it: &Manager| desired.terraform_managers().any(|name| it.applies_as(name));
+    let before = managers.clone();
+    managers.0.iter_mut().filter(|it| is_terraform(it)).for_each(|it| it.fields.subtract(wanted));
+    if *managers != before {
+        managers.claim_as(own, api_version, wanted);
     }
-    (next != *managers).then(|| {
-        next.claim_as(
-            own,
-            applied["apiVersion"].text(),
-            &inherited.iter().chain([&wanted]).collect::<FieldSet>(),
-        );
-        next
-    })
 }

@@ -20,7 +20,7 @@ use crate::provider::{AttemptError, Context, Member, Resource, Retry, WritePermi
 use crate::providers::kubernetes::context::{ClusterContext, Shared};
 use crate::providers::kubernetes::fields;
 use crate::providers::kubernetes::inventory::LiveObject;
-use crate::providers::kubernetes::object::could_be;
+use crate::providers::kubernetes::object::{could_be, set_managers};
 use crate::state::Entry;
 use crate::value::{Block, Value};
 
@@ -34,6 +34,8 @@ pub struct FieldPatch {
     existing: Option<Rc<PatchMember>>,
     /// The body that would undo the last update.
     previous: Option<Json>,
+    /// Until then, the fields that it names may be another's.
+    is_applied: bool,
 }
 
 impl FieldPatch {
@@ -44,7 +46,14 @@ impl FieldPatch {
         findings: &mut Findings,
     ) -> Option<Self> {
         let desired = Desired::new(block, content, findings)?;
-        Some(Self { shared, desired, settled: None, existing: None, previous: None })
+        Some(Self {
+            shared,
+            desired,
+            settled: None,
+            existing: None,
+            previous: None,
+            is_applied: false,
+        })
     }
 
     async fn plan_against(
@@ -91,14 +100,7 @@ impl FieldPatch {
             return context.cluster.patch_as(manager, api, live, &patch, Mode::Write).await;
         }
         if let Some(managers) = ownership {
-            let patch =
-                json!({"metadata": {"resourceVersion": version, "managedFields": managers}});
-            version = context
-                .cluster
-                .patch(api, live, &patch, Mode::Write)
-                .await?
-                .resource_version()
-                .to_owned();
+            version = set_managers(&context.cluster, api, live, managers).await?;
         }
         let mut body = change.body.clone();
         (body["metadata"]["uid"], body["metadata"]["resourceVersion"]) =
@@ -161,16 +163,19 @@ impl Resource for FieldPatch {
         change: &Change,
         _: &WritePermit,
     ) -> Result<(), AttemptError> {
+        self.is_applied = change.action == Action::Keep;
         let planned = change.private::<PlannedPatch>().filter(|_| change.action != Action::Keep);
         let Some((planned, live)) = planned.zip(change.live.as_ref()) else { return Ok(()) };
         let context = &self.shared.context(context).await?;
         // After a replacement has removed the fields, this conflicts, and the next attempt writes them.
         match self.write(context, planned, change, live).await {
-            Ok(written) => self.settled = Some(written.into()),
+            Ok(written) => (self.settled, self.is_applied) = (Some(written.into()), true),
             Err(error) if error.is_conflict() || error.is_not_found() => {
                 return Err(self.retry(context, "it keeps changing".to_owned()));
             }
-            Err(error) => return Err(self.desired.refusal(&error, live).into()),
+            Err(error) => {
+                return Err(AttemptError::Refused(vec![self.desired.curable(&error, live)?]));
+            }
         }
         Ok(())
     }
@@ -181,7 +186,11 @@ impl Resource for FieldPatch {
     }
 
     fn complete_entry(&self, entry: &mut Entry) {
-        taints::record(&self.desired.patch.taints, entry);
+        let Desired { patch, ignored, .. } = &self.desired;
+        if self.is_applied {
+            entry.fields = fields::declared_fields(&patch.body, &patch.sensitive, ignored);
+        }
+        taints::record(&patch.taints, entry);
     }
 
     fn could_be(&self, member: &ResourceId) -> bool {

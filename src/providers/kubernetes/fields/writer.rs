@@ -1,0 +1,38 @@
+//! Who applies a body, and whose fields may be taken for it.
+
+use std::borrow::Cow;
+
+use crate::object::{FIELD_MANAGER, Manager, Managers};
+
+/// The field manager of a block.
+#[derive(Clone, Copy)]
+pub enum Writer<'a> {
+    /// The block stands for the whole object.
+    Object,
+    /// The block sets some fields of another's object, under this manager's name.
+    Patch(&'a str),
+}
+
+impl Writer<'_> {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Object => FIELD_MANAGER,
+            Self::Patch(name) => name,
+        }
+    }
+
+    /// Whether a field of `manager` may be removed for this writer. Another block's never is, nor
+    /// what is written through a subresource, such as a status or a scale.
+    pub fn may_take_from(&self, manager: &Manager) -> bool {
+        let is_of_a_block = manager.is_patch() || manager.is_ours();
+        manager.name == self.name() || manager.subresource.is_empty() && !is_of_a_block
+    }
+
+    /// The managers with this writer's entry counting as ours.
+    pub fn view<'m>(&self, managers: &'m Managers) -> Cow<'m, Managers> {
+        match self {
+            Self::Object => Cow::Borrowed(managers),
+            Self::Patch(name) => Cow::Owned(managers.seen_by(&[(*name).to_owned()])),
+        }
+    }
+}

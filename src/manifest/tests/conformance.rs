@@ -96,7 +96,11 @@ fn all_that_we_send_is_in_the_providers_object() {
         faults
             .extend(manifest.warnings.iter().map(|warning| format!("{name}: {}", warning.message)));
     }
-    assert_explained(faults.into_iter().collect(), &[ODD_QUANTITIES]);
+    let overruled = (
+        r"^cron_job/cron_job_v1.rich: .* overrules `parallelism`$",
+        "it has `parallelism` with no `completions`, which records the provider's default",
+    );
+    assert_explained(faults.into_iter().collect(), &[ODD_QUANTITIES, overruled]);
 }
 
 /// The end-to-end tests show that the server does fill these in. Here a lost default stands out.

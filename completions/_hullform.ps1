@@ -322,6 +322,8 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             break
         }
         'hullform;validate' {
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
+            [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
             [CompletionResult]::new('--chdir', '--chdir', [CompletionResultType]::ParameterName, 'Work in this directory')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig, whatever the provider block says')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Use this kubeconfig context, whatever the provider block says')
@@ -428,6 +430,8 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             break
         }
         'hullform;init' {
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
+            [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
             [CompletionResult]::new('--backend-config', '--backend-config', [CompletionResultType]::ParameterName, 'Terraform''s choice of a state. It selects nothing here, so it is a reason to be careful')
             [CompletionResult]::new('--chdir', '--chdir', [CompletionResultType]::ParameterName, 'Work in this directory')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig, whatever the provider block says')

@@ -952,12 +952,20 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__init)
-            opts="-v -h --upgrade --backend-config --reconfigure --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --upgrade --var --var-file --backend-config --reconfigure --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --backend-config)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1642,12 +1650,20 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__validate)
-            opts="-v -h --json --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --json --var --var-file --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --chdir)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

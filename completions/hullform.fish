@@ -261,6 +261,8 @@ complete -c hullform -n "__fish_hullform_using_subcommand stacks" -l json -d 'Pr
 complete -c hullform -n "__fish_hullform_using_subcommand stacks" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand stacks" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand stacks" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand validate" -l var -d 'Give a variable a value' -r
+complete -c hullform -n "__fish_hullform_using_subcommand validate" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand validate" -l chdir -d 'Work in this directory' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand validate" -l kubeconfig -d 'Use this kubeconfig, whatever the provider block says' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand validate" -l context -d 'Use this kubeconfig context, whatever the provider block says' -r
@@ -346,6 +348,8 @@ false\t''"
 complete -c hullform -n "__fish_hullform_using_subcommand graph" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand graph" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand graph" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand init" -l var -d 'Give a variable a value' -r
+complete -c hullform -n "__fish_hullform_using_subcommand init" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l backend-config -d 'Terraform\'s choice of a state. It selects nothing here, so it is a reason to be careful' -r
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l chdir -d 'Work in this directory' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l kubeconfig -d 'Use this kubeconfig, whatever the provider block says' -r -F

@@ -90,7 +90,7 @@ fn an_upgrade_keeps_the_objects_and_the_comments() {
 
 /// Terraform 0.11 gives two, and today's gives one.
 #[test]
-fn a_list_in_brackets_is_flat_where_the_files_are_old() {
+fn a_list_in_brackets_is_flat_in_the_module_that_is_old() {
     let project = Project::offline();
     project.write(
         "main.tf",
@@ -102,12 +102,13 @@ fn a_list_in_brackets_is_flat_where_the_files_are_old() {
         }
     "#},
     );
+    project.write("m/outputs.tf", r#"output "length" { value = "${length(var.names)}" }"#);
     let length = || project.command(&["console"]).stdin("module.m.length").run().success().stdout;
-    for (ty, expected) in [("list", "1\n"), ("\"list\"", "2\n")] {
-        let variable = format!("variable \"names\" {{ type = {ty} }}");
-        project.write("m/variables.tf", &variable);
-        project.write("m/outputs.tf", r#"output "length" { value = "${length(var.names)}" }"#);
-        assert_eq!(length(), expected);
+    let (new, old) = ("list", "\"list\"");
+    for (caller, callee, expected) in [(new, new, "1\n"), (new, old, "1\n"), (old, new, "2\n")] {
+        project.write("old.tf", &format!("variable \"x\" {{\n type = {caller}\n default = []\n}}"));
+        project.write("m/variables.tf", &format!("variable \"names\" {{ type = {callee} }}"));
+        assert_eq!(length(), expected, "{caller} calls {callee}");
     }
     project.run(&["fmt", "--upgrade", "--recursive"]).success();
     assert_eq!(length(), "2\n");

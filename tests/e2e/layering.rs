@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
@@ -93,9 +94,9 @@ fn undocumented_types(imports: &[Import]) -> Violations {
     undocumented.map(|it| format!("{}: {}", it.to, it.name)).collect()
 }
 
-fn hullform() -> Vec<Import> {
+static HULLFORM: LazyLock<Vec<Import>> = LazyLock::new(|| {
     imports(&|file| fs::read_to_string(workspace_root().join("src").join(file)).ok())
-}
+});
 
 #[track_caller]
 fn assert_are(violations: Violations, expected: &[&str]) {
@@ -105,27 +106,27 @@ fn assert_are(violations: Violations, expected: &[&str]) {
 #[test]
 fn a_module_imports_only_from_lower_layers() {
     let page = fs::read_to_string(workspace_root().join("docs/architecture.md")).unwrap();
-    assert_are(imports_against_the_layers(&hullform(), &page), &[]);
+    assert_are(imports_against_the_layers(&HULLFORM, &page), &[]);
 }
 
 #[test]
 fn the_files_of_a_module_form_no_cycle() {
-    assert_are(cycles(&hullform()), &[]);
+    assert_are(cycles(&HULLFORM), &[]);
 }
 
 #[test]
 fn the_engine_imports_no_implementation() {
-    assert_are(implementations_in_the_engine(&hullform()), &[]);
+    assert_are(implementations_in_the_engine(&HULLFORM), &[]);
 }
 
 #[test]
 fn only_the_cli_imports_the_providers_and_only_their_registry() {
-    assert_are(bypasses_of_the_registry(&hullform()), &[]);
+    assert_are(bypasses_of_the_registry(&HULLFORM), &[]);
 }
 
 #[test]
 fn a_type_that_another_module_uses_has_a_doc_comment() {
-    assert_are(undocumented_types(&hullform()), &[]);
+    assert_are(undocumented_types(&HULLFORM), &[]);
 }
 
 /// Each check finds what it is for, in small made-up crates.

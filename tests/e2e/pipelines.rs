@@ -68,7 +68,8 @@ fn events_and_diagnostics_come_as_json() {
         json!({"line": 1, "column": 1, "byte": 0})
     );
     assert_eq!(
-        types(&events("destroy", 0)),
+        // The pod may be gone before there is any progress to report.
+        types(&events("destroy", 0)).replace(" apply_progress", ""),
         "planned_change change_summary apply_start apply_complete change_summary outputs"
     );
 

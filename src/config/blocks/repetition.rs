@@ -38,8 +38,8 @@ impl Each {
 impl Repetition {
     /// `enabled` is that of the block's `lifecycle`.
     pub fn read(reader: &mut Reader, enabled: Option<Expr>) -> Self {
-        let forms: [(_, _, fn(Expr) -> Self); 3] = [
-            ("count", reader.optional("count"), Self::Count),
+        let forms = [
+            ("count", reader.optional("count"), Self::Count as fn(Expr) -> Self),
             ("for_each", reader.optional("for_each"), Self::ForEach),
             ("enabled", enabled, Self::Enabled),
         ];

@@ -18,7 +18,12 @@ const UNITS: [&str; 6] = ["days", "hours", "minutes", "months", "seconds", "year
 
 pub fn moment(arguments: &Arguments, mode: MakeMode) -> Made {
     let time = base(arguments, "rfc3339", mode)?;
-    Ok(results(&time, &time, ["id", "rfc3339"], []))
+    let mut results = results(&time, &time, ["id", "rfc3339"], []);
+    // Only this type keeps the fraction of a second.
+    if let Some(written) = arguments.setting("rfc3339") {
+        results["id"] = written.into();
+    }
+    Ok(results)
 }
 
 /// Checks the durations and records the time. The caller does the waiting, so that no thread is

@@ -10,12 +10,13 @@ use super::Project;
 use super::project::PLACEHOLDER;
 
 /// What differs from run to run, and what a snapshot shows in its place.
-static UNSTABLE: LazyLock<[(Regex, &str); 4]> = LazyLock::new(|| {
+static UNSTABLE: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
     [
         (r"127\.0\.0\.1:\d+", "127.0.0.1:[PORT]"),
         (r"\b(\d+m ?)?\d+(\.\d+)? ?m?s\b", "[TIME]"),
         (r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "[UID]"),
         (r"\b(web|once)(-[0-9a-z]{8,10})?-[bcdf-hj-np-tv-xz2-9]{5}\b", "$1-[POD]"),
+        (r"it has restarted \d+ times?", "it has restarted [N] times"),
     ]
     .map(|(pattern, replacement)| (Regex::new(pattern).unwrap(), replacement))
 });

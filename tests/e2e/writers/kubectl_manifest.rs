@@ -96,7 +96,7 @@ fn a_list_is_its_items_and_every_argument_has_its_effect() {
         &json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}).to_string(),
     );
     let destroy = project.command(&["destroy", "--auto-approve"]).start();
-    destroy.shows("foregroundDeletion");
+    destroy.shows("the objects that it owns are still there");
     project.by_hand(r#"patch configmap child --patch={"metadata":{"finalizers":null}}"#);
     destroy.finish().success();
 }

@@ -80,7 +80,10 @@ fn what_holds(object: &Json) -> String {
         conditions.filter(|it| it["status"] == "True").map(|it| it["message"].text().to_owned());
     let finalizers =
         object["metadata"]["finalizers"].items().iter().map(|name| match name.text() {
-            "foregroundDeletion" => "its pods are still terminating".to_owned(),
+            "foregroundDeletion" if object.pod_template().is_some() => {
+                "its pods are still terminating".to_owned()
+            }
+            "foregroundDeletion" => "the objects that it owns are still there".to_owned(),
             name => format!("finalizer {name}"),
         });
     Some(remaining.chain(finalizers).join("; "))

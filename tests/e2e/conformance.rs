@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 use xtask::conformance::{Case, Recorded, remove_noise};
+use xtask::sandbox::Objects;
 
 use crate::support::{Project, Sandbox, eventually};
 
@@ -113,7 +114,7 @@ fn hullform_makes_the_objects_that_the_provider_made() {
 }
 
 /// Makes the object again as the provider left it, field managers and all.
-fn restore(project: &Project, recorded: &Value) {
+fn restore(objects: &Objects, recorded: &Value) {
     // We would send these two odd spellings of a quantity in their usual form.
     let usual = recorded.to_string().replace("\"007\"", "\"7\"").replace("\"3.\"", "\"3\"");
     let mut object: Value = serde_json::from_str(&usual).unwrap();
@@ -153,23 +154,17 @@ fn restore(project: &Project, recorded: &Value) {
     if object["spec"]["clusterIP"].as_str().is_some_and(|ip| ip != "None") {
         object["spec"].as_object_mut().unwrap().retain(|key, _| !key.starts_with("clusterIP"));
     }
-    let send =
-        |arguments: &[&str]| project.kubectl_command(arguments).stdin(&object.to_string()).run();
+    let [kind, namespace, name] =
+        [&recorded["kind"], &recorded["metadata"]["namespace"], &recorded["metadata"]["name"]]
+            .map(|it| it.as_str().unwrap_or_default());
+    let all =
+        objects.of_version(recorded["apiVersion"].as_str().unwrap(), kind, namespace).unwrap();
     // The Node and the default ServiceAccount are there already.
-    let created = send(&["create", "-f-"]);
-    if created.stderr.contains("AlreadyExists") {
-        send(&["patch", "-f-", "--type=merge", "-p", &object.to_string()]).success();
-    } else {
-        created.success();
+    if let Err(error) = all.create(object.clone()) {
+        assert!(format!("{error:?}").contains("AlreadyExists"), "{error:#}");
+        all.merge(name, object).unwrap();
     }
-    send(&[
-        "patch",
-        "-f-",
-        "--type=merge",
-        "-p",
-        &json!({"metadata": {"managedFields": managers}}).to_string(),
-    ])
-    .success();
+    all.merge(name, json!({"metadata": {"managedFields": managers}})).unwrap();
 }
 
 #[test]
@@ -185,7 +180,7 @@ fn taking_the_providers_objects_over_changes_none_of_them() {
     theirs
         .iter()
         .sorted_by_key(|object| rank(object).unwrap_or(usize::MAX))
-        .for_each(|object| restore(&project, object));
+        .for_each(|object| restore(sandbox.objects(), object));
     let pods = || {
         project.kubectl(&["get", "pods", "-A", "--output=jsonpath={.items[*].metadata.uid}"]).stdout
     };

@@ -31,13 +31,11 @@ impl Fixture {
     /// Creates the objects, with the field managers that they had.
     fn restore(&self) {
         for object in &self.objects {
-            let send = |arguments: &[&str]| {
-                self.project.kubectl_command(arguments).stdin(&object.to_string()).run().success()
-            };
-            let managers =
-                json!({"metadata": {"managedFields": object["metadata"]["managedFields"]}});
-            send(&["create", "-f-"]);
-            send(&["patch", "-f-", "--type=merge", "--patch", &managers.to_string()]);
+            let (kind, metadata) = (object["kind"].as_str().unwrap(), &object["metadata"]);
+            let all = self.project.collection(kind, &self.namespace).unwrap();
+            all.create(object.clone()).unwrap();
+            let managers = json!({"metadata": {"managedFields": metadata["managedFields"]}});
+            all.merge(metadata["name"].as_str().unwrap(), managers).unwrap();
         }
     }
 

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
+use xtask::sandbox::{Collection, Objects};
 
 use super::{Invocation, Output, Running, Sandbox, eventually, sandbox};
 
@@ -20,6 +21,8 @@ pub struct Project {
     root: TempDir,
     name: String,
     kubeconfig: Option<PathBuf>,
+    /// A faster way than kubectl, if the cluster is a sandbox.
+    objects: Option<Objects>,
     /// Folders that its programs find before those of `PATH`.
     pub(super) search_path: Vec<PathBuf>,
     /// The version of Helm, by its name among the tools.
@@ -33,7 +36,8 @@ impl Project {
 
     /// For a test that needs a cluster of its own.
     pub fn on(sandbox: &Sandbox) -> Self {
-        Self::with_kubeconfig(sandbox.kubeconfig())
+        let objects = Some(sandbox.objects().clone());
+        Self { objects, ..Self::with_kubeconfig(sandbox.kubeconfig()) }
     }
 
     pub fn with_kubeconfig(kubeconfig: PathBuf) -> Self {
@@ -43,7 +47,8 @@ impl Project {
     /// With a namespace of its name, which is not part of its stack.
     pub fn with_namespace() -> Self {
         let project = Self::new();
-        project.kubectl(&["create", "namespace", PLACEHOLDER]);
+        let namespace = serde_json::json!({"metadata": {"name": project.name}});
+        project.collection("namespace", "").unwrap().create(namespace).unwrap();
         project
     }
 
@@ -54,7 +59,14 @@ impl Project {
         let name = format!("test-{:04}", COUNT.fetch_add(1, Ordering::Relaxed));
         let temp = std::env::temp_dir().canonicalize().unwrap();
         let root = TempDir::with_prefix_in("hullform-test-", temp).unwrap();
-        let project = Self { root, name, kubeconfig: None, search_path: vec![], helm_tool: "helm" };
+        let project = Self {
+            root,
+            name,
+            kubeconfig: None,
+            objects: None,
+            search_path: vec![],
+            helm_tool: "helm",
+        };
         fs::create_dir(project.directory()).unwrap();
         fs::create_dir(project.home()).unwrap();
         project
@@ -157,12 +169,13 @@ impl Project {
     /// The objects of some kinds in the project's namespace by name, without those that Kubernetes adds.
     #[track_caller]
     pub fn contents(&self, kinds: &str) -> BTreeMap<String, Value> {
-        let items = self.by_hand(&format!("get {kinds} --output=json")).json()["items"].take();
-        let named = items
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|it| (it["metadata"]["name"].as_str().unwrap().to_owned(), it.clone()));
+        let items = self.collection(kinds, PLACEHOLDER).map_or_else(
+            || self.by_hand(&format!("get {kinds} --output=json")).json()["items"].take(),
+            |all| all.list().unwrap().into(),
+        );
+        let items = items.as_array().unwrap().iter();
+        let named =
+            items.map(|it| (it["metadata"]["name"].as_str().unwrap().to_owned(), it.clone()));
         named.filter(|(name, _)| name != "kube-root-ca.crt").collect()
     }
 
@@ -242,9 +255,17 @@ impl Project {
     /// The live object, with its managed fields. A cluster-wide kind takes `""` as its namespace.
     #[track_caller]
     pub fn get(&self, kind: &str, namespace: &str, name: &str) -> Option<Value> {
+        if let Some(all) = self.collection(kind, namespace) {
+            return all.get(&self.expand(name)).unwrap();
+        }
         let format = ["--output=json", "--show-managed-fields", "--ignore-not-found"];
         let output = self.kubectl(&[&["get", kind, name, "-n", namespace], &format[..]].concat());
         (!output.stdout.is_empty()).then(|| output.json())
+    }
+
+    /// `None` for what only kubectl knows how to find.
+    pub fn collection(&self, kind: &str, namespace: &str) -> Option<Collection<'_>> {
+        self.objects.as_ref()?.of(kind, &self.expand(namespace))
     }
 
     /// The text of a file, which must exist.

@@ -7,6 +7,7 @@ mod controller;
 mod credentials;
 pub mod detached;
 mod kubelet;
+mod objects;
 mod processes;
 mod proxy;
 mod server;
@@ -22,6 +23,7 @@ use tokio::runtime::{self, Runtime};
 pub use access::Access;
 use credentials::Credentials;
 pub use credentials::User;
+pub use objects::{Collection, Objects};
 pub(crate) use processes::Processes;
 pub use proxy::{Fault, Proxy, Request};
 pub use webhook::{Admission, Webhook};
@@ -34,6 +36,7 @@ pub struct Sandbox {
     simulators: Runtime,
     processes: Processes,
     admin: Access,
+    objects: Objects,
     spare_users: Vec<User>,
     users_taken: AtomicUsize,
 }
@@ -49,17 +52,18 @@ impl Sandbox {
         let credentials = Credentials::generate()?;
         let mut processes = Processes::new(parent)?;
         let simulators = background_runtime()?;
-        let admin = simulators.block_on(async {
+        let (admin, objects) = simulators.block_on(async {
             let admin = control_plane::start(&mut processes, &credentials, "").await?;
             let client = admin.client()?;
             kubelet::start(&client, credentials.tls_acceptor()?).await?;
             cloud::start(&client);
-            anyhow::Ok(admin)
+            anyhow::Ok((admin, Objects::discover(client).await?))
         })?;
         Ok(Self {
             simulators,
             processes,
             admin,
+            objects,
             spare_users: credentials.spare_users,
             users_taken: AtomicUsize::new(0),
         })
@@ -68,6 +72,10 @@ impl Sandbox {
     /// The API server's URL and CA, and a token that may do everything.
     pub fn admin(&self) -> &Access {
         &self.admin
+    }
+
+    pub fn objects(&self) -> &Objects {
+        &self.objects
     }
 
     /// The path of the administrator's kubeconfig.

@@ -1,17 +1,24 @@
 use clap::Args;
 
 use super::flags::Variables;
-use super::{Exit, Session, backend_config};
+use super::{Exit, Session, backend_config, plugins};
 use crate::config::{Config, Fetcher, Findings, Inputs, backend_config_digest};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Outcome;
+use crate::install::LockMode;
 
-/// Fetch the modules now; every other command does so when it needs them
+/// Install the provider plugins, and fetch the modules
 #[derive(Args)]
 pub struct Init {
-    /// Look for newer commits and versions of the modules
+    /// Look for newer versions of the plugins, and newer commits and versions of the modules
     #[arg(long)]
     upgrade: bool,
+    /// Take plugins only from this folder, now and in later runs
+    #[arg(long, value_name = "DIR")]
+    plugin_dir: Vec<String>,
+    /// Install only what .terraform.lock.hcl has, and never change it
+    #[arg(long, value_name = "MODE", value_parser = ["readonly"])]
+    lockfile: Option<String>,
     #[command(flatten)]
     variables: Variables,
     /// Terraform's choice of a state. It selects nothing here, so it is a reason to be careful.
@@ -28,7 +35,7 @@ impl Init {
         let (mut fetcher, mut findings) =
             (Fetcher::new(environment, self.upgrade), Findings::default());
         let inputs = Inputs::new(environment.clone(), &session.workspace(), &session.launched_in);
-        Config::load(&inputs, &self.variables.0, &mut fetcher, &mut findings);
+        let config = Config::load(&inputs, &self.variables.0, &mut fetcher, &mut findings);
         let digest =
             backend_config_digest(environment, &self.backend_config, &mut findings.diagnostics);
         session.report_findings(findings)?;
@@ -43,11 +50,16 @@ impl Init {
         } else if self.reconfigure && backend_config::is_marked(environment) {
             backend_config::unmark(environment)?;
         }
-        let modules = fetcher.fetched().iter().map(|module| format!("{module}\n"));
-        session.reporter.result(&format!(
-            "{}The configuration is ready to use.\n",
-            modules.collect::<String>()
-        ));
+        for module in fetcher.fetched() {
+            session.reporter.result(&format!("{module}\n"));
+        }
+        let mode = match (&self.lockfile, self.upgrade) {
+            (Some(_), _) => LockMode::ReadOnly,
+            (None, true) => LockMode::Upgrade,
+            (None, false) => LockMode::Extend,
+        };
+        plugins::install(session, &config, &self.plugin_dir, mode)?;
+        session.reporter.result("The configuration is ready to use.\n");
         Ok(Exit::Success)
     }
 }

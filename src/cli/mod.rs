@@ -18,6 +18,7 @@ mod input;
 mod options;
 mod output;
 mod plan;
+mod plugins;
 mod prompt;
 mod render;
 mod saved;

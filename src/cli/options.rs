@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::backend_config;
 use super::flags::{Globals, Planning};
 use super::session::{Project, Session};
-use crate::config::{ReleaseSettings, StateLocation, TerraformState, duration, rest_of_backend};
+use crate::config::{ReleaseSettings, TerraformState, duration, rest_of_backend};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::Outcome;
 use crate::engine::{Goal, Options, Selection};
@@ -64,6 +64,7 @@ pub fn for_reading(session: &Session, project: &Project) -> Outcome<Options> {
         may_adopt: false,
         adopt_from: None,
         terraform_state: TerraformState::default(),
+        backend_workspace: None,
         saved_plan: None,
         replace: vec![],
         selection: Selection::default(),
@@ -96,11 +97,7 @@ pub fn for_planning(
     let plain = for_reading(session, project)?;
     // A stack that is named can be destroyed from anywhere.
     let has_no_files = project.config.resources().is_empty() && project.config.backend().is_none();
-    let stores_values = project
-        .config
-        .resources()
-        .iter()
-        .any(|block| block.state_location() == StateLocation::Home);
+    let stores_values = project.config.resources().iter().any(|block| block.is_stored());
     let local_state = Some(TerraformState::default_path(&session.workspace()))
         .filter(|path| stores_values && session.environment.path(path).is_file());
     let environment = &session.environment.unrecorded();
@@ -108,7 +105,11 @@ pub fn for_planning(
     let local =
         || local_state.as_deref().map(|path| TerraformState::read_local_backend(environment, path));
     let terraform_state = named.or_else(local).transpose()?;
+    // Terraform leaves an empty file behind when it moves the state to a backend.
+    let has_file = terraform_state.as_ref().is_some_and(|state| !state.file.is_empty());
+    let asks_backend = project.config.backend().is_some() && !has_file;
     Ok(Options {
+        backend_workspace: asks_backend.then(|| session.workspace()),
         is_origin_doubtful: plain.is_origin_doubtful || flags.state.is_some(),
         origin: match &flags.state {
             Some(state) => origin(session, project, naming_directory(session, true)?, Some(state)),

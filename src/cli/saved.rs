@@ -66,7 +66,7 @@ impl SavedPlan {
             .iter()
             .filter(|(name, _)| !credentials.contains(name.as_str()));
         let texts = |addresses: &[Address]| addresses.iter().map(Address::to_string).collect();
-        let mut terraform_state = options.terraform_state;
+        let mut terraform_state = run.terraform_state().clone();
         let kinds: Vec<_> = project
             .config
             .resources()
@@ -205,6 +205,7 @@ impl SavedPlan {
             confirms_backend: self.confirms_backend || given.confirms_backend,
             adopt_from: self.adopt_from.clone(),
             terraform_state: self.terraform_state.clone(),
+            backend_workspace: None,
             selection: Selection {
                 targets: addresses(&self.targets)?,
                 excludes: addresses(&self.excludes)?,

@@ -138,7 +138,7 @@ impl Session {
     }
 
     /// The providers for one run. The HTTP client's notices become events of the run.
-    fn registry(&self, parallelism: u16) -> Rc<Registry> {
+    pub fn registry(&self, parallelism: u16) -> Rc<Registry> {
         let events = self.reporter.events();
         let notify = move |notice| match &notice {
             Notice::Answered { request, code, took } => {

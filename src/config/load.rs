@@ -11,6 +11,7 @@ use super::call::Wanted;
 use super::early::{EarlyScope, Variables};
 use super::inputs::{Assignment, Inputs};
 use super::module::{Kind, Module, ModuleCall};
+use super::requirement::ProviderRequirement;
 use super::source::{Fetcher, ModuleSource};
 use super::{Findings, files, token};
 use crate::diagnostic::{Diagnostic, Outcome, Span};
@@ -155,6 +156,7 @@ impl Loader<'_> {
         module.link(0, &mut findings.diagnostics);
         module.link_imports(&mut findings.diagnostics);
         token::add_secrets(self.environment, &mut module, findings);
+        module.resolve_providers();
         module.record_implied_moves();
         Ok(module)
     }
@@ -259,7 +261,7 @@ fn declare_unnamed(
                 reader.keep(declared);
             }
         }
-        // The block's other settings concern Terraform and its plugins, and are ignored.
+        // The block's other settings concern Terraform itself, and are ignored.
         "terraform" => {
             let required = reader.blocks("required_providers");
             let aliases = required.iter().flat_map(|block| body_references(&block.body));
@@ -267,6 +269,8 @@ fn declare_unnamed(
                 [Step::Attribute(name)] => Some(format!("{}.{}", alias.root.text, name.text)),
                 _ => None,
             }));
+            let entries = required.into_iter().flat_map(ProviderRequirement::read_all);
+            module.required_providers.extend(entries);
             module.backend = BackendBlock::read(reader).or(module.backend.take());
         }
         "moved" => module.refactorings.read_moved(header, reader),

@@ -19,15 +19,18 @@ mod link;
 mod load;
 mod module;
 mod overrides;
+mod provider_address;
+mod pull;
 mod refactorings;
 mod referent;
+mod requirement;
 mod settings;
 mod source;
 mod stage;
 mod state;
 mod token;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -41,7 +44,10 @@ pub use findings::Findings;
 pub use inputs::{Assignment, Inputs, Missing};
 use itertools::Itertools;
 use module::{Item, Kind, Module};
+pub use provider_address::ProviderAddress;
+pub use pull::{has_initialised_backend, pull_own_state, pull_state};
 pub use refactorings::Refactorings;
+pub use requirement::ProviderRequirement;
 pub use settings::{ReleaseSettings, Releases, Settings, duration};
 pub use source::Fetcher;
 pub use stage::Stage;
@@ -113,17 +119,34 @@ impl Config {
         resources.sorted_by_key(|resource| &resource.header).collect()
     }
 
+    /// The provider that `name` stands for in the root module.
+    pub fn provider_address(&self, name: &str) -> ProviderAddress {
+        self.root.provider_address(name)
+    }
+
+    /// Each provider that any module declares, configures or uses, with the constraints of all.
+    pub fn required_providers(&self) -> BTreeMap<ProviderAddress, ProviderRequirement> {
+        let mut merged = BTreeMap::<_, ProviderRequirement>::new();
+        for one in self.modules().flat_map(|module| module.provider_requirements()) {
+            merged.entry(one.address.clone()).and_modify(|all| all.add(&one)).or_insert(one);
+        }
+        merged
+    }
+
     fn items(&self) -> impl Iterator<Item = &Item> {
+        self.modules().flat_map(|module| &module.items)
+    }
+
+    fn modules(&self) -> impl Iterator<Item = &Rc<Module>> {
         let (mut pending, mut seen) = (vec![&self.root], HashSet::new());
-        let modules = std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             let module = pending.pop()?;
             let calls = module.items.iter().filter_map(|item| {
                 if let Kind::ModuleCall(call) = &item.kind { Some(&call.module) } else { None }
             });
             pending.extend(calls.filter(|called| seen.insert(Rc::as_ptr(called))));
             Some(module)
-        });
-        modules.flat_map(|module| &module.items)
+        })
     }
 }
 

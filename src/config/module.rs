@@ -11,6 +11,8 @@ use super::blocks::{
     Variable,
 };
 use super::implied_moves::ImpliedMoves;
+use super::provider_address::ProviderAddress;
+use super::requirement::ProviderRequirement;
 use super::stage::Stage;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::{Attribute, Expr, Reference};
@@ -29,6 +31,8 @@ pub struct Module {
     pub implied_moves: Arc<ImpliedMoves>,
     /// The `configuration_aliases` that the caller must pass.
     pub expected_providers: Vec<String>,
+    /// The entries of `required_providers`, by their local names.
+    pub required_providers: BTreeMap<String, ProviderRequirement>,
     pub backend: Option<BackendBlock>,
     /// Part of the module could not be read, so a name that seems undeclared may be declared there.
     pub is_partial: bool,
@@ -112,6 +116,37 @@ impl Module {
             Kind::Instances { of, .. } | Kind::Outputs { of, only: None } => Some(of),
             _ => None,
         }
+    }
+
+    /// The provider that a local name stands for. The name may have an alias after it.
+    pub fn provider_address(&self, name: &str) -> ProviderAddress {
+        let name = name.split('.').next().unwrap_or_default();
+        let declared = self.required_providers.get(name);
+        declared.map_or_else(|| ProviderAddress::implied(name), |it| it.address.clone())
+    }
+
+    /// One for each entry of `required_providers`, `provider` block and resource block.
+    pub fn provider_requirements(&self) -> impl Iterator<Item = ProviderRequirement> {
+        let of_blocks = self.items.iter().filter_map(|Item { name, span, kind, .. }| match kind {
+            Kind::Resource(it) => Some(ProviderRequirement::new(it.provider_address.clone(), span)),
+            Kind::Provider(it) => {
+                let address = self.provider_address(name.strip_prefix("provider.")?);
+                Some(ProviderRequirement::new(address, span).with_version(it.version.as_ref()))
+            }
+            _ => None,
+        });
+        self.required_providers.values().cloned().chain(of_blocks)
+    }
+
+    /// Gives each resource block the address of its provider. Call it after every block is declared.
+    pub fn resolve_providers(&mut self) {
+        let mut items = std::mem::take(&mut self.items);
+        for item in &mut items {
+            if let Kind::Resource(resource) = &mut item.kind {
+                resource.provider_address = self.provider_address(&resource.provider.name.text);
+            }
+        }
+        self.items = items;
     }
 
     /// Records the implied moves. Call it after every block is declared.

@@ -46,7 +46,7 @@ impl TerraformState {
         }
     }
 
-    fn parse(source: &Source) -> Result<Self, Diagnostic> {
+    pub(super) fn parse(source: &Source) -> Result<Self, Diagnostic> {
         let unreadable = |cause: String| {
             Diagnostic::error(format!("{} is not a Terraform state: {cause}", source.name))
                 .hint("`terraform state pull > FILE` writes one, whatever the backend")

@@ -46,6 +46,7 @@ mod settle;
 mod side_effects;
 mod stacks;
 mod successors;
+mod take_over;
 mod tally;
 mod walk;
 mod wanted;

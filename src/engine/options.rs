@@ -29,6 +29,8 @@ pub struct Options {
     pub adopt_from: Option<StackName>,
     /// Where the values come from that the stack does not have yet.
     pub terraform_state: TerraformState,
+    /// With no such file, the workspace whose state the configuration's backend may have.
+    pub backend_workspace: Option<String>,
     /// Set by `apply FILE`: what the saved plan was made against.
     pub saved_plan: Option<SavedPlanCheck>,
     pub replace: Vec<Address>,

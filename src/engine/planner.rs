@@ -14,6 +14,7 @@ use super::order::Edge;
 use super::plan::{Declared, Goal, Plan, SideEffects};
 use super::services::Services;
 use super::stacks::Stacks;
+use super::take_over;
 use super::{
     advice, cures, local_exec, order, outputs, provisioners, removals, review, side_effects,
     successors,
@@ -161,6 +162,9 @@ impl Planner<'_> {
             write.follows_change && self.goal == Goal::Converge || address.is_placeholder();
         let needs_state = block.state_location() != StateLocation::Nowhere;
         let stack = if needs_state { self.stacks.open(&write.provider).await? } else { None };
+        if let Some(open) = stack.as_ref().filter(|_| block.is_stored()) {
+            take_over::pull_if_new(self.services, open, address).await;
+        }
         let mut errors = Diagnostics::default();
         let change = match &stack {
             None if needs_state => unasked(&decoded, Unchecked::UnknownCluster),

@@ -12,6 +12,7 @@ use super::planner::{Planner, unknown_home};
 use super::services::Services;
 use super::stacks::Stacks;
 use super::{apply, guards, review};
+use crate::config::TerraformState;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::plan::Action;
 use crate::state::{Outputs, Overview, Store};
@@ -33,6 +34,11 @@ impl<'c> Run<'c> {
             events,
         ));
         Self { stacks: Stacks::new(services.clone(), &draft), services, draft }
+    }
+
+    /// The state that values were taken over from, with the moves applied.
+    pub fn terraform_state(&self) -> &TerraformState {
+        &self.services.run.terraform_state
     }
 
     /// Writes nothing. A plan that may not be applied is shown, and then refused.

@@ -12,6 +12,7 @@ use crate::environment::Environment;
 use crate::object::digest;
 use crate::provider::{
     Context, DecodeRequest, Decoded, Policy, Progress, Registry, Replacement, RunState,
+    TakeOverState,
 };
 use crate::state::{Stack, StateKey};
 
@@ -37,6 +38,7 @@ impl Services {
         let mut terraform_state = std::mem::take(&mut options.terraform_state);
         let moves = Moves { refactorings: &refactorings, registry: &registry };
         moves.apply_to_terraform_state(&mut terraform_state);
+        let terraform_state = TakeOverState::new(terraform_state);
         let run = RunState { environment, terraform_state, last_progress: Cell::default() };
         let no_stack = Stack::empty(options.stack.clone()).into();
         Self { options, registry, refactorings, run: run.into(), no_stack, events }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Diff, Effect, Family, Marks, Refusal, ResourceId};
 use crate::object::{GroupKind, Json, ObjectId, Path};
+use crate::value::Value;
 
 /// What happens to a resource, from the least destructive to the most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -124,6 +125,17 @@ impl Change {
     /// The answer that a data source got in the plan, if it was to the same request.
     pub fn answer_to(&self, request: &Json) -> Option<Arc<Json>> {
         self.live.clone().filter(|_| self.body == *request)
+    }
+
+    /// Turns the draft of a data source into the `Keep` that holds its answer.
+    pub fn answered(self, answer: Value) -> Self {
+        let live = Some(answer.to_json().into());
+        Self { action: Action::Keep, live, private: Some(Rc::new(answer)), ..self }
+    }
+
+    /// Like `answer_to` for an `answered` change, with the types and marks that JSON loses.
+    pub fn value_for(&self, request: &Json) -> Option<Value> {
+        self.private().filter(|_| self.body == *request).cloned()
     }
 
     pub fn private<T: Any>(&self) -> Option<&T> {

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::config::{Address, ProviderConfig, ReleaseSettings, TerraformState};
+use super::take_over::TakeOverState;
+use crate::config::{Address, ProviderConfig, ReleaseSettings};
 use crate::diagnostic::Diagnostic;
 use crate::environment::Environment;
 use crate::object::{Json, Path};
@@ -43,7 +44,7 @@ impl Policy {
 pub struct RunState {
     pub environment: Environment,
     /// Where values come from that the stack does not have yet, with the moves applied.
-    pub terraform_state: TerraformState,
+    pub terraform_state: TakeOverState,
     /// When any resource last made progress.
     pub last_progress: Cell<Option<Instant>>,
 }

@@ -11,6 +11,7 @@ mod registry;
 mod resource;
 mod review;
 mod service;
+mod take_over;
 
 pub use context::{Context, Policy, Progress, Replacement, RunState};
 pub use member::{Health, Member, StoredValue, Verdict};
@@ -19,3 +20,4 @@ pub use registry::Registry;
 pub use resource::{AttemptError, Check, DataSource, Decoded, Resource, Retry, Undo};
 pub use review::{Dependency, Instance, RemovalOrder, Review};
 pub use service::{DecodeRequest, Expected, Found, Provider, Search};
+pub use take_over::TakeOverState;

@@ -1,15 +1,32 @@
-//! The providers that hullform has built in. Each folder is one, and implements the traits of
+//! The providers that hullform has built in. Each module is one, and implements the traits of
 //! `provider`. Nothing here knows of the engine.
 
 mod builtin;
 mod helm;
+mod hullform;
 mod kubectl;
 mod kubernetes;
 
 use std::rc::Rc;
 
 use crate::backend::{ClusterOptions, Clusters};
+use crate::config::ProviderAddress;
 use crate::provider::{Provider, Registry};
+
+const NATIVE: &[&str] = &[
+    "external",
+    "helm",
+    "hullform",
+    "kubectl",
+    "kubernetes",
+    "local",
+    "null",
+    "random",
+    "template",
+    "terraform",
+    "time",
+    "tls",
+];
 
 /// The providers for one run. No cluster is reached until a step needs it.
 pub fn registry(options: ClusterOptions) -> Registry {
@@ -21,6 +38,12 @@ pub fn registry(options: ClusterOptions) -> Registry {
         Box::new(helm::Helm::new(shared.clone(), environment.clone())),
         Box::new(kubectl::Kubectl::new(shared, environment.clone())),
         Box::new(builtin::Builtin::new(environment.clone())),
+        Box::new(hullform::Hullform { backend: clusters.clone() }),
     ];
     Registry::new(environment, clusters, providers)
+}
+
+/// Whether hullform itself serves a provider, whoever publishes it.
+pub fn is_native(address: &ProviderAddress) -> bool {
+    NATIVE.contains(&address.type_name.as_str())
 }

@@ -6,6 +6,7 @@
 
 mod diagnostic;
 mod diff;
+mod download;
 mod graph;
 mod json;
 mod json_lines;
@@ -25,6 +26,7 @@ use std::sync::{Arc, Mutex};
 
 use anstream::ColorChoice;
 pub use diff::file_diff;
+pub use download::DownloadBar;
 pub use graph::{GraphFormat, graph};
 use itertools::Itertools;
 pub use json::TERRAFORM_VERSION;

@@ -10,6 +10,7 @@ pub mod generated;
 pub mod helm;
 pub mod install;
 pub mod node;
+pub mod plugin_registry;
 pub mod sandbox;
 pub mod schema;
 pub mod soak;

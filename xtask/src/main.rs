@@ -25,6 +25,8 @@ enum Task {
     RecordFormat(xtask::formats::Recording),
     /// Record what the real Helm provider makes of testdata/helm
     RecordHelm,
+    /// Make and sign the packages of testdata/plugin-registry, and record what Terraform locks
+    RecordRegistry,
     /// Record what the real Terraform makes of the inputs in testdata/syntax
     RecordSyntax,
     /// Record which version of a module the real Terraform picks under each constraint
@@ -51,6 +53,7 @@ fn main() -> Result<()> {
         Task::Node(node) => node.run(),
         Task::RecordFormat(recording) => recording.run(),
         Task::RecordHelm => xtask::helm::record(),
+        Task::RecordRegistry => xtask::plugin_registry::record(),
         Task::RecordSyntax => xtask::syntax::record(),
         Task::RecordVersions => xtask::versions::record(),
         Task::Sandbox(action) => xtask::sandbox::detached::run(action),

@@ -9,6 +9,8 @@ pub struct ProviderBlock {
     /// The body without its meta-arguments.
     pub body: Body,
     pub repetition: Repetition,
+    /// The version constraints, which Terraform 0.12 had here.
+    pub version: Option<Expr>,
 }
 
 /// A provider as a resource or a module call names it.
@@ -23,7 +25,7 @@ impl ProviderBlock {
     /// Returns the block with its name, which is `provider.kubernetes` or `provider.kubernetes.alias`.
     pub fn read(label: &Name, mut reader: Reader) -> (String, Self) {
         let alias = reader.text("alias").map(|alias| format!(".{}", alias.text));
-        reader.optional("version");
+        let version = reader.optional("version");
         let for_each = reader.optional("for_each");
         if let (Some(for_each), None) = (&for_each, &alias) {
             let error = Diagnostic::error("a provider with `for_each` needs an `alias`");
@@ -32,7 +34,7 @@ impl ProviderBlock {
         let repetition =
             for_each.filter(|_| alias.is_some()).map_or(Repetition::Single, Repetition::ForEach);
         let name = format!("provider.{}{}", label.text, alias.unwrap_or_default());
-        (name, Self { body: reader.into_body(), repetition })
+        (name, Self { body: reader.into_body(), repetition, version })
     }
 
     pub fn is_repeated(&self) -> bool {

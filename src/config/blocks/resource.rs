@@ -1,6 +1,7 @@
 //! `resource`, `data` and `ephemeral` blocks. What their types mean is not known here.
 
 use super::{Condition, Lifecycle, ProviderRef, Provisioner, Reader, Repetition};
+use crate::config::ProviderAddress;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::environment::Environment;
 use crate::eval;
@@ -31,7 +32,7 @@ impl Mode {
 pub enum StateLocation {
     /// The cluster of the block's provider.
     Provider,
-    /// The cluster that holds the stack's state, where the block's value is stored.
+    /// The cluster that holds the stack's state, where the block's value is stored or read.
     Home,
     Nowhere,
 }
@@ -58,6 +59,8 @@ pub struct ResourceBlock {
     pub mode: Mode,
     pub type_name: Name,
     pub header: Span,
+    /// The provider that the block's module means by its `provider`, or by the start of its type.
+    pub provider_address: ProviderAddress,
     pub lifecycle: Lifecycle,
     pub uses: Uses,
     /// The body without its meta-arguments.
@@ -87,6 +90,7 @@ impl ResourceBlock {
         Self {
             environment: reader.environment.clone(),
             mode,
+            provider_address: ProviderAddress::implied(&implied.text),
             provider: provider.unwrap_or(ProviderRef { name: implied, key: None }),
             type_name,
             header,
@@ -105,9 +109,14 @@ impl ResourceBlock {
             (("kubernetes" | "helm", _), _) | (("kubectl", "manifest"), _) => {
                 StateLocation::Provider
             }
-            (_, Mode::Managed) => StateLocation::Home,
+            (_, Mode::Managed) | (("hullform", "stack"), _) => StateLocation::Home,
             _ => StateLocation::Nowhere,
         }
+    }
+
+    /// Whether the stack's state holds the block's values, as Terraform's would.
+    pub fn is_stored(&self) -> bool {
+        self.mode == Mode::Managed && self.state_location() == StateLocation::Home
     }
 
     /// Whether the block has any creation-time provisioner.

@@ -7,7 +7,6 @@ use super::module_instance::{ModuleId, ModuleInstance};
 use super::provider::ProviderConfig;
 use super::scope::ModuleScope;
 use super::tree::Tree;
-use crate::config::StateLocation;
 use crate::config::address::Key;
 use crate::config::blocks::{Each, ProviderBlock, ProviderRef};
 use crate::config::module::{ItemId, Kind};
@@ -157,9 +156,7 @@ pub fn use_as_home(
     let (id, item, block) =
         blocks.find(|(.., block)| block.instances.values().any(|it| it.address == home.address))?;
     block.is_used = true;
-    if block.placeholder.is_some()
-        && tree.instances.iter().any(|it| it.resource.state_location() == StateLocation::Home)
-    {
+    if block.placeholder.is_some() && tree.instances.iter().any(|it| it.resource.is_stored()) {
         let warning = Diagnostic::warning(format!(
             "generated values are stored in the cluster of {}",
             home.address

@@ -6,12 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::Url;
 
-use super::error::Result;
 use super::git::Repository;
-use super::method::split_method;
-use super::redact;
 use super::registry_address::RegistryAddress;
 use crate::diagnostic::Diagnostic;
+use crate::download::{Result, redact, split_method};
 
 /// Hosts whose `host/owner/repository` stands for a git repository.
 const GIT_HOSTS: [&str; 2] = ["github.com", "bitbucket.org"];

@@ -8,9 +8,9 @@ use std::process::Stdio;
 use url::{Position, Url};
 use walkdir::WalkDir;
 
-use super::error::{Result, cannot};
-use super::{redact, store};
+use super::store;
 use crate::diagnostic::Diagnostic;
+use crate::download::{Result, cannot, redact};
 use crate::environment::Environment;
 
 /// For any other scheme git would run a helper program of that name.

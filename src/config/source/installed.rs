@@ -1,11 +1,11 @@
 //! The modules that `terraform init` or `tofu init` has installed.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
 use super::address::{Address, Location};
-use super::version::Constraints;
+use crate::download::{Constraints, data_directory};
 use crate::environment::Environment;
 use crate::syntax::decode;
 
@@ -31,7 +31,7 @@ pub struct Installed {
 impl Manifest {
     /// One that is missing or damaged lists nothing.
     pub fn read(environment: &Environment) -> Self {
-        let data = Path::new(environment.text_variable("TF_DATA_DIR").unwrap_or(".terraform"));
+        let data = data_directory(environment);
         let bytes = std::fs::read(environment.path(data.join("modules/modules.json"))).ok();
         let mut manifest: Self =
             bytes.and_then(|it| serde_json::from_str(&decode(&it).ok()?).ok()).unwrap_or_default();

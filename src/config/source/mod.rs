@@ -2,32 +2,24 @@
 
 mod address;
 mod archive;
-mod credentials;
-mod error;
 mod git;
-mod http;
 mod installed;
-mod method;
 mod path;
-mod redact;
 mod registry;
 mod registry_address;
 mod store;
-mod version;
 mod web;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use self::address::{Address, Location, Package};
-use self::error::Result;
-use self::http::Http;
 use self::installed::Manifest;
 use self::registry::Registry;
 use self::registry_address::RegistryAddress;
 use self::store::{Contents, Download, Store};
-use self::version::Constraints;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::download::{Constraints, Http, Result, redact};
 use crate::environment::Environment;
 
 /// The `source` and `version` of a `module` block.

@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use globset::Glob;
 use itertools::Itertools;
 
-use super::error::{Result, cannot};
 use crate::diagnostic::Diagnostic;
+use crate::download::{Result, cannot};
 
 /// Removes `.` and `..` without reading the disk.
 pub fn clean(path: &Path) -> PathBuf {

@@ -2,11 +2,7 @@
 
 use std::fmt;
 
-use url::{Position, Url};
-
-/// The host of an address that names none. The terms of Terraform's registry limit it to Terraform.
-pub const DEFAULT_HOST: &str = "registry.opentofu.org";
-const TERRAFORMS_HOST: &str = "registry.terraform.io";
+use crate::download::{DEFAULT_HOST, TERRAFORMS_HOST, host_name};
 
 /// A registry address: `[host/]namespace/name/system`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,11 +26,9 @@ impl RegistryAddress {
             let is_letter = |letter: char| letter.is_ascii_alphanumeric();
             name.starts_with(is_letter) && name.chars().all(|it| is_letter(it) || "-_".contains(it))
         };
-        let is_host = host.contains('.') && !host.contains(['@', '?', '#', '\\']);
-        (is_host && [namespace, name, system].into_iter().all(is_name)).then_some(())?;
-        let url = Url::parse(&format!("https://{host}")).ok()?;
+        (host.contains('.') && [namespace, name, system].into_iter().all(is_name)).then_some(())?;
         Some(Self {
-            host: url[Position::BeforeHost..Position::AfterPort].into(),
+            host: host_name(host)?,
             is_host_written: text.matches('/').count() == 3,
             namespace: namespace.into(),
             name: name.into(),

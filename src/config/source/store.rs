@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
-use super::error::{Result, cannot};
 use super::path;
 use crate::diagnostic::Diagnostic;
+use crate::download::{Result, cannot};
 use crate::object::hexadecimal;
 
 const HOME: &str = ".hullform";

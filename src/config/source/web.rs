@@ -4,13 +4,11 @@ use regex::Regex;
 use url::Url;
 
 use super::address::Package;
-use super::error::Result;
-use super::http::{Http, LOGIN_HINT};
-use super::{archive, redact};
+use super::archive;
 use crate::diagnostic::Diagnostic;
+use crate::download::{Http, LOGIN_HINT, MAX_PAGE_MEBIBYTES, Result, redact};
 
 pub const POINTER_HEADER: &str = "x-terraform-get";
-pub const MAX_PAGE_MEBIBYTES: u64 = 32;
 const IF_GIT: &str = "if it is a git repository, put `git::` before it";
 const MAX_PAGES: usize = 10;
 

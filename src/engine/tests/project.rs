@@ -140,6 +140,7 @@ fn options() -> Options {
         may_adopt: false,
         adopt_from: None,
         terraform_state: Default::default(),
+        backend_workspace: None,
         saved_plan: None,
         replace: vec![],
         selection: Selection::default(),

@@ -80,8 +80,7 @@ impl DataSource for LocalData {
             return Ok(self.draft());
         }
         self.read(context, None).await?;
-        let live = self.results.iter().flatten().next().map(|results| results.to_json().into());
-        Ok(Change { action: Action::Keep, live, ..self.draft() })
+        Ok(self.results.iter().flatten().cloned().fold(self.draft(), Change::answered))
     }
 
     async fn read(&mut self, _: &Context, planned: Option<&Change>) -> Outcome {
@@ -94,8 +93,8 @@ impl DataSource for LocalData {
             Reader::Function(_) => {}
             Reader::Request(ask) => {
                 self.results =
-                    Some(match planned.and_then(|it| it.answer_to(&self.draft().body)) {
-                        Some(results) => Ok(Value::from_json(&results)),
+                    Some(match planned.and_then(|it| it.value_for(&self.draft().body)) {
+                        Some(results) => Ok(results),
                         None => ask(&self.environment, &self.arguments).await,
                     });
             }

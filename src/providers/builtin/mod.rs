@@ -19,6 +19,7 @@ pub mod program;
 mod provider;
 mod random;
 mod readers;
+mod remote_state;
 mod seeded;
 mod stored;
 mod time;

@@ -8,7 +8,7 @@ use super::data::LocalData;
 use super::ephemeral::{EPHEMERAL, EphemeralValue};
 use super::generated::{GeneratedValue, MAKERS};
 use super::member::GeneratedMember;
-use super::readers::READERS;
+use super::readers::{READERS, reader_for};
 use super::unowned::UnownedFile;
 use crate::config::{Findings, Mode};
 use crate::diagnostic::Outcome;
@@ -51,8 +51,8 @@ impl Provider for Builtin {
                 findings.diagnostics.take(EphemeralValue::new(*make, arguments, environment))?;
             return Some(Decoded::DataSource(Box::new(value)));
         }
-        let (_, reader) = READERS.iter().find(|(name, _)| *name == request.block.type_name.text)?;
-        Some(Decoded::DataSource(Box::new(LocalData::new(environment, *reader, arguments))))
+        let reader = reader_for(&request.block.type_name.text, &arguments)?;
+        Some(Decoded::DataSource(Box::new(LocalData::new(environment, reader, arguments))))
     }
 
     /// These types have nothing in common but the way in which they are stored.

@@ -1,4 +1,4 @@
-//! The table of data sources, and those of `local`, `template` and `terraform`.
+//! The table of data sources, and those of `local` and `template`.
 
 use std::path::Path;
 
@@ -8,13 +8,12 @@ use sha2::Sha256;
 
 use super::data::Reader;
 use super::file::checksums;
-use super::{chain, external, key};
-use crate::config::TerraformState;
+use super::{chain, external, key, remote_state};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::environment::Environment;
 use crate::eval;
 use crate::manifest::Arguments;
-use crate::object::{JsonExt, hexadecimal};
+use crate::object::hexadecimal;
 use crate::value::{Type, Value};
 
 const LARGEST_FILE: usize = 64 << 20;
@@ -24,10 +23,23 @@ pub const READERS: &[(&str, Reader)] = &[
     ("local_file", Reader::Function(file)),
     ("local_sensitive_file", Reader::Function(file)),
     ("template_file", Reader::Function(template)),
-    ("terraform_remote_state", Reader::Function(remote_state)),
+    (
+        "terraform_remote_state",
+        Reader::Request(|environment, it| Box::pin(remote_state::pull(environment, it))),
+    ),
     ("tls_certificate", Reader::Request(|environment, it| Box::pin(chain::read(environment, it)))),
     ("tls_public_key", Reader::Function(key::public_part)),
 ];
+
+/// The reader for a block of one of those types.
+pub fn reader_for(type_name: &str, arguments: &Arguments) -> Option<Reader> {
+    match (type_name, arguments.text("backend")) {
+        ("terraform_remote_state", Some("local")) => {
+            Some(Reader::Function(remote_state::read_file))
+        }
+        _ => READERS.iter().find(|(name, _)| *name == type_name).map(|(_, reader)| *reader),
+    }
+}
 
 fn file(environment: &Environment, arguments: &Arguments) -> Outcome<Value> {
     let bytes = environment
@@ -80,30 +92,4 @@ fn template(environment: &Environment, arguments: &Arguments) -> Outcome<Value> 
     Ok(Value::from_json(
         &json!({"id": hexadecimal::<Sha256>(rendered.as_bytes()), "rendered": rendered}),
     ))
-}
-
-fn remote_state(environment: &Environment, arguments: &Arguments) -> Outcome<Value> {
-    if arguments.text("backend") != Some("local") {
-        let error = arguments.invalid("backend", "only \"local\" is supported");
-        return Err(error
-            .hint(
-                "save that state with `terraform state pull > FILE` and name the file here, or \
-                 pass its outputs in as variables",
-            )
-            .into());
-    }
-    let config = arguments.get("config").to_json();
-    let path = match (config["path"].as_str(), arguments.setting("workspace").unwrap_or("default"))
-    {
-        (Some(path), "default") => path.into(),
-        (_, workspace) if config["workspace_dir"].is_string() => {
-            Path::new(config["workspace_dir"].text()).join(workspace).join("terraform.tfstate")
-        }
-        (_, workspace) => TerraformState::default_path(workspace),
-    };
-    let state = TerraformState::read_local_backend(environment, &path)
-        .map_err(|error| error.or_at(arguments.span("config")))?;
-    let defaults = arguments.get("defaults").attributes().cloned().unwrap_or_default();
-    let outputs = Value::object(defaults.into_iter().chain(state.outputs));
-    Ok(Value::object([("outputs", outputs)]))
 }

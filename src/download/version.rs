@@ -1,8 +1,8 @@
-//! Version constraints, as Terraform reads them for modules.
+//! Version constraints, as Terraform reads them for modules and providers.
 //!
 //! They differ from Cargo's: `1.2` is exactly 1.2.0, and `~> 1.2` is any 1.x from 1.2.0 on.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::fmt;
 
 use itertools::Itertools;
@@ -13,17 +13,25 @@ use crate::diagnostic::Diagnostic;
 
 /// An operator comes before any that is its prefix.
 const OPERATORS: [&str; 7] = ["~>", ">=", "<=", "!=", ">", "<", "="];
+/// How a lock file orders the constraints on one version. The first `~>` is that of three numbers.
+const LOCK_FILE_ORDER: [&str; 7] = [">", ">=", "=", "~>", "<=", "<", "!="];
 const VERSIONS_SHOWN: usize = 8;
 
 /// A list of version constraints, all of which must hold.
-#[derive(Default)]
-pub struct Constraints(Vec<Constraint>);
+#[derive(Clone, Debug, Default)]
+pub struct Constraints {
+    all: Vec<Constraint>,
+    /// A pre-release must be named exactly and, for a module, by the only constraint.
+    is_for_provider: bool,
+}
 
+#[derive(Clone, Debug)]
 struct Constraint {
     operator: &'static str,
     version: Version,
 }
 
+#[derive(Clone, Debug)]
 struct Version {
     /// As many numbers as were written.
     numbers: Vec<u64>,
@@ -41,7 +49,45 @@ impl Constraints {
             })?;
             Ok(Constraint { operator: operator.unwrap_or("="), version })
         };
-        text.split(',').map(str::trim).map(parse).try_collect().map(Self)
+        let all = text.split(',').map(str::trim).map(parse).try_collect()?;
+        Ok(Self { all, is_for_provider: false })
+    }
+
+    /// Reads the constraints on a provider. Its versions have three numbers, and `~> 1` is `~> 1.0`.
+    pub fn parse_for_provider(text: &str) -> Result<Self> {
+        let mut parsed = if text.trim().is_empty() { Self::default() } else { Self::parse(text)? };
+        for Constraint { operator, version } in &mut parsed.all {
+            if version.numbers.len() > 3 {
+                return Err(Diagnostic::error(
+                    "the version of a provider has at most three numbers",
+                ));
+            }
+            let least = if *operator == "~>" { 2 } else { 3 };
+            version.numbers.resize(version.numbers.len().max(least), 0);
+        }
+        Ok(Self::default().and(&parsed))
+    }
+
+    /// The constraints of both on one provider, in the only order that a lock file may have.
+    pub fn and(&self, other: &Self) -> Self {
+        let rank = |it: &Constraint| {
+            let operator = LOCK_FILE_ORDER.iter().position(|operator| *operator == it.operator);
+            (operator, Reverse(it.version.numbers.len()))
+        };
+        let order = |a: &&Constraint, b: &&Constraint| {
+            a.version.compare(&b.version).then_with(|| rank(a).cmp(&rank(b)))
+        };
+        let all = self.all.iter().chain(&other.all).sorted_by(order);
+        let all = all.dedup_by(|a, b| order(a, b).is_eq()).cloned().collect();
+        Self { all, is_for_provider: true }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn allows(&self, version: &str) -> bool {
+        Version::parse(version).is_some_and(|version| self.allow(&version))
     }
 
     /// The newest allowed version in `offered`, without a leading `v`, as Terraform requests it.
@@ -52,7 +98,7 @@ impl Constraints {
             return Ok(text.trim_start_matches('v').into());
         }
         let shown = newest_first.iter().take(VERSIONS_SHOWN).map(|(_, text)| text).join(", ");
-        let error = match &self.0[..] {
+        let error = match &self.all[..] {
             _ if shown.is_empty() => return Err(Diagnostic::error("it has no versions")),
             [] => Diagnostic::error("it has only pre-releases"),
             _ => Diagnostic::error(format!("no version matches `{self}`")),
@@ -63,9 +109,10 @@ impl Constraints {
     }
 
     fn allow(&self, version: &Version) -> bool {
-        let is_named = matches!(self.0[..], [Constraint { operator: "=", .. }]);
+        let is_named = self.all.iter().any(|constraint| constraint.operator == "=")
+            && (self.is_for_provider || self.all.len() == 1);
         (version.prerelease.is_empty() || is_named)
-            && self.0.iter().all(|constraint| constraint.allows(version))
+            && self.all.iter().all(|constraint| constraint.allows(version))
     }
 }
 
@@ -115,9 +162,12 @@ impl Version {
 
 impl fmt::Display for Constraints {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let each = self.0.iter().map(|Constraint { operator, version }| {
+        let each = self.all.iter().map(|Constraint { operator, version }| {
             let dash = if version.prerelease.is_empty() { "" } else { "-" };
-            format!("{operator} {}{dash}{}", version.numbers.iter().join("."), version.prerelease)
+            let version =
+                format!("{}{dash}{}", version.numbers.iter().join("."), version.prerelease);
+            let is_bare = self.is_for_provider && *operator == "=";
+            if is_bare { version } else { format!("{operator} {version}") }
         });
         write!(f, "{}", each.format(", "))
     }

@@ -1,5 +1,6 @@
 //! GET requests, with the system's roots of trust and proxy settings.
 
+use std::io::Read;
 use std::thread;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use base64::prelude::BASE64_STANDARD;
 use http::header::{AUTHORIZATION, LOCATION};
 use http::{HeaderMap, StatusCode};
 use percent_encoding::percent_decode_str;
+use serde::de::DeserializeOwned;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, ProxyProtocol};
 use url::Url;
@@ -19,11 +21,12 @@ use crate::environment::Environment;
 use crate::network::{Proxies, Proxy};
 
 pub const LOGIN_HINT: &str = "put a login for the host in `~/.netrc`";
+pub const MAX_PAGE_MEBIBYTES: u64 = 32;
 const TIMEOUT: Duration = Duration::from_secs(30);
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(1)];
 const MAX_REDIRECTS: usize = 10;
 
-/// An HTTP client for module downloads.
+/// An HTTP client for modules and plugins.
 pub struct Http {
     agent: Agent,
     proxies: Proxies,
@@ -74,6 +77,35 @@ impl Http {
         Err(failure(url, &"too many redirects"))
     }
 
+    /// Gets `path` below `base` with the user's token for `host`, and fails unless that succeeds.
+    pub fn get_below(&self, host: &str, base: &Url, path: &[&str]) -> Result<Response> {
+        let (response, login_hint) = self.get_with_token(host, base, path)?;
+        response.success(&login_hint)
+    }
+
+    /// Like `get_below`, but `None` if there is no such page.
+    pub fn look_below(&self, host: &str, base: &Url, path: &[&str]) -> Result<Option<Response>> {
+        let (response, login_hint) = self.get_with_token(host, base, path)?;
+        (response.status != StatusCode::NOT_FOUND)
+            .then(|| response.success(&login_hint))
+            .transpose()
+    }
+
+    /// Also returns the hint for a refusal.
+    fn get_with_token(&self, host: &str, base: &Url, path: &[&str]) -> Result<(Response, String)> {
+        let mut url = base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        let variable = credentials::variable(host);
+        let token = credentials::token(&self.environment, host);
+        let login_hint = match token {
+            Some(_) => format!("check that your token for {host} is valid; `{variable}` sets it"),
+            None => format!("set `{variable}` to a token for {host}"),
+        };
+        Ok((self.get(&url, token.as_deref())?, login_hint))
+    }
+
     fn retrying(&self, url: &Url, authorization: Option<&str>) -> Result<Response> {
         for pause in RETRY_DELAYS {
             let response = self.request(url, authorization)?;
@@ -119,12 +151,35 @@ impl Response {
     }
 
     pub fn bytes(self, max_mebibytes: u64) -> Result<Vec<u8>> {
-        let body = self.body.into_with_config().limit(max_mebibytes << 20).read_to_vec();
-        body.map_err(|error| match error {
-            ureq::Error::BodyExceedsLimit(_) => {
-                failure(&self.url, &format!("it is larger than the limit of {max_mebibytes} MiB"))
+        self.bytes_with_progress(max_mebibytes, |_| {})
+    }
+
+    /// Calls `progress` now and then with the count of bytes so far.
+    pub fn bytes_with_progress(
+        self,
+        max_mebibytes: u64,
+        progress: impl Fn(u64),
+    ) -> Result<Vec<u8>> {
+        let (mut body, mut bytes) = (self.body.into_reader(), vec![]);
+        loop {
+            let read = body.by_ref().take(1 << 18).read_to_end(&mut bytes);
+            if read.map_err(|error| failure(&self.url, &error))? == 0 {
+                return Ok(bytes);
             }
-            other => failure(&self.url, &other),
+            if bytes.len() as u64 > max_mebibytes << 20 {
+                let cause = format!("it is larger than the limit of {max_mebibytes} MiB");
+                return Err(failure(&self.url, &cause));
+            }
+            progress(bytes.len() as u64);
+        }
+    }
+
+    /// `kind` is what the server should be, such as a "module registry".
+    pub fn json<T: DeserializeOwned>(self, kind: &str) -> Result<T> {
+        let url = redact::url(&self.url);
+        serde_json::from_slice(&self.bytes(MAX_PAGE_MEBIBYTES)?).map_err(|error| {
+            Diagnostic::error(format!("{url} does not answer as a {kind} does"))
+                .note(redact::message(&error.to_string()))
         })
     }
 }

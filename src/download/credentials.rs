@@ -1,16 +1,13 @@
 //! Tokens and logins, from the places where Terraform looks for them.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
+use super::cli_config::{self, Setting};
 use crate::environment::Environment;
-use crate::syntax::{self, ExprKind};
 
 /// The token for a registry's host, which has its port if that is not 443.
 pub fn token(environment: &Environment, host: &str) -> Option<String> {
-    let token = from_variables(environment, host)
-        .or_else(|| from_login(environment, host))
-        .or_else(|| from_settings(environment, host));
+    let token = from_variables(environment, host).or_else(|| from_settings(environment, host));
     token.map(|token| token.trim().into()).filter(|token: &String| !token.is_empty())
 }
 
@@ -27,33 +24,23 @@ fn from_variables(environment: &Environment, host: &str) -> Option<String> {
     })
 }
 
-/// The token that `terraform login` saved.
-fn from_login(environment: &Environment, host: &str) -> Option<String> {
-    let bytes = fs::read(environment.home()?.join(".terraform.d/credentials.tfrc.json")).ok()?;
-    let saved: serde_json::Value = serde_json::from_slice(&bytes).ok()?;
-    Some(saved.get("credentials")?.get(host)?.get("token")?.as_str()?.into())
-}
-
-/// The token in a `credentials "host" { token = "..." }` block of the CLI configuration.
+/// The token in a `credentials` block of the CLI configuration, or the one that `terraform login`
+/// saved.
 fn from_settings(environment: &Environment, host: &str) -> Option<String> {
-    [".terraformrc", ".tofurc"].into_iter().find_map(|name| from_file(environment, name, host))
-}
-
-fn from_file(environment: &Environment, name: &str, host: &str) -> Option<String> {
-    let path = file(environment, "TF_CLI_CONFIG_FILE", name)?;
-    // A saved plan must not hold the tokens.
-    let file = syntax::parse(&syntax::read_file(&environment.unrecorded(), &path).ok()?);
-    let block = file.ok()?.body.blocks.into_iter().find(|block| {
-        let is_for_host = block.labels.iter().any(|label| label.text.eq_ignore_ascii_case(host));
-        block.kind.text == "credentials" && is_for_host
-    })?;
-    let ExprKind::Literal(token) = &block.body.attribute("token")?.value.kind else { return None };
-    token.as_str().map(String::from)
+    let saved = environment.home().map(|home| home.join(".terraform.d/credentials.tfrc.json"));
+    saved.into_iter().chain(cli_config::files(environment)).find_map(|path| {
+        let file = Setting::read(environment, &path).ok()?;
+        let mut hosts = file.all("credentials").flat_map(|it| &it.children);
+        hosts.find(|it| it.name.eq_ignore_ascii_case(host))?.text_of("token").map(String::from)
+    })
 }
 
 /// The user and the password that `.netrc` has for a host.
 pub fn netrc(environment: &Environment, host: &str) -> Option<[String; 2]> {
-    netrc_entry(&fs::read_to_string(file(environment, "NETRC", ".netrc")?).ok()?, host)
+    let named = environment.variable("NETRC").filter(|path| !path.is_empty());
+    let named = named.map(|path| environment.path(path));
+    let path = named.or_else(|| Some(environment.home()?.join(".netrc")))?;
+    netrc_entry(&fs::read_to_string(path).ok()?, host)
 }
 
 pub fn netrc_entry(text: &str, host: &str) -> Option<[String; 2]> {
@@ -73,10 +60,4 @@ pub fn netrc_entry(text: &str, host: &str) -> Option<[String; 2]> {
         }
     }
     is_for_host.then_some(login)
-}
-
-/// The file that a variable names, or else the one in the home directory.
-fn file(environment: &Environment, variable: &str, name: impl AsRef<Path>) -> Option<PathBuf> {
-    let named = environment.variable(variable).filter(|path| !path.is_empty());
-    named.map(|path| environment.path(path)).or_else(|| Some(environment.home()?.join(name)))
 }

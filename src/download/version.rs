@@ -112,12 +112,12 @@ impl Constraints {
         let is_named = self.all.iter().any(|constraint| constraint.operator == "=")
             && (self.is_for_provider || self.all.len() == 1);
         (version.prerelease.is_empty() || is_named)
-            && self.all.iter().all(|constraint| constraint.allows(version))
+            && self.all.iter().all(|constraint| constraint.allows(version, self.is_for_provider))
     }
 }
 
 impl Constraint {
-    fn allows(&self, version: &Version) -> bool {
+    fn allows(&self, version: &Version, is_for_provider: bool) -> bool {
         let order = version.compare(&self.version);
         match self.operator {
             "=" => order.is_eq(),
@@ -129,7 +129,7 @@ impl Constraint {
             _ => {
                 let mut fixed = 0..self.version.numbers.len() - 1;
                 order.is_ge()
-                    && self.version.prerelease.is_empty()
+                    && (self.version.prerelease.is_empty() || is_for_provider)
                     && self.version.numbers.len() <= version.numbers.len().max(3)
                     && fixed.all(|index| version.number(index) == self.version.number(index))
             }

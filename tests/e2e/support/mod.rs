@@ -11,6 +11,7 @@ mod output;
 mod project;
 pub mod store;
 mod terminal;
+mod terraform;
 mod user;
 
 use std::sync::LazyLock;

@@ -23,6 +23,11 @@ impl<T: Clone> Memo<T> {
         self.0.borrow().values().filter_map(|cell| cell.get()?.clone().ok()).collect()
     }
 
+    /// Whether anyone has asked for the key.
+    pub fn contains(&self, key: &str) -> bool {
+        self.0.borrow().contains_key(key)
+    }
+
     pub fn clear(&self) {
         self.0.borrow_mut().clear();
     }

@@ -12,7 +12,7 @@ use super::access::access;
 use super::home::Home;
 use super::store::ClusterStore;
 use crate::cluster::{Cluster, ClusterOverrides, ConnectionSettings, Gate, IgnoredKeys, Notice};
-use crate::config::ProviderConfig;
+use crate::config::{ProviderAddress, ProviderConfig};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::environment::Environment;
 use crate::memo::Memo;
@@ -153,7 +153,7 @@ impl Backend for Clusters {
             (it.address != DEFAULT_PROVIDER, !it.is_of("kubernetes"), it.address.clone())
         });
         if all.is_empty() {
-            all.push(Rc::new(ProviderConfig { address: DEFAULT_PROVIDER.to_owned(), block: None }));
+            all.push(ProviderConfig::implied(ProviderAddress::implied("kubernetes")).into());
         }
         all
     }

@@ -124,8 +124,13 @@ fn run_on_this_thread() -> ExitCode {
         }
     };
     let reporter = Reporter::new(environment, command.format(), globals.no_color, globals.verbose);
-    let outcome = Session::start(globals, reporter.clone())
-        .and_then(|session| block_on(command.run(&session)));
+    let outcome = Session::start(globals, reporter.clone()).and_then(|session| {
+        block_on(async {
+            let outcome = command.run(&session).await;
+            session.close().await;
+            outcome
+        })
+    });
     reporter.close(outcome.as_ref().err().map_or(&[], |errors| errors));
     match outcome {
         Ok(Exit::Success) => ExitCode::SUCCESS,

@@ -10,15 +10,21 @@ use crate::install::{Installer, LockMode, set_plugin_directories};
 use crate::providers;
 use crate::report::DownloadBar;
 
-/// Installs the plugin of each provider that is not native. With none, it reads and writes nothing.
+/// Installs the plugin of each provider that is not native, or that is used for more than hullform
+/// has of it. With none, it reads and writes nothing.
 pub fn install(session: &Session, config: &Config, folders: &[String], mode: LockMode) -> Outcome {
     let Session { environment, reporter, .. } = session;
     let mut required = config.required_providers();
-    required.retain(|address, _| !providers::is_native(address));
+    let used = used_by_blocks(session, config);
+    required.retain(|address, _| {
+        let calls = || config.mentions(&format!("provider::{}::", address.type_name));
+        !providers::is_native(address)
+            || used.contains(address)
+            || !["kubernetes", "terraform"].contains(&&*address.type_name) && calls()
+    });
     if required.is_empty() {
         return Ok(());
     }
-    let used = used_by_blocks(session, config);
     set_plugin_directories(environment, folders)?;
     let (mut installer, mut errors) = (Installer::new(environment, mode)?, Diagnostics::default());
     for (address, requirement) in &required {
@@ -43,7 +49,7 @@ pub fn install(session: &Session, config: &Config, folders: &[String], mode: Loc
 }
 
 fn used_by_blocks<'c>(session: &Session, config: &'c Config) -> BTreeSet<&'c ProviderAddress> {
-    let registry = session.registry(DEFAULT_PARALLELISM);
-    let foreign = config.resources().into_iter().filter(|it| registry.provider_of(it).is_none());
+    let registry = session.registry(DEFAULT_PARALLELISM, false);
+    let foreign = config.resources().into_iter().filter(|it| registry.is_of_plugin(it));
     foreign.map(|block| &block.provider_address).collect()
 }

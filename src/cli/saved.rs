@@ -74,9 +74,9 @@ impl SavedPlan {
             .filter(|it| it.state_location() == StateLocation::Home)
             .map(|it| format!("{}.", it.type_name.text))
             .collect();
-        terraform_state
-            .instances
-            .retain(|address, _| kinds.iter().any(|kind| address.contains(kind)));
+        for all in [&mut terraform_state.instances, &mut terraform_state.entries] {
+            all.retain(|address, _| kinds.iter().any(|kind| address.contains(kind)));
+        }
         Ok(Self {
             format: FORMAT,
             made_by: env!("CARGO_PKG_VERSION").to_owned(),

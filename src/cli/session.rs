@@ -1,5 +1,6 @@
 //! Loads the configuration that a command works on, and starts its run.
 
+use std::cell::RefCell;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -13,7 +14,7 @@ use crate::config::{Assignment, Config, Fetcher, Findings, Inputs, Missing, Sett
 use crate::diagnostic::{Diagnostic, Outcome, Severity};
 use crate::engine::{Draft, Event, Goal, Options, Run};
 use crate::environment::Environment;
-use crate::provider::Registry;
+use crate::provider::{PluginHost, Registry};
 use crate::providers;
 use crate::report::Reporter;
 use crate::state::Origin;
@@ -25,6 +26,8 @@ pub struct Session {
     pub launched_in: PathBuf,
     pub environment: Environment,
     pub pins: Rc<Pins>,
+    /// Those that `close` has to end.
+    plugins: RefCell<Vec<Rc<dyn PluginHost>>>,
 }
 
 /// A configuration with its variables' values and its settings.
@@ -47,8 +50,15 @@ impl Session {
             None => launched_in.clone(),
         };
         let environment = Environment::new(directory, std::env::vars_os());
-        Ok(Self { reporter, globals, launched_in, environment, pins: Rc::default() }
-            .with_reporter_started())
+        Ok(Self {
+            reporter,
+            globals,
+            launched_in,
+            environment,
+            pins: Rc::default(),
+            plugins: RefCell::default(),
+        }
+        .with_reporter_started())
     }
 
     /// A session for the next run of `--watch`, which shares only the pinned clusters with this
@@ -60,6 +70,7 @@ impl Session {
             launched_in: self.launched_in.clone(),
             environment: self.environment.for_next_run(),
             pins: self.pins.clone(),
+            plugins: RefCell::default(),
         }
         .with_reporter_started()
     }
@@ -67,6 +78,13 @@ impl Session {
     fn with_reporter_started(self) -> Self {
         self.reporter.begin(self.environment.clone());
         self
+    }
+
+    /// Ends the plugins that the run has started.
+    pub async fn close(&self) {
+        for plugins in self.plugins.take() {
+            self.reporter.diagnostics(&plugins.close().await);
+        }
     }
 
     pub fn may_ask(&self) -> bool {
@@ -138,7 +156,7 @@ impl Session {
     }
 
     /// The providers for one run. The HTTP client's notices become events of the run.
-    pub fn registry(&self, parallelism: u16) -> Rc<Registry> {
+    pub fn registry(&self, parallelism: u16, validates: bool) -> Rc<Registry> {
         let events = self.reporter.events();
         let notify = move |notice| match &notice {
             Notice::Answered { request, code, took } => {
@@ -156,12 +174,15 @@ impl Session {
             launched_in: self.launched_in.clone(),
             pins: self.pins.clone(),
         };
-        Rc::new(providers::registry(ClusterOptions {
+        let options = ClusterOptions {
             environment: self.environment.clone(),
             overrides,
             parallelism: parallelism.into(),
             notify: Arc::new(notify),
-        }))
+        };
+        let registry = providers::registry(options, validates);
+        self.plugins.borrow_mut().extend(registry.plugins.clone());
+        registry.into()
     }
 
     /// Evaluates the configuration offline. It reports all diagnostics, and fails if any is an
@@ -170,7 +191,7 @@ impl Session {
         let draft = Draft::new(
             &project.config,
             &project.inputs,
-            self.registry(DEFAULT_PARALLELISM),
+            self.registry(DEFAULT_PARALLELISM, true),
             &mut findings,
         );
         self.report_findings(findings)?;
@@ -186,7 +207,7 @@ impl Session {
         parallelism: u16,
         options: impl Fn() -> Outcome<Options>,
     ) -> Outcome<Run<'p>> {
-        let registry = self.registry(parallelism);
+        let registry = self.registry(parallelism, false);
         let draft = || {
             let mut findings = findings.clone();
             (
@@ -222,7 +243,7 @@ impl Session {
         let draft = Draft::new(
             &project.config,
             &project.inputs,
-            self.registry(DEFAULT_PARALLELISM),
+            self.registry(DEFAULT_PARALLELISM, false),
             &mut Findings::default(),
         );
         Run::new(draft, options, self.reporter.events())

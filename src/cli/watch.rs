@@ -28,6 +28,7 @@ pub(super) async fn watch(flags: &Applying, session: &Session) -> Outcome<Exit> 
         let session = &session.next_run();
         session.environment.begin_watching();
         let outcome = flags.run(session, Goal::Converge, is_approved).await;
+        session.close().await;
         if wait_for_signals(1).now_or_never().is_some() {
             return outcome;
         }

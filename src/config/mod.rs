@@ -38,7 +38,7 @@ pub use address::Address;
 pub use backend::backend_config_digest;
 pub use blocks::{Mode, ResourceBlock, StateLocation, Variable, dotted_path};
 pub use evaluation::{
-    Done, Evaluation, Import, Node, ProviderConfig, Provision, Task, Work, Write,
+    Done, Evaluation, Import, Node, ProviderConfig, ProviderFunctions, Provision, Task, Work, Write,
 };
 pub use findings::Findings;
 pub use inputs::{Assignment, Inputs, Missing};
@@ -117,11 +117,6 @@ impl Config {
             if let Kind::Resource(it) = &item.kind { Some(&**it) } else { None }
         });
         resources.sorted_by_key(|resource| &resource.header).collect()
-    }
-
-    /// The provider that `name` stands for in the root module.
-    pub fn provider_address(&self, name: &str) -> ProviderAddress {
-        self.root.provider_address(name)
     }
 
     /// Each provider that any module declares, configures or uses, with the constraints of all.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::Map;
+use serde_json::{Map, json};
 
 use super::Address;
 use super::address::Key;
@@ -19,6 +19,10 @@ pub struct TerraformState {
     pub file: String,
     /// The attributes of each managed instance that is not tainted, by its address.
     pub instances: HashMap<String, Json>,
+    /// The same instances and the tainted ones, whole, each with its `type` and `provider`. Those
+    /// that are kept in a cluster are left out.
+    #[serde(default)]
+    pub entries: HashMap<String, Json>,
     #[serde(skip)]
     pub outputs: Vec<(String, Value)>,
 }
@@ -81,11 +85,8 @@ impl TerraformState {
                     ));
                 }
             }
-            let current = resource["instances"]
-                .items()
-                .iter()
-                .filter(|it| it["deposed"].is_null() && it["status"] != "tainted");
-            for instance in current {
+            let instances = resource["instances"].items().iter();
+            for instance in instances.filter(|it| it.is_object() && it["deposed"].is_null()) {
                 let key = match &instance["index_key"] {
                     Json::String(name) => Key::Name(name.clone()),
                     index => index
@@ -93,6 +94,17 @@ impl TerraformState {
                         .and_then(|it| it.try_into().ok())
                         .map_or(Key::None, Key::Index),
                 };
+                let address = module.child(&name, key).to_string();
+                if !name.starts_with("kubernetes_") && !name.starts_with("helm_") {
+                    let mut entry = instance.clone();
+                    for key in ["type", "provider"] {
+                        entry[key] = resource[key].clone();
+                    }
+                    self.entries.insert(address.clone(), entry);
+                }
+                if instance["status"] == "tainted" {
+                    continue;
+                }
                 let mut attributes = instance["attributes"].clone();
                 // A value of any type is stored beside that type.
                 for value in attributes
@@ -105,7 +117,7 @@ impl TerraformState {
                         *value = inner.take();
                     }
                 }
-                self.instances.insert(module.child(&name, key).to_string(), attributes);
+                self.instances.insert(address, attributes);
             }
         }
         Ok(())
@@ -128,6 +140,14 @@ impl TerraformState {
                     Some((block, index)) => vec![format!("{prefix}{block}[{index}]")],
                     None => vec![format!("{prefix}{name}"), format!("{prefix}{name}[0]")],
                 };
+            let primary = &resource["primary"];
+            let entry = json!({
+                "type": resource["type"],
+                "attributes_flat": primary["attributes"],
+                "schema_version": primary["meta"]["schema_version"].text().parse::<i64>().ok(),
+                "status": (primary["tainted"] == true).then_some("tainted"),
+            });
+            self.entries.extend(addresses.iter().map(|address| (address.clone(), entry.clone())));
             self.instances
                 .extend(addresses.into_iter().map(|address| (address, attributes.clone())));
         }

@@ -88,7 +88,7 @@ fn likely_moves(plan: &Plan) -> Vec<Diagnostic> {
         .filter(|it| it.change.family == Family::Addressed && it.change.action == Action::Create)
         .filter(|it| !it.address.is_placeholder())
         .into_group_map_by(|it| type_of(&it.address));
-    let dropped = plan.removals.iter().filter(|it| it.id.family() == Family::Addressed);
+    let dropped = plan.removals.iter().filter(|it| it.id.as_address().is_some());
     let warning = |from: &Address| {
         let alike = created.get_mut(&type_of(from)).filter(|alike| !alike.is_empty())?;
         let (_, name, key) = from.split();
@@ -98,12 +98,13 @@ fn likely_moves(plan: &Plan) -> Vec<Diagnostic> {
         });
         let new = alike.remove(nearest?);
         let to = &new.address;
-        let warning = Diagnostic::warning(format!("{from} is dropped, and {to} gets a new value"));
-        Some(
-            warning.at(&new.block.header).hint(format!(
-                "to keep the value, add:\nmoved {{\n  from = {from}\n  to   = {to}\n}}"
-            )),
-        )
+        let (message, what) = match new.change.plugin {
+            Some(_) => (format!("{to} is created, and only then is {from} deleted"), "object"),
+            None => (format!("{from} is dropped, and {to} gets a new value"), "value"),
+        };
+        let hint =
+            format!("to keep the {what}, add:\nmoved {{\n  from = {from}\n  to   = {to}\n}}");
+        Some(Diagnostic::warning(message).at(&new.block.header).hint(hint))
     };
     dropped.filter(|it| it.may_delete()).flat_map(|it| &it.address).filter_map(warning).collect()
 }

@@ -43,6 +43,10 @@ pub async fn apply(
     let stop = async {
         interruption.await;
         services.emit(Event::Stopping);
+        // What a plugin has made must be stored before requests are held back.
+        if let Some(plugins) = &services.registry.plugins {
+            plugins.stop().await;
+        }
         services.registry.backend.drain().await;
     };
     let mut errors = tokio::select! {
@@ -66,6 +70,7 @@ async fn take_steps(
     let walk = Walk::new(executor, stacks, tally, plan);
     if plan.goal == Goal::Converge {
         drive(&mut draft.evaluation, async |task| walk.run(task).await).await;
+        services.note_providers(draft);
         errors.take(services.report(draft.evaluation.take_diagnostics()));
     }
     let awaited = Awaited { executor, tally, resources: walk.take_awaited() };

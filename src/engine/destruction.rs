@@ -4,7 +4,7 @@ use super::losses::Loss;
 use super::open_stack::{OpenStack, subject};
 use super::options::Options;
 use super::origins;
-use super::plan::{Goal, Removal};
+use super::plan::{Declared, Goal, Removal};
 use crate::config::Address;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::plan::{Action, ResourceId};
@@ -23,6 +23,18 @@ pub struct Destruction<'a> {
 }
 
 impl<'a> Destruction<'a> {
+    pub fn of_change(declared: &'a Declared, stack: &'a OpenStack, id: &'a ResourceId) -> Self {
+        Self {
+            stack,
+            address: Some(&declared.address),
+            header: Some(&declared.block.header),
+            id,
+            action: declared.change.action,
+            is_protected: declared.block.lifecycle.prevent_destroy,
+            losses: &declared.side_effects.losses,
+        }
+    }
+
     pub fn of_removal(removal: &'a Removal, losses: &'a [Loss]) -> Self {
         Self {
             stack: &removal.stack,

@@ -1,6 +1,6 @@
 //! The first walk. It asks nobody, and finds every error that needs no cluster.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -9,8 +9,8 @@ use super::names::Names;
 use super::plan::{Declared, SideEffects};
 use super::{local_exec, order};
 use crate::config::{
-    Address, Config, Evaluation, Findings, Inputs, Node, ProviderConfig, ResourceBlock,
-    StateLocation, Task, Work, Write,
+    Address, Config, Evaluation, Findings, Inputs, Node, ProviderConfig, ProviderFunctions,
+    ResourceBlock, StateLocation, Task, Work, Write,
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::environment::Environment;
@@ -40,8 +40,10 @@ impl<'c> Draft<'c> {
         registry: Rc<Registry>,
         findings: &mut Findings,
     ) -> Self {
+        registry.prepare(config);
+        let functions = registry.plugins.clone().map(|it| it as Rc<dyn ProviderFunctions>);
         let mut draft = Self {
-            evaluation: Evaluation::new(config, inputs),
+            evaluation: Evaluation::new(config, inputs).with_functions(functions),
             environment: inputs.environment.clone(),
             registry,
             declared: vec![],
@@ -49,10 +51,15 @@ impl<'c> Draft<'c> {
             faulty: vec![],
         };
         let (names, mut with_instances) = (Names::default(), HashSet::new());
+        let mut of_plugins = BTreeMap::new();
         while let Some(task) = draft.evaluation.next_task() {
             let value = match &task.work {
                 Work::Write(write) => {
                     with_instances.insert(&task.resource.header);
+                    if draft.registry.is_of_plugin(task.resource) {
+                        let provider = &write.own_provider;
+                        of_plugins.insert(provider.address.clone(), provider.clone());
+                    }
                     draft.add(&task, write, &names, findings)
                 }
                 _ => Value::null(),
@@ -72,6 +79,9 @@ impl<'c> Draft<'c> {
             if !with_instances.contains(&block.header) || block.has_dynamic_blocks() {
                 check_outline(&draft.registry, block, &mut findings.diagnostics);
             }
+        }
+        for provider in of_plugins.values() {
+            findings.diagnostics.extend(draft.registry.check_plugin_config(provider));
         }
         let providers = draft.providers();
         let used =
@@ -135,6 +145,25 @@ impl<'c> Draft<'c> {
             self.declared.iter().filter(|it| it.block.state_location() == StateLocation::Provider);
         let used = used.map(|it| &it.provider).unique_by(|provider| &provider.address);
         self.registry.backend.select(written.collect(), used.cloned().collect())
+    }
+
+    /// The instances at these nodes, and all that they depend on.
+    pub(super) fn upstream(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<&Declared<'c>> {
+        let nodes: HashSet<_> = self.evaluation.graph().sorted(nodes).into_iter().collect();
+        self.declared.iter().filter(|it| nodes.contains(&it.node)).collect()
+    }
+
+    /// The plugins' resources that the provider block of the stack's home is made from.
+    pub(super) fn cluster_resources(&self) -> Vec<&Declared<'c>> {
+        if self.declared.iter().all(|it| it.change.plugin.is_none()) {
+            return vec![];
+        }
+        let (all, home) = (self.evaluation.tree().providers(), self.providers());
+        let is_home =
+            |it: &ProviderConfig| home.first().is_some_and(|home| home.address == it.address);
+        let mut upstream = self.upstream(all.iter().filter(|it| is_home(&it.1)).map(|it| it.0));
+        upstream.retain(|it| it.change.plugin.is_some());
+        upstream
     }
 
     /// The graph of references, with the order that the providers infer.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::plan::{Goal, Plan};
 use crate::diagnostic::Diagnostic;
-use crate::plan::{Action, ResourceId};
+use crate::plan::Action;
 use crate::state::Outputs;
 
 /// Receives the events of a run.
@@ -38,7 +38,8 @@ pub enum Event<'a> {
     Began {
         subject: &'a str,
         action: Action,
-        id: &'a ResourceId,
+        /// What it acts on, in words.
+        what: &'a str,
     },
     Waiting {
         subject: &'a str,

@@ -13,7 +13,7 @@ use super::destruction::Destruction;
 use super::event::Event;
 use super::local_exec;
 use super::open_stack::OpenStack;
-use super::plan::Removal;
+use super::plan::{Declared, Removal};
 use super::records::{Records, entry_for};
 use super::retry::{self, Backoff};
 use super::rotations::NewValues;
@@ -103,7 +103,7 @@ impl Executor<'_> {
             let error = Diagnostic::error(format!("{address} has a value that is still unknown"));
             return Err(error.at(header).into());
         };
-        let id = &entry.id.clone();
+        let (id, what) = (&entry.id.clone(), change.subject().unwrap_or_default());
         self.approval.admit(stack, &instance, id, planned).map_err(|error| error.or_at(header))?;
         if let Some(overwrite) = self.new_values.overwritten_by(&instance, stack) {
             // The next run would otherwise take them for the stack's own, and go ahead.
@@ -116,12 +116,12 @@ impl Executor<'_> {
         let replaced = if change.action == Action::Replace { resource.replaced() } else { None };
         if replaced.is_some() && self.approval.deletion(stack, id).is_none() {
             let cause = change.forced_by.join(", ");
-            let finding = format!("{id} turns out to need replacing, because of {cause}");
+            let finding = format!("{what} turns out to need replacing, because of {cause}");
             return Err(beyond_the_plan(finding).at(header).into());
         }
         let deletion = match &replaced {
-            Some(old) => Some((old, old.plan_delete(context).await?)),
-            None => None,
+            Some(old) if !change.creates_first => Some((old, old.plan_delete(context).await?)),
+            _ => None,
         };
         let step = Destruction {
             stack,
@@ -145,9 +145,10 @@ impl Executor<'_> {
                 } else {
                     change.action
                 };
-                self.begin(&address.to_string(), *done.insert(action), id);
+                self.begin(&address.to_string(), *done.insert(action), change);
             }
             self.records.writer(stack).await?.record(entry).await?;
+            self.confirm_locks(change).await?;
         }
         let mut deletable = losses.deletable_parts();
         if let Some((old, deletion)) = deletion {
@@ -215,11 +216,11 @@ impl Executor<'_> {
             let change = member.plan_delete(context).await?;
             let losses =
                 self.approval.judge(Destruction::of_removal(removal, &[]), &change.effects)?;
-            self.begin(&subject, Action::Delete, id);
+            self.begin(&subject, Action::Delete, &change);
             self.delete(&**member, stack, context, &change, losses.deletable_parts()).await?;
             Action::Delete
         } else {
-            self.begin(&subject, Action::Forget, id);
+            self.begin(&subject, Action::Forget, &removal.change);
             member.forget(context, &self.permit(stack, HashSet::new()).await?).await?;
             Action::Forget
         };
@@ -228,6 +229,30 @@ impl Executor<'_> {
         }
         self.records.remove(stack, id);
         Ok(Some(action))
+    }
+
+    /// Deletes what an instance is going to replace, ahead of that instance's turn.
+    pub async fn delete_replaced(&self, declared: &Declared<'_>) -> Outcome {
+        let old = declared.as_instance().resource.and_then(|it| it.replaced());
+        let (Some(old), Some(stack)) = (old, &declared.stack) else { return Ok(()) };
+        let (subject, id) = (declared.address.to_string(), &old.id());
+        let context = &self.services.member_context(&stack.stack, subject.clone());
+        let change = old.plan_delete(context).await?;
+        let step = Destruction::of_change(declared, stack, id);
+        let losses = self.approval.judge(step, &change.effects)?;
+        self.records.writer(stack).await?.flush().await?;
+        self.begin(&subject, Action::Delete, &change);
+        self.delete(&*old, stack, context, &change, losses.deletable_parts()).await?;
+        self.services.emit(Event::Finished { subject: &subject, action: Action::Delete });
+        Ok(())
+    }
+
+    /// A plugin's requests do not pass through the connection that the lock guards.
+    async fn confirm_locks(&self, change: &Change) -> Outcome {
+        match change.plugin {
+            Some(_) => Ok(self.services.registry.backend.confirm_locks().await?),
+            None => Ok(()),
+        }
     }
 
     async fn delete(
@@ -240,6 +265,7 @@ impl Executor<'_> {
     ) -> Outcome {
         let commands = self.approval.deletion(stack, &member.id()).unwrap_or_default();
         local_exec::run(&*self.services.registry.backend, context, commands).await?;
+        self.confirm_locks(change).await?;
         let permit = DeletePermit::grant(self.permit(stack, deletable).await?);
         member.delete(context, change, &permit).await
     }
@@ -252,8 +278,12 @@ impl Executor<'_> {
         Ok(WritePermit::grant(self.records.writer(stack).await?, deletable))
     }
 
-    fn begin(&self, subject: &str, action: Action, id: &ResourceId) {
+    fn begin(&self, subject: &str, action: Action, change: &Change) {
         self.services.run.note_progress();
-        self.services.emit(Event::Began { subject, action, id });
+        self.services.emit(Event::Began {
+            subject,
+            action,
+            what: &change.subject().unwrap_or_default(),
+        });
     }
 }

@@ -68,7 +68,10 @@ impl Finish<'_> {
         if self.is_whole() {
             // A member's value goes only if the plan said so. Any other goes with its block.
             let (subjects, remaining) = (records.subjects(stack), records.remaining(stack));
-            let is_member = |subject: &str| remaining.contains(&ResourceId::addressed(&subject));
+            let is_member = |subject: &str| {
+                let ids = [ResourceId::Addressed, ResourceId::Deposed].map(|id| id(subject.into()));
+                ids.iter().any(|id| remaining.contains(id))
+            };
             state.values.retain(|subject| subjects.contains(subject) || is_member(subject));
             state.scope = Scope::default();
         }

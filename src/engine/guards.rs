@@ -10,7 +10,7 @@ use super::open_stack::OpenStack;
 use super::options::Options;
 use super::plan::{Goal, Plan, Removal};
 use super::rotations::NewValues;
-use super::{admission, origins};
+use super::{admission, origins, own_cluster};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::plan::{Adoption, Family};
 
@@ -23,6 +23,7 @@ pub fn refusals(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
     });
     (of_stacks.or_else(|| keeps_no_member(plan, options)).into_iter())
         .chain(of_steps)
+        .chain(own_cluster::refusals(plan))
         .chain(of_admissions)
         .chain(NewValues::of(plan, draft.evaluation.graph(), options).refusals())
         .chain(unasked_adoptions(plan, options))
@@ -40,15 +41,7 @@ fn may_delete_in(plan: &Plan, stack: &OpenStack) -> bool {
 /// Those that are certain. The executor judges the others if they come about.
 fn destructions<'a>(plan: &'a Plan) -> impl Iterator<Item = Destruction<'a>> {
     let declared = plan.declared.iter().filter_map(|it| {
-        Some(Destruction {
-            stack: it.stack.as_ref()?,
-            address: Some(&it.address),
-            header: Some(&it.block.header),
-            id: it.change.id.as_ref()?,
-            action: it.change.action,
-            is_protected: it.block.lifecycle.prevent_destroy,
-            losses: &it.side_effects.losses,
-        })
+        Some(Destruction::of_change(it, it.stack.as_ref()?, it.change.id.as_ref()?))
     });
     let removals = plan.removals.iter().filter(|it| it.may_delete() && !it.change.uncertain);
     declared.chain(removals.map(|it| Destruction::of_removal(it, &it.side_effects.losses)))
@@ -84,6 +77,7 @@ fn unasked_adoptions(plan: &Plan, options: &Options) -> Option<Diagnostic> {
     });
     let adopted: HashSet<_> = adopted.filter_map(|declared| declared.change.id.as_ref()).collect();
     let first = adopted.iter().min().filter(|_| options.is_unattended && !options.may_adopt)?;
+    let first = first.as_address().map_or_else(|| first.to_string(), str::to_owned);
     let subject = match adopted.len() - 1 {
         0 => format!("{first} exists"),
         more => format!("{first} and {more} more exist"),

@@ -49,7 +49,8 @@ impl ListedMember {
         let entries = self.stack.record().entries();
         let entries = entries.filter(|entry| entry.id.written_object() == self.id.written_object());
         let sensitive = entries.flat_map(|entry| entry.sensitive.clone()).collect_vec();
-        Diff::view(self.stack.members.get(&self.id)?.object()?, &sensitive)
+        let member = self.stack.members.get(&self.id)?;
+        member.object().map_or_else(|| member.attributes(), |it| Diff::view(it, &sensitive))
     }
 
     async fn health(&self) -> Health {

@@ -28,6 +28,7 @@ mod options;
 mod order;
 mod origins;
 mod outputs;
+mod own_cluster;
 mod plan;
 mod planner;
 mod provisioners;

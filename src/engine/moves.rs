@@ -36,12 +36,14 @@ impl Moves<'_> {
             let to = self.refactorings.moved_address(from);
             if to == *from || self.refusal(from, &to).is_none() { to } else { from.clone() }
         };
-        // What is at its destination already comes last, and so wins.
-        let (staying, moving): (Vec<_>, Vec<_>) = std::mem::take(&mut state.instances)
-            .into_iter()
-            .map(|(address, it)| (destination(&address), address, it))
-            .partition(|(to, from, _)| to == from);
-        state.instances = moving.into_iter().chain(staying).map(|(to, _, it)| (to, it)).collect();
+        for all in [&mut state.instances, &mut state.entries] {
+            // What is at its destination already comes last, and so wins.
+            let (staying, moving): (Vec<_>, Vec<_>) = std::mem::take(all)
+                .into_iter()
+                .map(|(address, it)| (destination(&address), address, it))
+                .partition(|(to, from, _)| to == from);
+            *all = moving.into_iter().chain(staying).map(|(to, _, it)| (to, it)).collect();
+        }
     }
 
     fn refusal(&self, from: &str, to: &str) -> Option<Diagnostic> {

@@ -38,11 +38,18 @@ impl OpenStack {
 
     /// `None` for a member that the record lacks.
     pub fn address_of(&self, id: &ResourceId) -> Option<Address> {
-        id.as_address().or_else(|| Some(&self.stack.entry(id)?.address))?.parse().ok()
+        match id {
+            ResourceId::Addressed(address) | ResourceId::Deposed(address) => address.parse().ok(),
+            _ => self.stack.entry(id)?.address.parse().ok(),
+        }
     }
 }
 
 /// What messages and events call a member: its address or, if it has none, its id.
 pub fn subject(address: Option<&Address>, id: &ResourceId) -> String {
-    address.map_or_else(|| id.to_string(), Address::to_string)
+    match (address, id) {
+        (Some(address), ResourceId::Deposed(_)) => format!("{address} (deposed)"),
+        (Some(address), _) => address.to_string(),
+        (None, _) => id.to_string(),
+    }
 }

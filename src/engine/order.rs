@@ -9,7 +9,7 @@ use super::plan::{Declared, Removal};
 use crate::config::{Evaluation, Node};
 use crate::eval::Phase;
 use crate::graph::{Graph, NodeId};
-use crate::plan::Family;
+use crate::plan::{Family, ResourceId};
 use crate::provider::{Dependency, Registry, RemovalOrder};
 use crate::state::Entry;
 
@@ -89,10 +89,23 @@ impl RemovalGraph {
         let mut graph = stack.record().order();
         let recorded: HashMap<_, _> =
             graph.ids().filter_map(|node| Some((graph[node].as_ref()?.id.clone(), node))).collect();
-        let nodes = removals
-            .iter()
-            .map(|it| recorded.get(&it.id).copied().unwrap_or_else(|| graph.add(None)))
-            .collect_vec();
+        let mut node_of = |id: &ResourceId| match id {
+            // It has the place of the resource at its address.
+            ResourceId::Deposed(address)
+                if let Some(&current) = recorded.get(&ResourceId::addressed(address)) =>
+            {
+                let node = graph.add(None);
+                graph
+                    .needs(current)
+                    .collect_vec()
+                    .into_iter()
+                    .for_each(|it| graph.require(node, it));
+                graph.require(current, node);
+                node
+            }
+            _ => recorded.get(id).copied().unwrap_or_else(|| graph.add(None)),
+        };
+        let nodes = removals.iter().map(|it| node_of(&it.id)).collect_vec();
         // The record may be lost, or older than these members.
         let members = removals.iter().map(|removal| &*removal.member).collect_vec();
         let mut first = HashSet::new();

@@ -16,10 +16,10 @@ use super::services::Services;
 use super::stacks::Stacks;
 use super::take_over;
 use super::{
-    advice, cures, local_exec, order, outputs, provisioners, removals, review, side_effects,
-    successors,
+    advice, cures, local_exec, order, outputs, own_cluster, provisioners, removals, review,
+    side_effects, successors,
 };
-use crate::config::{Done, StateLocation, Task, Work, Write};
+use crate::config::{Done, ProviderConfig, StateLocation, Task, Work, Write};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
 use crate::eval::Phase;
 use crate::graph::NodeId;
@@ -34,6 +34,13 @@ pub struct Planner<'a> {
     pub goal: Goal,
 }
 
+/// Whether a walk reads what the stack has stored.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Stack,
+    NoStack,
+}
+
 impl Planner<'_> {
     pub async fn plan<'c>(&self, draft: &mut Draft<'c>) -> Outcome<Plan<'c>> {
         let Self { services, stacks, goal } = *self;
@@ -44,7 +51,8 @@ impl Planner<'_> {
                 selection.left_out(&draft.ordered_graph(), &members.collect_vec())
             }
             Goal::Converge => HashSet::new(),
-            Goal::Destroy | Goal::Forget => all_but_providers(draft),
+            Goal::Destroy => all_but(draft, &draft.evaluation.tree().providers()),
+            Goal::Forget => all_but_clusters(draft),
         };
         let mut declared = self.plan_instances(draft, left_out.clone()).await?;
         declared.retain(|_| goal == Goal::Converge);
@@ -74,6 +82,7 @@ impl Planner<'_> {
             found.take(side_effects::add_to(&mut plan, &stack, &left_out, services).await);
         }
         successors::pair(&mut plan, services);
+        successors::add_deposed(&mut plan);
         found.extend(cures::add_to(&mut plan, draft, services).await);
         found.extend(provisioners::add_destroy_commands(&mut plan, draft));
         let whole = review::of(&plan, draft);
@@ -85,17 +94,15 @@ impl Planner<'_> {
 
     /// Evaluates only what it takes to reach the stack.
     pub async fn evaluate_providers(&self, draft: &mut Draft<'_>) -> Outcome {
-        self.plan_instances(draft, all_but_providers(draft)).await.map(drop)
+        self.plan_instances(draft, all_but_clusters(draft)).await.map(drop)
     }
 
     /// Opens the stack wherever it has members, even where no resource is declared any more.
     /// Returns its home.
     pub async fn open_all(&self, draft: &Draft<'_>) -> Outcome<Option<Rc<OpenStack>>> {
-        let providers = draft.providers();
-        let Some((first, others)) = providers.split_first() else { return Ok(None) };
-        let home = self.stacks.open(first).await?;
+        let home = self.open_home(draft).await?;
         if home.as_ref().is_none_or(|it| it.stack.was_lost || !it.record().clusters.is_empty()) {
-            for provider in others {
+            for provider in draft.providers().iter().skip(1) {
                 self.stacks.open(provider).await?;
             }
         }
@@ -108,28 +115,79 @@ impl Planner<'_> {
         left_out: HashSet<NodeId>,
     ) -> Outcome<Vec<Declared<'c>>> {
         let registry = &self.services.registry;
+        self.note_imports(draft);
         registry.backend.prepare(&draft.providers()).await?;
+        self.find_own_cluster(draft).await?;
         draft.evaluation.exclude(left_out);
         let edges = order::for_plan(&draft.evaluation, registry, &draft.declared);
-        let mut declared = self.walk(draft, edges).await;
+        let mut declared = self.walk(draft, edges, Reach::Stack).await;
         let edges = order::of_early_reads(&draft.evaluation, registry, &declared);
-        if self.goal == Goal::Converge && !edges.is_empty() {
+        let has_new_imports = self.note_imports(draft);
+        if self.goal == Goal::Converge && (has_new_imports || !edges.is_empty()) {
             // The errors too may come from what was read too early.
             draft.evaluation.take_diagnostics();
             self.stacks.clear();
-            declared = self.walk(draft, edges).await;
+            declared = self.walk(draft, edges, Reach::Stack).await;
         }
+        self.services.note_providers(draft);
         self.services.report(draft.evaluation.take_diagnostics()).map(|()| declared)
     }
 
+    /// A plugin needs an import's `id` in order to plan, and only a walk may have found that out.
+    /// Returns whether more of them are known now.
+    fn note_imports(&self, draft: &Draft) -> bool {
+        if draft.declared.iter().all(|it| it.change.plugin.is_none()) {
+            return false;
+        }
+        let mut imports = draft.evaluation.imports().unwrap_or_default();
+        imports.retain(|it| !it.id.contains_unknown() && !it.to.is_placeholder());
+        imports.len() > self.services.run.imports.replace(imports).len()
+    }
+
+    /// Reaches the home of a directory that creates its own cluster. The state of that cluster is in
+    /// the cluster, so the way there comes from data sources and from Terraform's state.
+    async fn find_own_cluster(&self, draft: &mut Draft<'_>) -> Outcome {
+        if draft.cluster_resources().is_empty() {
+            return Ok(());
+        }
+        let mut home = self.open_home(draft).await;
+        if let Ok(None) = home {
+            draft.evaluation.exclude(all_but_clusters(draft));
+            Planner { goal: Goal::Forget, ..*self }.walk(draft, vec![], Reach::NoStack).await;
+            home = match draft.evaluation.take_diagnostics().into_result(()) {
+                Ok(()) => self.open_home(draft).await,
+                Err(errors) => Err(errors),
+            };
+        }
+        if !matches!(home, Ok(Some(_))) {
+            return Err(own_cluster::unreachable(draft, home.err().unwrap_or_default()));
+        }
+        let providers = draft.providers();
+        providers.iter().take(1).for_each(|home| draft.evaluation.set_home(home.clone()));
+        draft.evaluation.pin_providers(providers);
+        Ok(())
+    }
+
+    async fn open_home(&self, draft: &Draft<'_>) -> Outcome<Option<Rc<OpenStack>>> {
+        match draft.providers().first() {
+            Some(home) => self.stacks.open(home).await,
+            None => Ok(None),
+        }
+    }
+
     /// Leaves its errors in the evaluation.
-    async fn walk<'c>(&self, draft: &mut Draft<'c>, edges: Vec<Edge>) -> Vec<Declared<'c>> {
+    async fn walk<'c>(
+        &self,
+        draft: &mut Draft<'c>,
+        edges: Vec<Edge>,
+        reach: Reach,
+    ) -> Vec<Declared<'c>> {
         let (names, declared) = (Names::default(), RefCell::new(vec![]));
         let commands = RefCell::new(HashMap::new());
         draft.evaluation.restart(Phase::Plan, edges);
         drive(&mut draft.evaluation, async |task: Task<'c>| match &task.work {
             Work::Write(write) => {
-                Some((task.node, self.plan_instance(&task, write, &names, &declared).await))
+                Some((task.node, self.plan_instance(&task, write, reach, &names, &declared).await))
             }
             Work::Provision(all) => {
                 let planned = local_exec::commands(all)
@@ -150,6 +208,7 @@ impl Planner<'_> {
         &self,
         task: &Task<'c>,
         write: &Write,
+        reach: Reach,
         names: &Names,
         all: &RefCell<Vec<Declared<'c>>>,
     ) -> Outcome<Done> {
@@ -158,12 +217,14 @@ impl Planner<'_> {
             return Ok(Value::unknown().into());
         };
         // Unless it is applied, what a provider block is made from stays as it is.
-        let follows_change =
-            write.follows_change && self.goal == Goal::Converge || address.is_placeholder();
-        let needs_state = block.state_location() != StateLocation::Nowhere;
+        let only_reads = self.goal != Goal::Converge;
+        let follows_change = write.follows_change && !only_reads || address.is_placeholder();
+        let provider_follows_change = write.provider_follows_change && !only_reads;
+        let needs_state = block.state_location() != StateLocation::Nowhere
+            && !(block.is_stored() && reach == Reach::NoStack);
         let stack = if needs_state { self.stacks.open(&write.provider).await? } else { None };
-        if let Some(open) = stack.as_ref().filter(|_| block.is_stored()) {
-            take_over::pull_if_new(self.services, open, address).await;
+        if block.is_stored() && (stack.is_some() || !needs_state) {
+            take_over::pull_if_new(self.services, stack.as_deref(), address).await;
         }
         let mut errors = Diagnostics::default();
         let change = match &stack {
@@ -172,7 +233,9 @@ impl Planner<'_> {
             _ => {
                 let stack = stack.as_ref().map_or(&self.services.no_stack, |open| &open.stack);
                 let context = self.services.instance_context(stack, address, write);
-                let planned = decoded.plan(&Context { follows_change, ..context }).await;
+                let context =
+                    Context { follows_change, provider_follows_change, only_reads, ..context };
+                let planned = decoded.plan(&context).await;
                 errors.take(planned).unwrap_or_else(|| decoded.draft())
             }
         };
@@ -206,12 +269,17 @@ fn unasked(decoded: &Decoded, why: Unchecked) -> Change {
     Change { diff, unchecked: Some(why), ..draft }
 }
 
-fn all_but_providers(draft: &Draft) -> HashSet<NodeId> {
+/// The nodes that no provider block of a cluster needs.
+fn all_but_clusters(draft: &Draft) -> HashSet<NodeId> {
     let ours: HashSet<_> = draft.providers().iter().map(|it| it.address.clone()).collect();
-    let providers = draft.evaluation.tree().providers().into_iter();
-    let providers = providers.filter(|(_, provider)| ours.contains(&provider.address));
+    let mut providers = draft.evaluation.tree().providers();
+    providers.retain(|(_, provider)| ours.contains(&provider.address));
+    all_but(draft, &providers)
+}
+
+fn all_but(draft: &Draft, providers: &[(NodeId, Rc<ProviderConfig>)]) -> HashSet<NodeId> {
     let graph = draft.evaluation.graph();
-    let needed: HashSet<_> = graph.sorted(providers.map(|(node, _)| node)).into_iter().collect();
+    let needed: HashSet<_> = graph.sorted(providers.iter().map(|it| it.0)).into_iter().collect();
     graph.ids().filter(|node| !needed.contains(node)).collect()
 }
 

@@ -39,6 +39,7 @@ pub fn entry_for(instance: &Instance) -> Option<Entry> {
     let mut entry = Entry {
         prevent_destroy: instance.block.lifecycle.prevent_destroy,
         sensitive: instance.change.sensitive.clone(),
+        holds_the_state: instance.change.holds_the_state,
         ..Entry::new(instance.address.to_string(), instance.change.id.clone()?)
     };
     instance.resource?.complete_entry(&mut entry);

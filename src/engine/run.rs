@@ -26,13 +26,7 @@ pub struct Run<'c> {
 
 impl<'c> Run<'c> {
     pub fn new(draft: Draft<'c>, options: Options, events: Events) -> Self {
-        let services = Rc::new(Services::new(
-            options,
-            draft.registry.clone(),
-            draft.evaluation.tree().refactorings(),
-            draft.environment.clone(),
-            events,
-        ));
+        let services = Rc::new(Services::new(options, &draft, events));
         Self { stacks: Stacks::new(services.clone(), &draft), services, draft }
     }
 

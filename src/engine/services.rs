@@ -1,14 +1,16 @@
 //! What every part of a run works with, and what it hands to a resource.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::draft::Draft;
 use super::event::{Event, Events};
 use super::moves::Moves;
 use super::options::Options;
+use super::plan::Declared;
 use crate::config::{Address, Findings, Refactorings, Task, Write};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
-use crate::environment::Environment;
 use crate::object::digest;
 use crate::provider::{
     Context, DecodeRequest, Decoded, Policy, Progress, Registry, Replacement, RunState,
@@ -24,24 +26,45 @@ pub struct Services {
     pub run: Rc<RunState>,
     /// For a data source that needs no state.
     pub no_stack: Rc<Stack>,
+    /// As in Terraform, `create_before_destroy` holds for all that its block depends on too.
+    blocks_created_first: HashSet<Address>,
+    blocks_leading_to_home: HashSet<Address>,
     events: Events,
 }
 
 impl Services {
-    pub fn new(
-        mut options: Options,
-        registry: Rc<Registry>,
-        refactorings: Refactorings,
-        environment: Environment,
-        events: Events,
-    ) -> Self {
+    pub fn new(mut options: Options, draft: &Draft, events: Events) -> Self {
+        let (registry, refactorings) =
+            (draft.registry.clone(), draft.evaluation.tree().refactorings());
         let mut terraform_state = std::mem::take(&mut options.terraform_state);
         let moves = Moves { refactorings: &refactorings, registry: &registry };
         moves.apply_to_terraform_state(&mut terraform_state);
         let terraform_state = TakeOverState::new(terraform_state);
-        let run = RunState { environment, terraform_state, last_progress: Cell::default() };
-        let no_stack = Stack::empty(options.stack.clone()).into();
-        Self { options, registry, refactorings, run: run.into(), no_stack, events }
+        let run = RunState {
+            environment: draft.environment.clone(),
+            terraform_state,
+            imports: RefCell::default(),
+            providers: RefCell::default(),
+            last_progress: Cell::default(),
+        };
+        let blocks = |all: Vec<&Declared>| all.iter().map(|it| it.address.block()).collect();
+        let flagged = draft.declared.iter().filter(|it| it.block.lifecycle.create_before_destroy);
+        Self {
+            no_stack: Stack::empty(options.stack.clone()).into(),
+            blocks_created_first: blocks(draft.upstream(flagged.map(|it| it.node))),
+            blocks_leading_to_home: blocks(draft.cluster_resources()),
+            options,
+            registry,
+            refactorings,
+            run: run.into(),
+            events,
+        }
+    }
+
+    /// Keeps the provider blocks of the walk that has just ended, for the removals.
+    pub fn note_providers(&self, draft: &Draft) {
+        let all = draft.evaluation.tree().providers().into_iter();
+        self.run.providers.replace(all.map(|(_, provider)| provider).collect());
     }
 
     pub fn emit(&self, event: Event) {
@@ -88,6 +111,11 @@ impl Services {
             policy: self.options.policy,
             stack: stack.clone(),
             provider: None,
+            own_provider: None,
+            provider_follows_change: false,
+            creates_first: false,
+            leads_to_home: false,
+            only_reads: false,
             address: Address::default(),
             replace: None,
             follows_change: false,
@@ -104,7 +132,12 @@ impl Services {
             now.contains_unknown() || *before != digest(&now.to_json())
         });
         let asked = self.options.replaces(address).then_some(Replacement::Asked);
+        let is_in = |blocks: &HashSet<_>| !blocks.is_empty() && blocks.contains(&address.block());
         Context {
+            own_provider: Some(write.own_provider.clone()),
+            provider_follows_change: write.provider_follows_change,
+            creates_first: is_in(&self.blocks_created_first),
+            leads_to_home: is_in(&self.blocks_leading_to_home),
             policy: Policy { release: self.options.releases.of(address), ..self.options.policy },
             provider: Some(write.provider.clone()),
             address: address.clone(),

@@ -1,8 +1,9 @@
-//! A recorded address whose block now names another resource is a replacement.
+//! Replacements in which the old resource has a step of its own: the block at a recorded address now
+//! names another resource, or its resource is deposed.
 
 use std::collections::HashMap;
 
-use super::plan::Plan;
+use super::plan::{Declared, Plan, Removal};
 use super::services::Services;
 use crate::plan::Action;
 use crate::provider::Context;
@@ -34,4 +35,30 @@ pub fn pair(plan: &mut Plan, services: &Services) {
                 && !removal.member.waits_for_its_users();
         }
     }
+}
+
+/// Has the pruning delete what `create_before_destroy` replaces, after all that used it has changed.
+pub fn add_deposed(plan: &mut Plan) {
+    for declared in plan.declared.iter().filter(|it| it.change.creates_first) {
+        let Some(removal) = deposed(declared) else { continue };
+        // The step for what an earlier run has deposed deletes this too.
+        if plan.removals.iter().all(|it| it.id != removal.id) {
+            plan.removals.push(removal);
+        }
+    }
+}
+
+fn deposed(declared: &Declared) -> Option<Removal> {
+    let member = declared.as_instance().resource?.deposed()?;
+    Some(Removal {
+        address: Some(declared.address.clone()),
+        stack: declared.stack.clone()?,
+        id: member.id(),
+        is_protected: false,
+        change: member.draft(Action::Delete),
+        member,
+        side_effects: declared.side_effects.clone(),
+        replacement: Some(declared.change.clone()),
+        goes_first: false,
+    })
 }

@@ -12,10 +12,11 @@ const WAY_OUT: &str = "if Terraform has applied this directory, run its `init` h
                        --from-state with the output of its `state pull`";
 
 /// A failure is a warning, since the backend may be a leftover that nobody uses any more.
-pub async fn pull_if_new(services: &Services, open: &OpenStack, address: &Address) {
+pub async fn pull_if_new(services: &Services, open: Option<&OpenStack>, address: &Address) {
     let Services { options, run, refactorings, registry, .. } = services;
     let Some(workspace) = &options.backend_workspace else { return };
-    if address.is_placeholder() || !open.stack.members_at(&address.to_string()).is_empty() {
+    let is_member = open.is_some_and(|it| !it.stack.members_at(&address.to_string()).is_empty());
+    if address.is_placeholder() || is_member {
         return;
     }
     let unread = |cause: &str| {
@@ -25,7 +26,7 @@ pub async fn pull_if_new(services: &Services, open: &OpenStack, address: &Addres
     };
     let pull = async || {
         if !has_initialised_backend(&run.environment) {
-            if !open.exists() {
+            if !open.is_some_and(OpenStack::exists) {
                 services.warn(&unread("the backend is not initialised"));
             }
             return None;

@@ -144,6 +144,9 @@ impl<'a> Walk<'a> {
             }
             self.early_removals.remove(old).await?;
         }
+        if let Some(declared) = self.planned.get(&task.address) {
+            Box::pin(self.early_removals.remove_dependents(declared)).await?;
+        }
         let writer = executor.records.writer(&target.stack).await?;
         if target.block.has_provisioners() && planned.is_none_or(provisioners::may_create) {
             writer.set(&subject, StateKey::Unfinished, true.into()).await?;
@@ -156,8 +159,11 @@ impl<'a> Walk<'a> {
                 return Err(Box::pin(executor.undo(&mut *resource, &target, errors)).await);
             }
         };
-        let action =
-            predecessor.and_then(|old| old.replacement.as_ref()).map_or(action, |it| it.action);
+        let action = match predecessor.and_then(|old| old.replacement.as_ref()) {
+            Some(replacement) => replacement.action,
+            None if self.early_removals.has_replaced(&task.address) => Action::Replace,
+            None => action,
+        };
         let value = task.value(|| resource.value());
         let written = Rc::new(Written {
             resource: resource.into(),

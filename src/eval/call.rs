@@ -10,9 +10,18 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::{Call, Name};
 use crate::value::Value;
 
+/// A call of `provider::PROVIDER::NAME`, with its arguments evaluated.
+pub struct ProviderCall<'a> {
+    pub name: &'a str,
+    pub arguments: &'a [(Value, Span)],
+    pub span: &'a Span,
+}
+
 impl Frame<'_> {
     pub(super) fn call(&self, call: &Call, span: &Span) -> Outcome {
-        let function = functions::find(&call.name.text).ok_or_else(|| undefined(&call.name))?;
+        let Some(function) = functions::find(&call.name.text) else {
+            return self.call_provider(call, span);
+        };
         let invocation = Invocation { frame: self, function, call, span };
         let body = match &function.body {
             Body::Lazy(lazy) if !call.expands_last => {
@@ -24,7 +33,7 @@ impl Frame<'_> {
             }
             Body::Values(body) => body,
         };
-        let given = match invocation.arguments()? {
+        let given = match self.arguments(call, span)? {
             Ok(given) => given,
             Err(unknown) => return Ok(unknown),
         };
@@ -47,6 +56,51 @@ impl Frame<'_> {
         };
         Ok(result.sensitive_if(sensitive))
     }
+
+    fn call_provider(&self, call: &Call, span: &Span) -> Outcome {
+        let ["provider", provider, name] = call.name.text.split("::").collect::<Vec<_>>()[..]
+        else {
+            return Err(undefined(&call.name));
+        };
+        let given = match self.arguments(call, span)? {
+            Ok(given) => given.into_iter().enumerate(),
+            Err(unknown) => return Ok(unknown),
+        };
+        let arguments = given.map(|(position, it)| (it, place(call, span, position).clone()));
+        let request = ProviderCall { name, arguments: &arguments.collect::<Vec<_>>(), span };
+        match self.evaluator.scope.call_provider(provider, &request) {
+            // `try` must not hide that a provider or a function is missing.
+            Some(Err(error)) if error.labels.iter().all(|it| it.text.is_empty()) => {
+                Err(Failure::fatal(error.label(&call.name.span, "called here")))
+            }
+            Some(result) => Ok(result?),
+            None => Err(undefined(&call.name)),
+        }
+    }
+
+    /// Evaluates the arguments. `Err` holds the call's result if the expanded last argument is
+    /// unknown.
+    fn arguments(&self, call: &Call, span: &Span) -> Outcome<Result<Vec<Value>, Value>> {
+        let mut values = self.each(&call.arguments)?;
+        if let Some(last) = values.pop_if(|_| call.expands_last) {
+            if last.is_unknown() || last.has_unknown_length() {
+                let sensitive = values.iter().chain([&last]).any(Value::contains_sensitive);
+                return Ok(Err(Value::unknown().sensitive_if(sensitive)));
+            }
+            let elements = last.elements().ok_or_else(|| {
+                Diagnostic::error(format!("`...` cannot expand {}", last.described()))
+                    .label(place(call, span, values.len()), "a list, set or tuple is required")
+            })?;
+            values
+                .extend(elements.iter().map(|item| item.clone().sensitive_if(last.is_sensitive())));
+        }
+        Ok(Ok(values))
+    }
+}
+
+/// Where the argument at a position is written.
+fn place<'a>(call: &'a Call, whole: &'a Span, position: usize) -> &'a Span {
+    call.arguments.get(position).or(call.arguments.last()).map_or(whole, |it| &it.span)
 }
 
 fn undefined(Name { text, span }: &Name) -> Failure {
@@ -70,25 +124,6 @@ struct CheckedArguments {
 }
 
 impl Invocation<'_> {
-    /// Evaluates the arguments. `Err` holds the call's result if the expanded last argument is
-    /// unknown.
-    fn arguments(&self) -> Outcome<Result<Vec<Value>, Value>> {
-        let mut values = self.frame.each(&self.call.arguments)?;
-        if let Some(last) = values.pop_if(|_| self.call.expands_last) {
-            if last.is_unknown() || last.has_unknown_length() {
-                let sensitive = values.iter().chain([&last]).any(Value::contains_sensitive);
-                return Ok(Err(Value::unknown().sensitive_if(sensitive)));
-            }
-            let elements = last.elements().ok_or_else(|| {
-                Diagnostic::error(format!("`...` cannot expand {}", last.described()))
-                    .label(self.place(values.len()), "a list, set or tuple is required")
-            })?;
-            values
-                .extend(elements.iter().map(|item| item.clone().sensitive_if(last.is_sensitive())));
-        }
-        Ok(Ok(values))
-    }
-
     fn check_arity(&self, given: usize) -> Outcome<()> {
         let arity = self.function.arity();
         if arity.contains(&given) {
@@ -129,14 +164,9 @@ impl Invocation<'_> {
         Ok(CheckedArguments { values, unknown, sensitive })
     }
 
-    fn place(&self, position: usize) -> &Span {
-        let arguments = &self.call.arguments;
-        arguments.get(position).or(arguments.last()).map_or(self.span, |argument| &argument.span)
-    }
-
     fn invalid(&self, position: usize, why: impl Into<String>) -> Diagnostic {
         Diagnostic::error(format!("invalid argument for `{}`", self.call.name.text))
-            .label(self.place(position), why)
+            .label(place(self.call, self.span, position), why)
     }
 
     /// Turns a function's error into diagnostics. `unmarked` means that the body got a sensitive

@@ -18,6 +18,7 @@ mod sharing;
 mod template;
 mod traversal;
 
+pub use call::ProviderCall;
 pub use constraint::Constraint;
 pub use functions::{json_text, kubernetes_documents, kubernetes_yaml, render, split_yaml};
 pub use references::{body_references, dynamic_references, references};
@@ -34,6 +35,11 @@ pub trait Scope {
     /// The value of the longest prefix of `reference` that names something, and how many of its
     /// steps that used. `try` and `can` catch its errors, so check `references` beforehand.
     fn resolve(&self, reference: &Reference) -> Result<(Value, usize), Diagnostic>;
+
+    /// Calls a function of the provider with this local name. `None` where no provider is at hand.
+    fn call_provider(&self, _name: &str, _: &ProviderCall) -> Option<Result<Value, Diagnostic>> {
+        None
+    }
 
     /// Whether `["${a_list}"]` is that list, as in Terraform 0.11, and not a list that holds it.
     fn splices_lists(&self) -> bool {
@@ -125,6 +131,10 @@ struct UnknownScope;
 impl Scope for UnknownScope {
     fn resolve(&self, _: &Reference) -> Result<(Value, usize), Diagnostic> {
         Ok((Value::unknown(), 0))
+    }
+
+    fn call_provider(&self, _: &str, _: &ProviderCall) -> Option<Result<Value, Diagnostic>> {
+        Some(Ok(Value::unknown()))
     }
 }
 

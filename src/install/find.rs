@@ -20,8 +20,6 @@ const RUN_INIT: &str = "run `hullform init`";
 pub struct Plugin {
     /// An absolute path.
     pub binary: PathBuf,
-    /// `0.0.0` for a build that `dev_overrides` names.
-    pub version: String,
     /// The `h1:` checksum of its package, which changes whenever the binary does. It may hold `/`.
     pub checksum: String,
     /// For the run to report.
@@ -43,12 +41,11 @@ fn choose(environment: &Environment, requirement: &ProviderRequirement) -> Resul
         // The folder may hold much else, as `~/go/bin` does.
         let checksum = Checksums::of(environment, &binary)?.of_files;
         let warning = Some(local.override_warning(address, folder));
-        return Ok(Plugin { binary, version: "0.0.0".to_owned(), checksum, warning });
+        return Ok(Plugin { binary, checksum, warning });
     }
     let Verified { package, checksums } = verified(&local, requirement)?;
     Ok(Plugin {
         binary: folder::binary(&package.path, address)?,
-        version: package.version,
         checksum: checksums.of_files,
         warning: None,
     })

@@ -56,6 +56,10 @@ pub struct Change {
     pub action: Action,
     /// `None` while the name is unknown, and for a data source.
     pub id: Option<ResourceId>,
+    /// The source address of the provider plugin that serves it.
+    pub plugin: Option<String>,
+    /// The cluster that holds the stack's state is this resource, or is made from it.
+    pub holds_the_state: bool,
     /// It will be a new resource, under a name that is made up when it is created.
     pub has_generated_name: bool,
     /// The object that it reads or builds on.
@@ -77,6 +81,8 @@ pub struct Change {
     pub uncertain: bool,
     /// Why a replacement is needed.
     pub forced_by: Vec<String>,
+    /// The replacement is made first, and the old resource is deposed until the pruning.
+    pub creates_first: bool,
     pub effects: Vec<Effect>,
     /// Anything else that the plan should say of it.
     pub notes: Vec<String>,
@@ -89,6 +95,14 @@ impl Change {
     pub fn removal(id: impl Into<ResourceId>, action: Action) -> Self {
         let id = id.into();
         Self { family: id.family(), action, id: Some(id), ..Self::default() }
+    }
+
+    /// What it acts on, in words. `None` while that is not known.
+    pub fn subject(&self) -> Option<String> {
+        Some(match (self.id.as_ref()?, &self.plugin) {
+            (ResourceId::Addressed(_), Some(plugin)) => format!("a resource of {plugin}"),
+            (id, _) => id.to_string(),
+        })
     }
 
     /// Whether the resource itself may be deleted, for good or to be replaced.
@@ -159,6 +173,8 @@ pub enum Unchecked {
     UnknownCluster,
     /// A `count` or `for_each` is unknown, so the change stands for any number of objects.
     UnknownInstances,
+    /// Its plugin cannot be configured, or cannot reach its server, until an earlier step has run.
+    ProviderNotReady,
     Awaits(Prerequisite),
     /// This user may not write it, and so may not dry-run either. It holds the server's words.
     Forbidden(String),

@@ -8,7 +8,7 @@ use crate::object::{Json, JsonExt, Manager, Managers, PART_OF_LABEL, Path, Segme
 
 pub const UNKNOWN: &str = "(known after apply)";
 pub const SENSITIVE: &str = "(sensitive value)";
-const SENSITIVE_CHANGED: &str = "(new sensitive value)";
+pub const SENSITIVE_CHANGED: &str = "(new sensitive value)";
 /// kubectl's copy of the whole object, including its secrets.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 

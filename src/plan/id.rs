@@ -15,6 +15,8 @@ pub enum ResourceId {
     Release(ReleaseId),
     /// A resource with no name of its own, such as a password. Its address identifies it.
     Addressed(String),
+    /// What `create_before_destroy` has replaced at an address, until it is deleted.
+    Deposed(String),
     /// A file that a resource writes, by its path from the configuration's directory.
     File(String),
 }
@@ -56,7 +58,7 @@ impl ResourceId {
             Self::Object(_) => Family::Object,
             Self::Patch(_) => Family::Patch,
             Self::Release(_) => Family::Release,
-            Self::Addressed(_) | Self::File(_) => Family::Addressed,
+            Self::Addressed(_) | Self::Deposed(_) | Self::File(_) => Family::Addressed,
         }
     }
 
@@ -121,6 +123,7 @@ impl fmt::Display for ResourceId {
             Self::Patch(id) => id.fmt(f),
             Self::Release(id) => id.fmt(f),
             Self::Addressed(_) => f.write_str("a stored value"),
+            Self::Deposed(_) => f.write_str("a deposed object"),
             Self::File(path) => write!(f, "file {path}"),
         }
     }

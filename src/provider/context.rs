@@ -1,13 +1,13 @@
 //! What a resource is told of its run.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::take_over::TakeOverState;
-use crate::config::{Address, ProviderConfig, ReleaseSettings};
+use crate::config::{Address, Import, ProviderConfig, ReleaseSettings};
 use crate::diagnostic::Diagnostic;
 use crate::environment::Environment;
 use crate::object::{Json, Path};
@@ -45,6 +45,10 @@ pub struct RunState {
     pub environment: Environment,
     /// Where values come from that the stack does not have yet, with the moves applied.
     pub terraform_state: TakeOverState,
+    /// The `import` blocks, as far as they are known.
+    pub imports: RefCell<Vec<Import>>,
+    /// Every provider block as the last walk evaluated it, for the members that have no block.
+    pub providers: RefCell<Vec<Rc<ProviderConfig>>>,
     /// When any resource last made progress.
     pub last_progress: Cell<Option<Instant>>,
 }
@@ -78,12 +82,22 @@ pub struct Context {
     pub run: Rc<RunState>,
     pub policy: Policy,
     pub stack: Rc<Stack>,
-    /// Its own provider block. `None` for a member that no block declares.
+    /// The provider block that leads to its cluster. `None` for a member that no block declares.
     pub provider: Option<Rc<ProviderConfig>>,
+    /// The provider block that it names. For a resource that is stored, that is another one.
+    pub own_provider: Option<Rc<ProviderConfig>>,
+    /// Something that `own_provider` is made from is about to change.
+    pub provider_follows_change: bool,
     pub address: Address,
     pub replace: Option<Replacement>,
     /// Something that it refers to or depends on is about to change.
     pub follows_change: bool,
+    /// `create_before_destroy` holds for it, or for something that depends on it.
+    pub creates_first: bool,
+    /// The provider block of the stack's home is made from it.
+    pub leads_to_home: bool,
+    /// It is planned only for the value that it has now.
+    pub only_reads: bool,
     /// Whether the stack is to have a resource after the run. A plan knows of none yet.
     pub is_wanted: Rc<dyn Fn(&ResourceId) -> bool>,
     /// The entries of the patches that are to stay, as the whole plan has them. Empty while the

@@ -50,6 +50,11 @@ pub trait Member {
         None
     }
 
+    /// What `state show` prints if it has no `object`, with its secrets masked.
+    fn attributes(&self) -> Option<Json> {
+        None
+    }
+
     /// Whether it is forgotten where another would be deleted.
     fn is_never_deleted(&self) -> bool {
         false

@@ -7,6 +7,7 @@
 mod context;
 mod member;
 mod permit;
+mod plugin_host;
 mod registry;
 mod resource;
 mod review;
@@ -16,6 +17,7 @@ mod take_over;
 pub use context::{Context, Policy, Progress, Replacement, RunState};
 pub use member::{Health, Member, StoredValue, Verdict};
 pub use permit::{DeletePermit, WritePermit};
+pub use plugin_host::PluginHost;
 pub use registry::Registry;
 pub use resource::{AttemptError, Check, DataSource, Decoded, Resource, Retry, Undo};
 pub use review::{Dependency, Instance, RemovalOrder, Review};

@@ -35,6 +35,11 @@ impl WritePermit {
         self.writer.state().record.entries().filter(|it| is_chosen(&it.id)).cloned().collect()
     }
 
+    /// A stored value as it is now, with what this run has changed.
+    pub fn stored(&self, subject: &str, key: StateKey) -> Option<Json> {
+        self.writer.state().values.get(subject, key).cloned()
+    }
+
     /// Returns once the value is stored.
     pub async fn store(&self, subject: &str, key: StateKey, value: Json) -> Result<(), Diagnostic> {
         self.writer.set(subject, key, value).await

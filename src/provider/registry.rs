@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::{DecodeRequest, Decoded, Provider};
-use crate::config::{Findings, Mode, ProviderConfig, ResourceBlock};
+use super::{DecodeRequest, Decoded, PluginHost, Provider};
+use crate::config::{Config, Findings, Mode, ProviderConfig, ResourceBlock};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::environment::Environment;
 use crate::plan::Secrets;
@@ -18,9 +18,13 @@ const MODES: [Mode; 3] = [Mode::Managed, Mode::Data, Mode::Ephemeral];
 /// The arguments that are secret however they are written.
 const SECRET_ARGUMENTS: &[&str] = &["client_key", "password", "repository_password", "token"];
 
+/// No type of these comes from a plugin, since their resources are not kept in the stack's state.
+const ONLY_NATIVE: [&str; 5] = ["helm", "hullform", "kubectl", "kubernetes", "terraform"];
+
 /// The providers of one run, and the backend that keeps its stack.
 pub struct Registry {
     pub backend: Rc<dyn Backend>,
+    pub plugins: Option<Rc<dyn PluginHost>>,
     environment: Environment,
     providers: Vec<Box<dyn Provider>>,
     /// A position in `providers`, by the keyword of a block and its type.
@@ -38,16 +42,40 @@ impl Registry {
             let names = provider.type_names(mode).into_iter();
             types.extend(names.map(|name| ((mode.keyword(), name), position)));
         }
-        Self { backend, environment, providers, types }
+        Self { backend, plugins: None, environment, providers, types }
+    }
+
+    pub fn with_plugins(self, plugins: Rc<dyn PluginHost>) -> Self {
+        Self { plugins: Some(plugins), ..self }
     }
 
     pub fn providers(&self) -> impl Iterator<Item = &dyn Provider> {
-        self.providers.iter().map(Box::as_ref)
+        let plugins = self.plugins.iter().map(|it| &**it as &dyn Provider);
+        self.providers.iter().map(Box::as_ref).chain(plugins)
     }
 
+    /// `None` for an unknown type, and for one whose plugin is not installed.
     pub fn provider_of(&self, block: &ResourceBlock) -> Option<&dyn Provider> {
-        let position = self.types.get(&(block.mode.keyword(), &*block.type_name.text))?;
-        Some(&*self.providers[*position])
+        if let Some(position) = self.types.get(&(block.mode.keyword(), &*block.type_name.text)) {
+            return Some(&*self.providers[*position]);
+        }
+        let plugins = self.plugins.as_deref().filter(|_| self.is_of_plugin(block))?;
+        plugins.check_installed(&block.provider_address).is_ok().then_some(plugins)
+    }
+
+    pub fn is_of_plugin(&self, block: &ResourceBlock) -> bool {
+        self.is_plugin_type(block.mode, &block.type_name.text)
+    }
+
+    fn is_plugin_type(&self, mode: Mode, name: &str) -> bool {
+        !self.types.contains_key(&(mode.keyword(), name)) && !ONLY_NATIVE.contains(&prefix_of(name))
+    }
+
+    /// Begins to load the plugins that the configuration's blocks need, all at once.
+    pub fn prepare(&self, config: &Config) {
+        let blocks = config.resources().into_iter().filter(|block| self.is_of_plugin(block));
+        let used = blocks.map(|block| &block.provider_address).unique().collect_vec();
+        self.plugins.iter().for_each(|plugins| plugins.prepare(config, &used));
     }
 
     /// `None` after an error, or for a type that `unserved_types` reports.
@@ -58,13 +86,22 @@ impl Registry {
 
     /// Whether what was stored for a resource of one type makes sense for the other.
     pub fn allows_move(&self, from: &str, to: &str) -> bool {
-        from == to || self.providers().any(|provider| provider.allows_move(from, to))
+        // A plugin says so itself, when it is asked to move the state.
+        from == to
+            || [from, to].iter().all(|name| self.is_plugin_type(Mode::Managed, name))
+            || self.providers().any(|provider| provider.allows_move(from, to))
     }
 
     /// All that is wrong with a written `provider` block.
     pub fn check_config(&self, config: &ProviderConfig) -> Diagnostics {
         config.block.iter().for_each(|block| self.register_secrets(block));
         self.providers().flat_map(|provider| provider.check_config(config)).collect()
+    }
+
+    /// The same for a block that a plugin's resources use.
+    pub fn check_plugin_config(&self, config: &ProviderConfig) -> Diagnostics {
+        config.block.iter().for_each(|block| self.register_secrets(block));
+        self.plugins.iter().flat_map(|plugins| plugins.check_settings(config)).collect()
     }
 
     /// Comes before the block is read, since an error in it quotes its lines.
@@ -86,8 +123,8 @@ impl Registry {
         }
     }
 
-    /// An error for each type that is misspelt, and one for all the blocks of other providers, if
-    /// their headers are among those `with_instances`.
+    /// An error for each type that is misspelt, and one for each plugin that is missing, if the header
+    /// of one of its blocks is among those `with_instances`.
     pub fn unserved_types(
         &self,
         blocks: &[&ResourceBlock],
@@ -98,20 +135,24 @@ impl Registry {
             served.any(|served| strsim::damerau_levenshtein(prefix, served) <= served.len() / 5)
         };
         let unserved = blocks.iter().copied().filter(|block| self.provider_of(block).is_none());
-        let (misspelt, mut foreign): (Vec<_>, Vec<_>) =
-            unserved.partition(|block| is_near(prefix_of(&block.type_name.text)));
+        let (misspelt, mut foreign): (Vec<_>, Vec<_>) = unserved.partition(|block| {
+            // A provider that `required_providers` gives a source is meant.
+            let prefix = prefix_of(&block.type_name.text);
+            ONLY_NATIVE.contains(&prefix)
+                || block.provider_address.namespace == "hashicorp" && is_near(prefix)
+        });
         foreign.retain(|block| with_instances.contains(&block.header));
         let misspelt = misspelt.into_iter().map(|block| self.unknown_type(block));
-        misspelt.chain(foreign_blocks(&foreign)).collect()
+        let missing = foreign.iter().unique_by(|block| &block.provider_address);
+        let missing = missing.filter_map(|block| {
+            self.plugins.as_ref()?.check_installed(&block.provider_address).err()
+        });
+        misspelt.chain(missing).collect()
     }
 
     fn unknown_type(&self, block: &ResourceBlock) -> Diagnostic {
         let name = &block.type_name.text;
-        let what = match block.mode {
-            Mode::Managed => "resource type",
-            Mode::Data => "data source",
-            Mode::Ephemeral => "ephemeral resource",
-        };
+        let what = block.mode.described();
         let known = || self.providers().flat_map(|provider| provider.type_names(block.mode));
         let error = Diagnostic::error(format!("unknown {what} `{name}`"))
             .at(&block.type_name.span)
@@ -121,10 +162,16 @@ impl Registry {
         }
         match self.providers().find_map(|it| it.hint_for_unknown_type(name, block.mode)) {
             Some(hint) => error.hint(hint),
-            None => error.hint(format!(
-                "hullform serves these: {}",
-                known().filter(|it| it.starts_with(prefix_of(name))).join(", ")
-            )),
+            None => {
+                let served = known().filter(|it| it.starts_with(prefix_of(name))).join(", ");
+                let error = error.hint(format!("hullform serves these: {served}"));
+                match self.is_of_plugin(block) {
+                    true => {
+                        error.hint("for any other, `hullform init` installs the provider's plugin")
+                    }
+                    false => error,
+                }
+            }
         }
     }
 }
@@ -132,29 +179,4 @@ impl Registry {
 /// The name of a type's provider in Terraform.
 fn prefix_of(type_name: &str) -> &str {
     type_name.split('_').next().unwrap_or_default()
-}
-
-fn foreign_blocks(blocks: &[&ResourceBlock]) -> Option<Diagnostic> {
-    let providers = blocks
-        .iter()
-        .map(|block| format!("`{}`", prefix_of(&block.type_name.text)))
-        .unique()
-        .collect_vec();
-    let plural = if providers.len() == 1 { "" } else { "s" };
-    let error = Diagnostic::error(format!(
-        "hullform does not serve the provider{plural} {}",
-        providers.join(", ")
-    ));
-    let error = blocks.iter().fold(error, |error, block| error.at(&block.header));
-    (!blocks.is_empty()).then(|| {
-        error
-            .hint(
-                "keep these blocks in a Terraform configuration of their own, and export what is \
-                 needed as outputs",
-            )
-            .hint(
-                "declare a `variable` here for each, and pass it in: --var \"NAME=$(terraform \
-                 output -raw NAME)\"",
-            )
-    })
 }

@@ -41,6 +41,11 @@ pub trait Resource {
     /// What exists in its place, if the last plan found anything.
     fn replaced(&self) -> Option<Rc<dyn Member>>;
 
+    /// What that becomes once it is replaced, if the last plan's change has `creates_first`.
+    fn deposed(&self) -> Option<Rc<dyn Member>> {
+        None
+    }
+
     /// Carries out what `replan` has just returned. It is called for `Keep` too.
     async fn apply(
         &mut self,

@@ -1,11 +1,12 @@
-//! The providers that hullform has built in. Each module is one, and implements the traits of
-//! `provider`. Nothing here knows of the engine.
+//! The providers that hullform has built in, and the host of all others. Each module is one, and
+//! implements the traits of `provider`. Nothing here knows of the engine.
 
 mod builtin;
 mod helm;
 mod hullform;
 mod kubectl;
 mod kubernetes;
+mod plugin;
 
 use std::rc::Rc;
 
@@ -29,7 +30,9 @@ const NATIVE: &[&str] = &[
 ];
 
 /// The providers for one run. No cluster is reached until a step needs it.
-pub fn registry(options: ClusterOptions) -> Registry {
+///
+/// With `validates`, decoding a plugin's block has the plugin check it too. A plan does that later.
+pub fn registry(options: ClusterOptions, validates: bool) -> Registry {
     let environment = options.environment.clone();
     let clusters = Rc::new(Clusters::new(options));
     let shared = kubernetes::Shared::new(clusters.clone());
@@ -40,10 +43,11 @@ pub fn registry(options: ClusterOptions) -> Registry {
         Box::new(builtin::Builtin::new(environment.clone())),
         Box::new(hullform::Hullform { backend: clusters.clone() }),
     ];
-    Registry::new(environment, clusters, providers)
+    let plugins = Rc::new(plugin::Plugins::new(environment.clone(), validates));
+    Registry::new(environment, clusters, providers).with_plugins(plugins)
 }
 
-/// Whether hullform itself serves a provider, whoever publishes it.
+/// Whether hullform itself serves a provider's usual types, whoever publishes it.
 pub fn is_native(address: &ProviderAddress) -> bool {
     NATIVE.contains(&address.type_name.as_str())
 }

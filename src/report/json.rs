@@ -80,17 +80,25 @@ pub fn resource_change(entry: &Entry) -> Json {
         Some(side)
     });
     let state = |side: &Option<Json>| match side {
-        Some(object) if ty.ends_with("_manifest") => json!({"manifest": object}),
+        Some(object) if entry.plugin.is_none() && ty.ends_with("_manifest") => {
+            json!({"manifest": object})
+        }
         Some(object) => as_state(ty, object).unwrap_or_else(|| object.clone()),
         None => Json::Null,
     };
-    let provider = ty.split('_').next().unwrap_or_default();
+    let provider = match &entry.plugin {
+        Some(source) if source.matches('/').count() > 1 => source.clone(),
+        Some(source) => format!("registry.terraform.io/{source}"),
+        None => {
+            format!("registry.terraform.io/hashicorp/{}", ty.split('_').next().unwrap_or_default())
+        }
+    };
     let mut all = json!({
         "address": entry.address,
         "mode": if mode.is_empty() { "managed" } else { mode },
         "type": ty,
         "name": name,
-        "provider_name": format!("registry.terraform.io/hashicorp/{provider}"),
+        "provider_name": provider,
         "change": change(entry.action, &state(&before), &state(&after)),
         "hullform": {
             "action": entry.action,
@@ -103,6 +111,9 @@ pub fn resource_change(entry: &Entry) -> Json {
             "after": after,
         },
     });
+    if entry.creates_first {
+        all["change"]["actions"] = json!(["create", "delete"]);
+    }
     if entry.action == Action::Adopt {
         all["change"]["importing"] = json!({});
     }

@@ -93,10 +93,10 @@ pub fn event(environment: &Environment, event: &Event) -> Vec<Json> {
         )
     };
     vec![match event {
-        Event::Began { subject, action, id } => hook(
+        Event::Began { subject, action, what } => hook(
             "apply_start",
             subject,
-            &format!("{} {id}", words::of(*action).doing),
+            &format!("{} {what}", words::of(*action).doing),
             Some(action),
         ),
         Event::Waiting { subject, obstacle } => hook("apply_progress", subject, obstacle, None),

@@ -222,7 +222,7 @@ impl Reporter {
             Event::Outdated => {
                 self.to_stderr("Another run has changed the stack, so here is a new plan.\n\n")
             }
-            Event::Began { subject, action, id } => self.progress.began(subject, action, id),
+            Event::Began { subject, action, what } => self.progress.began(subject, action, what),
             Event::Waiting { subject, obstacle } => self.progress.waiting(subject, obstacle),
             Event::Output { subject, line } => self.to_stderr(&format!(
                 "{} (local-exec): {}\n",

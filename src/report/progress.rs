@@ -12,7 +12,6 @@ use terminal_size::{Height, Width};
 use super::words::{self, DIM, RED, Wording, plain};
 use crate::environment::Environment;
 use crate::plan::Action;
-use crate::plan::ResourceId;
 
 const TICK: Duration = Duration::from_millis(100);
 /// A wait that ends sooner is not logged.
@@ -77,8 +76,8 @@ impl Progress {
         });
     }
 
-    pub fn began(self: &Arc<Self>, subject: &str, action: Action, id: &ResourceId) {
-        let state = format!("{} {id}", words::of(action).doing);
+    pub fn began(self: &Arc<Self>, subject: &str, action: Action, what: &str) {
+        let state = format!("{} {what}", words::of(action).doing);
         if self.display.is_hidden() {
             self.print(&format!("{}: {}\n", plain(subject), plain(&state)));
         }

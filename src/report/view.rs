@@ -35,6 +35,11 @@ pub struct Entry {
     pub address: Option<String>,
     /// Describes the resource that the change acts on.
     pub subject: String,
+    /// The source address of its plugin.
+    #[serde(default)]
+    pub plugin: Option<String>,
+    #[serde(default)]
+    pub creates_first: bool,
     pub api_version: Option<String>,
     pub kind: Option<String>,
     pub notes: Vec<String>,
@@ -92,7 +97,8 @@ fn entry(step: &Step, names_clusters: bool, secrets: &KnownSecrets) -> Entry {
     let place =
         location.filter(|_| names_clusters).map(|location| format!(" at {}", location.server));
     let typed = |key: &str| {
-        change.body[key].as_str().or_else(|| change.live.as_ref()?[key].as_str()).map(str::to_owned)
+        let text = change.body[key].as_str().or_else(|| change.live.as_ref()?[key].as_str());
+        text.filter(|_| change.plugin.is_none()).map(str::to_owned)
     };
     Entry {
         action: change.action,
@@ -106,6 +112,8 @@ fn entry(step: &Step, names_clusters: bool, secrets: &KnownSecrets) -> Entry {
         may_destroy: step.may_destroy(),
         address: address.map(ToString::to_string),
         subject: subject(step) + place.as_deref().unwrap_or_default(),
+        plugin: change.plugin.clone(),
+        creates_first: change.creates_first,
         api_version: typed("apiVersion"),
         kind: typed("kind"),
         notes: notes(step, secrets),
@@ -141,11 +149,11 @@ fn output(OutputChange { name, before, after }: &OutputChange) -> OutputEntry {
 }
 
 fn subject(Step { previous, change, .. }: &Step) -> String {
-    let previous = previous.filter(|_| change.action == Action::Replace);
-    match (previous, &change.id) {
+    let previous = previous.filter(|_| change.action == Action::Replace && !change.creates_first);
+    match (previous, change.subject()) {
         (Some(old), Some(new)) => format!("{old} -> {new}"),
         (Some(old), None) => format!("{old} -> a new name"),
-        (None, Some(id)) => id.to_string(),
+        (None, Some(subject)) => subject,
         _ if change.family == Family::Data => {
             change.target.as_ref().map_or_else(|| "a data source".to_owned(), ObjectId::to_string)
         }
@@ -168,6 +176,9 @@ fn notes(Step { change, side_effects, .. }: &Step, secrets: &KnownSecrets) -> Ve
         }
         Unchecked::UnknownCluster => {
             "checked during the apply, when its provider's settings are known".to_owned()
+        }
+        Unchecked::ProviderNotReady => {
+            "checked during the apply, when its provider is ready".to_owned()
         }
         Unchecked::UnknownInstances => "its `count` or `for_each` is known after apply; each \
                                         instance will look like this"

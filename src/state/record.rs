@@ -68,6 +68,9 @@ pub struct Entry {
     /// It is forgotten where another would be deleted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_never_deleted: bool,
+    /// The cluster that holds this record is this resource, or is made from it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub holds_the_state: bool,
 }
 
 impl Entry {
@@ -81,6 +84,7 @@ impl Entry {
             delete_timeout_seconds: None,
             private: Json::Null,
             is_never_deleted: false,
+            holds_the_state: false,
         }
     }
 }

@@ -32,6 +32,10 @@ pub enum StateKey {
     Unfinished,
     /// The local files that the stack may have written, and that no resource's state names.
     Files,
+    /// A plugin was asked to create it, and has not answered.
+    Creating,
+    /// The states of the objects that it has replaced, and that are still to be deleted.
+    Deposed,
 }
 
 /// An output's value, in the shape that `terraform output -json` prints.
@@ -94,6 +98,11 @@ impl Values {
         self.0
             .iter()
             .filter_map(|(address, values)| Some((&**address, values.get(&StateKey::Value)?)))
+    }
+
+    pub fn subjects_with(&self, key: StateKey) -> impl Iterator<Item = &str> {
+        let having = self.0.iter().filter(move |(_, values)| values.contains_key(&key));
+        having.map(|(subject, _)| &**subject)
     }
 
     /// Adds the subjects of `other` that this lacks.

@@ -65,7 +65,7 @@ fn a_reference_to_nothing_gets_a_suggestion() {
 }
 
 #[test]
-fn other_providers_get_one_error() {
+fn each_missing_plugin_gets_one_error() {
     let project = Project::offline();
     project.configure(&[
         indoc! {r#"

@@ -41,6 +41,7 @@ mod operators;
 mod other_states;
 mod patches;
 mod pipelines;
+mod plugins;
 mod pods;
 mod privileges;
 mod provider;

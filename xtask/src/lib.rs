@@ -10,6 +10,7 @@ pub mod generated;
 pub mod helm;
 pub mod install;
 pub mod node;
+pub mod offline;
 pub mod plugin_registry;
 pub mod sandbox;
 pub mod schema;
@@ -26,7 +27,10 @@ pub fn workspace_root() -> &'static std::path::Path {
 /// Cargo in the checkout, without the variables that `cargo run` gave this program. Build scripts
 /// watch those, so they would cause a rebuild now and another on the next plain `cargo test`.
 fn cargo() -> std::process::Command {
-    let mut cargo = std::process::Command::new(env!("CARGO"));
+    as_cargo(std::process::Command::new(env!("CARGO")))
+}
+
+fn as_cargo(mut cargo: std::process::Command) -> std::process::Command {
     for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
         if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
             cargo.env_remove(name);

@@ -7,6 +7,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Test the real aws provider against moto, in a network with no route out
+    Aws,
     /// Measure hullform beside Terraform, kubectl and bare requests
     Bench(xtask::bench::Bench),
     /// Install by path, from git and from the packaged crate, and run each binary
@@ -44,6 +46,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Aws => xtask::offline::test_aws(),
         Task::Bench(bench) => bench.run(),
         Task::CheckInstall => xtask::install::check(),
         Task::Generate => xtask::generated::write(),

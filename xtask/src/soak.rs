@@ -34,6 +34,7 @@ pub fn run() -> Result<()> {
         .args(TESTS)
         .env(VARIABLE, "1");
     ensure!(test.status()?.success(), "the soak failed");
+    crate::offline::test_aws()?;
     let node = Node { tests: Some(NODE_TEST.to_owned()), ..Node::default() };
     node.in_namespaces(&[(VARIABLE, "1")])
 }

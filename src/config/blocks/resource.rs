@@ -25,6 +25,15 @@ impl Mode {
             Self::Ephemeral => "ephemeral",
         }
     }
+
+    /// What messages call a type of this mode.
+    pub fn described(self) -> &'static str {
+        match self {
+            Self::Managed => "resource type",
+            Self::Data => "data source",
+            Self::Ephemeral => "ephemeral resource",
+        }
+    }
 }
 
 /// Which cluster a block needs.

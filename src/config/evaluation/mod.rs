@@ -26,7 +26,7 @@ use expand::{Expansion, has_too_many_nodes};
 pub use imports::Import;
 use instance::Instance;
 use module_instance::ModuleId;
-pub use provider::ProviderConfig;
+pub use provider::{ProviderConfig, ProviderFunctions};
 use scope::ModuleScope;
 pub use task::{Done, Provision, Task, Work, Write};
 use tree::ROOT;
@@ -60,7 +60,14 @@ impl<'c> Evaluation<'c> {
         let mut graph = Graph::default();
         let start = graph.add(Node::Start);
         let mut evaluation = Self {
-            tree: Tree { inputs, phase: Phase::Plan, modules: vec![], instances: vec![] },
+            tree: Tree {
+                inputs,
+                phase: Phase::Plan,
+                modules: vec![],
+                instances: vec![],
+                functions: None,
+                pinned_providers: vec![],
+            },
             walk: Walk::new(graph),
             excluded: HashSet::new(),
             changing: HashSet::new(),
@@ -70,6 +77,16 @@ impl<'c> Evaluation<'c> {
         evaluation.expansion().add_module_instance(&config.root, None, Default::default(), start);
         evaluation.tree.modules[ROOT].is_active = true;
         evaluation
+    }
+
+    pub fn with_functions(mut self, functions: Option<Rc<dyn ProviderFunctions>>) -> Self {
+        self.tree.functions = functions;
+        self
+    }
+
+    /// Makes later plans use these providers, even if what they are made from is about to change.
+    pub fn pin_providers(&mut self, providers: Vec<Rc<ProviderConfig>>) {
+        self.tree.pinned_providers = providers;
     }
 
     pub fn graph(&self) -> &Graph<Node> {
@@ -232,7 +249,11 @@ impl<'c> Evaluation<'c> {
                 let mut errors = Diagnostics::default();
                 let (block, triggers) = resources::evaluate(&self.tree, instance, &mut errors);
                 let is_trigger = instance.resource.uses.as_trigger;
-                let provider = self.provider_of(id, &mut errors);
+                let provider_follows_change = !self.changing.is_empty()
+                    && providers::node_of(&self.tree, instance)
+                        .is_some_and(|node| self.changing.contains(&node));
+                let own_provider = providers::select(&mut self.tree, id, &mut errors);
+                let provider = self.home_of(id).unwrap_or_else(|| own_provider.clone());
                 if errors.has_errors() && phase == Phase::Apply {
                     return self.finish_node(node, Err(errors));
                 }
@@ -240,7 +261,14 @@ impl<'c> Evaluation<'c> {
                 if is_trigger {
                     self.tree.instances[id].content = block.to_value();
                 }
-                Work::Write(Write { block, provider, follows_change, triggers })
+                Work::Write(Write {
+                    block,
+                    provider,
+                    own_provider,
+                    provider_follows_change,
+                    follows_change,
+                    triggers,
+                })
             }
             (_, Phase::Apply) => Work::Wait(stage),
             (_, Phase::Plan) => {
@@ -302,17 +330,12 @@ impl<'c> Evaluation<'c> {
         diagnostics
     }
 
-    fn provider_of(&mut self, instance: usize, errors: &mut Diagnostics) -> Rc<ProviderConfig> {
-        let is_stored =
-            self.tree.instances[instance].resource.state_location() == StateLocation::Home;
-        match self.home.as_ref().filter(|_| is_stored) {
-            Some((home, location)) => {
-                let block =
-                    location.and_then(|(id, item)| self.tree.modules[id].providers.get(&item));
-                let mut instances = block.into_iter().flat_map(|it| it.instances.values());
-                instances.find(|it| it.address == home.address).unwrap_or(home).clone()
-            }
-            None => providers::select(&mut self.tree, instance, errors),
-        }
+    /// The home's provider, for an instance whose values are stored or read there.
+    fn home_of(&self, instance: usize) -> Option<Rc<ProviderConfig>> {
+        let place = self.tree.instances[instance].resource.state_location();
+        let (home, location) = self.home.as_ref().filter(|_| place == StateLocation::Home)?;
+        let block = location.and_then(|(id, item)| self.tree.modules[id].providers.get(&item));
+        let mut instances = block.into_iter().flat_map(|it| it.instances.values());
+        Some(instances.find(|it| it.address == home.address).unwrap_or(home).clone())
     }
 }

@@ -3,17 +3,35 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::config::ProviderAddress;
 use crate::config::address::Key;
-use crate::diagnostic::Diagnostics;
-use crate::value;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::eval::ProviderCall;
+use crate::value::{self, Value};
+
+/// Serves the functions that providers define.
+pub trait ProviderFunctions {
+    fn call(&self, provider: &ProviderAddress, call: &ProviderCall) -> Result<Value, Diagnostic>;
+}
 
 /// An evaluated `provider` block, or the lack of one.
 pub struct ProviderConfig {
     pub address: String,
+    pub source: ProviderAddress,
     pub block: Option<value::Block>,
 }
 
 impl ProviderConfig {
+    /// The default provider of a root module that has no block for it.
+    pub fn implied(source: ProviderAddress) -> Self {
+        Self { address: format!("provider.{}", source.type_name), source, block: None }
+    }
+
+    /// Whether it is the root module's, and has no alias.
+    pub fn is_default(&self) -> bool {
+        self.address.strip_prefix("provider.").is_some_and(|name| !name.contains('.'))
+    }
+
     /// `kubernetes`, or `kubernetes.alias`.
     fn local_name(&self) -> &str {
         let keyed = self.address.strip_suffix("\"]").and_then(|it| it.rsplit_once("[\""));

@@ -11,7 +11,8 @@ use crate::config::address::Key;
 use crate::config::blocks::{Each, ProviderBlock, ProviderRef};
 use crate::config::module::{ItemId, Kind};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
-use crate::eval::Evaluator;
+use crate::eval::{Evaluator, Phase};
+use crate::graph::NodeId;
 use crate::syntax::Expr;
 use crate::value::Type;
 
@@ -41,7 +42,11 @@ pub fn evaluate(
         let block =
             Evaluator { environment, ..scope.evaluator() }.block(header, &block.body, errors);
         let address = module_instance.address.child(name, each.key.clone()).to_string();
-        Rc::new(ProviderConfig { address, block: Some(block) })
+        let pinned = tree.pinned_providers.iter().find(|it| it.address == address);
+        pinned.filter(|_| tree.phase == Phase::Plan).cloned().unwrap_or_else(|| {
+            let source = module_instance.module.provider_address(&name["provider.".len()..]);
+            Rc::new(ProviderConfig { address, source, block: Some(block) })
+        })
     };
     let mut errors = Diagnostics::default();
     let keys = block
@@ -139,9 +144,16 @@ pub fn select(tree: &mut Tree, instance: usize, errors: &mut Diagnostics) -> Rc<
     selected.unwrap_or_else(|| {
         Rc::new(ProviderConfig {
             address: format!("provider.{}", resource.provider.name.text),
+            source: resource.provider_address.clone(),
             block: None,
         })
     })
+}
+
+/// The node of an instance's provider block.
+pub fn node_of(tree: &Tree, instance: &Instance) -> Option<NodeId> {
+    let found = find(tree, instance.module_instance, &instance.resource.provider).ok()??;
+    Some(tree.modules[found.module].nodes[found.item])
 }
 
 /// Counts the block of `home` as used, and returns where it is.

@@ -7,7 +7,7 @@ use crate::config::blocks::{Each, Repetition};
 use crate::config::module::{ItemId, Kind};
 use crate::config::referent::Referent;
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
-use crate::eval::{Evaluator, Scope, SharedValues};
+use crate::eval::{Evaluator, ProviderCall, Scope, SharedValues};
 use crate::syntax::{Expr, ExprKind, Reference};
 use crate::value::{Type, Value};
 
@@ -125,6 +125,17 @@ fn uid_of(resource: &Value) -> Value {
 }
 
 impl Scope for ModuleScope<'_> {
+    fn call_provider(&self, name: &str, call: &ProviderCall) -> Option<Result<Value, Diagnostic>> {
+        let functions = self.tree.functions.as_ref().filter(|_| name != "terraform")?;
+        Some(match self.module_instance.module.required_providers.get(name) {
+            Some(required) => functions.call(&required.address, call),
+            None => {
+                Err(Diagnostic::error(format!("this module does not require a provider `{name}`"))
+                    .hint("to call its functions, add it to `required_providers`"))
+            }
+        })
+    }
+
     fn splices_lists(&self) -> bool {
         self.module_instance.module.has_old_syntax
     }

@@ -27,7 +27,12 @@ impl Task<'_> {
 /// The evaluated inputs for planning or applying an instance.
 pub struct Write {
     pub block: Block,
+    /// The provider block that leads to the instance's cluster, or to where its values are stored.
     pub provider: Rc<ProviderConfig>,
+    /// The provider block that the instance names.
+    pub own_provider: Rc<ProviderConfig>,
+    /// Something that `own_provider` is made from is about to change.
+    pub provider_follows_change: bool,
     /// A dependency of the instance is about to change.
     pub follows_change: bool,
     /// The values that `replace_triggered_by` names.

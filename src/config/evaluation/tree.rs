@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::instance::Instance;
 use super::module_instance::{ModuleId, ModuleInstance};
-use super::provider::ProviderConfig;
+use super::provider::{ProviderConfig, ProviderFunctions};
 use crate::config::blocks::ResourceBlock;
 use crate::config::module::{ItemId, Kind, Module};
 use crate::config::referent::Referent;
@@ -35,6 +35,9 @@ pub struct Tree<'c> {
     pub(super) phase: Phase,
     pub(super) modules: Vec<ModuleInstance<'c>>,
     pub(super) instances: Vec<Instance<'c>>,
+    pub(super) functions: Option<Rc<dyn ProviderFunctions>>,
+    /// In a plan, these take the place of what their blocks evaluate to.
+    pub(super) pinned_providers: Vec<Rc<ProviderConfig>>,
 }
 
 impl<'c> Tree<'c> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 
-use crate::config::ProviderConfig;
+use crate::config::{ProviderAddress, ProviderConfig};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::plan::ResourceId;
 use crate::state::{
@@ -31,7 +31,7 @@ impl Backend for MemoryStore {
         _: Vec<Rc<ProviderConfig>>,
         _: Vec<Rc<ProviderConfig>>,
     ) -> Vec<Rc<ProviderConfig>> {
-        vec![Rc::new(ProviderConfig { address: "provider.memory".to_owned(), block: None })]
+        vec![ProviderConfig::implied(ProviderAddress::implied("memory")).into()]
     }
 
     async fn prepare(&self, _: &[Rc<ProviderConfig>]) -> Outcome {

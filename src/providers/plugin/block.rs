@@ -91,7 +91,7 @@ impl PluginBlock {
     }
 
     pub fn provider<'a>(&self, context: &'a Context) -> Outcome<&'a Rc<ProviderConfig>> {
-        let provider = context.plugin_provider.as_ref().filter(|it| !it.is_missing());
+        let provider = context.own_provider.as_ref().filter(|it| !it.is_missing());
         provider.ok_or_else(|| {
             let error = Diagnostic::error("its provider has an alias, and no `provider` block");
             self.subject().error(error)

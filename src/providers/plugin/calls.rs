@@ -59,7 +59,11 @@ impl State {
 
 impl Calls<'_> {
     /// For a call that changes nothing.
-    pub async fn ask<R: Message + Default>(&self, method: Method, request: &impl Message) -> Outcome<R> {
+    pub async fn ask<R: Message + Default>(
+        &self,
+        method: Method,
+        request: &impl Message,
+    ) -> Outcome<R> {
         let _turn = self.client.turns.acquire().await;
         let reply = self.client.process.call_within(limit(self.context), method, request).await;
         reply.map_err(|error| self.subject.error(error))
@@ -111,8 +115,11 @@ impl Calls<'_> {
         } else if stored.schema_version > *version {
             return self.fail("is older than the version that stored this resource".to_owned());
         } else {
-            let request =
-                messages::Upgrade { type_name: name.clone(), version: stored.schema_version, state };
+            let request = messages::Upgrade {
+                type_name: name.clone(),
+                version: stored.schema_version,
+                state,
+            };
             self.ask(Method::UpgradeResourceState, &request).await?
         };
         self.report(reply.problems)?;
@@ -160,7 +167,10 @@ impl Calls<'_> {
             catalog::find(&reply.schemas, &self.ty.name).map_err(invalid)?;
         let Some(schema) = schema else { return self.fail("imports this only by `id`".to_owned()) };
         let fields = schema.attributes.into_iter().map(|it| {
-            Ok((it.name, Field { is_required: it.is_required, ..Field::optional(parse_type(&it.ty)?) }))
+            Ok((
+                it.name,
+                Field { is_required: it.is_required, ..Field::optional(parse_type(&it.ty)?) },
+            ))
         });
         let fields = fields.collect::<anyhow::Result<Vec<_>>>().map_err(invalid)?;
         let field = Field::nested(Nesting::Single, Object::new(fields));
@@ -212,7 +222,8 @@ impl Calls<'_> {
         let (method, process) = (Method::ApplyResourceChange, &self.client.process);
         let mut call = pin!(process.call::<messages::Applied>(method, &request));
         // Providers have time limits of their own, which can be hours.
-        let has_own_limit = [prior, config].iter().any(|it| !tree::at(it, &["timeouts".into()]).is_null());
+        let has_own_limit =
+            [prior, config].iter().any(|it| !tree::at(it, &["timeouts".into()]).is_null());
         let limit = self.context.policy.timeout.filter(|_| !has_own_limit).unwrap_or(Duration::MAX);
         let mut errors = Diagnostics::default();
         let reply = match timeout(limit, &mut call).await {

@@ -39,7 +39,8 @@ impl Catalog {
     /// Where the catalog of the plugin with this checksum is cached.
     pub fn place(environment: &Environment, checksum: &str) -> Option<PathBuf> {
         let named = environment.text_variable("XDG_CACHE_HOME").map(PathBuf::from);
-        let cache = named.filter(|it| it.is_absolute()).or(Some(environment.home()?.join(".cache")));
+        let cache =
+            named.filter(|it| it.is_absolute()).or(Some(environment.home()?.join(".cache")));
         Some(cache?.join("hullform/schemas").join(hexadecimal::<Sha256>(checksum.as_bytes())))
     }
 
@@ -77,7 +78,9 @@ impl Catalog {
     }
 
     pub fn block_type(&self, mode: Mode, name: &str) -> Result<Option<BlockType>> {
-        let Some(Schema { version, block }) = find(self.types(mode), name)? else { return Ok(None) };
+        let Some(Schema { version, block }) = find(self.types(mode), name)? else {
+            return Ok(None);
+        };
         let object = Object::decode(&block, self.protocol)?;
         Ok(Some(BlockType { name: name.to_owned(), version, object }))
     }

@@ -35,8 +35,11 @@ impl PluginData {
     async fn ask(&self, context: &Context) -> Outcome<Option<Value>> {
         let Some(calls) = self.block.connect_to_read(context).await? else { return Ok(None) };
         let block = self.block.request();
-        let request =
-            ReadData { type_name: block.type_name, config: block.config, capabilities: CAPABILITIES };
+        let request = ReadData {
+            type_name: block.type_name,
+            config: block.config,
+            capabilities: CAPABILITIES,
+        };
         let reply: DataReply = calls.ask(Method::ReadDataSource, &request).await?;
         calls.report(reply.problems)?;
         match calls.decode(&reply.state)? {

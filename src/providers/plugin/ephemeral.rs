@@ -34,7 +34,8 @@ impl PluginEphemeral {
     /// `None` if it has to wait. It stays open until the run ends.
     async fn open(&self, context: &Context) -> Outcome<Option<Value>> {
         let Some(calls) = self.block.connect_to_read(context).await? else { return Ok(None) };
-        let opened: Opened = calls.ask(Method::OpenEphemeralResource, &self.block.request()).await?;
+        let opened: Opened =
+            calls.ask(Method::OpenEphemeralResource, &self.block.request()).await?;
         calls.report(opened.problems)?;
         let lease = Lease { type_name: self.block.ty.name.clone(), private: opened.private };
         let (end, ended) = oneshot::channel::<()>();

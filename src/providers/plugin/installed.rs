@@ -127,11 +127,12 @@ impl Plugin {
             return Ok(known.clone());
         }
         let found = self.catalog.block_type(mode, name);
-        let found = found.map_err(|error| invalid_schema(&self.launch, &error))?.ok_or_else(|| {
-            let (address, what) = (&self.launch.address, mode.described());
-            Diagnostic::error(format!("the provider {address} has no {what} `{name}`"))
-                .suggest(name, self.catalog.types(mode).iter().map(|it| &it.name))
-        })?;
+        let found =
+            found.map_err(|error| invalid_schema(&self.launch, &error))?.ok_or_else(|| {
+                let (address, what) = (&self.launch.address, mode.described());
+                Diagnostic::error(format!("the provider {address} has no {what} `{name}`"))
+                    .suggest(name, self.catalog.types(mode).iter().map(|it| &it.name))
+            })?;
         Ok(self.types.borrow_mut().entry(key).or_insert(found.into()).clone())
     }
 

@@ -1,6 +1,7 @@
 //! A plugin's resource that a stack holds, seen without its block.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
@@ -12,6 +13,7 @@ use super::stored::{self, Stored};
 use super::values::diff;
 use crate::config::{Mode, ProviderAddress, ProviderConfig};
 use crate::diagnostic::{Diagnostic, Outcome};
+use crate::object::Json;
 use crate::plan::{Action, Change, ResourceId};
 use crate::provider::{Context, DeletePermit, Member, WritePermit};
 use crate::state::{StateKey, Values};
@@ -44,7 +46,8 @@ impl PluginMember {
         let source: ProviderAddress = object.provider.parse()?;
         let blocks = context.run.providers.borrow();
         let mut own = blocks.iter().filter(|it| it.source == source);
-        let provider = self.provider.clone().or_else(|| match &object.provider_block {
+        let given = self.provider.clone().filter(|_| self.role == Role::Current);
+        let provider = given.or_else(|| match &object.provider_block {
             Some(address) => own.find(|it| it.address == *address).cloned(),
             None if self.shared.required.borrow().contains_key(&source) => {
                 let default = own.find(|it| it.is_default()).cloned();
@@ -70,7 +73,8 @@ impl PluginMember {
     async fn destroy(&self, object: &Stored, context: &Context, permit: &WritePermit) -> Outcome {
         let (plugin, provider) = self.provider_of(object, context)?;
         let subject = Subject { address: &self.address, block: None };
-        let ty = plugin.block_type(Mode::Managed, &object.type_name).map_err(|it| subject.error(it))?;
+        let ty =
+            plugin.block_type(Mode::Managed, &object.type_name).map_err(|it| subject.error(it))?;
         let client = plugin.client(&provider, context).await?.ok_or_else(|| {
             let error = format!("the settings of {} are not known", provider.address);
             subject.error(Diagnostic::error(error).hint("apply what they are made from first"))
@@ -135,7 +139,14 @@ impl Member for PluginMember {
     }
 
     async fn delete(&self, context: &Context, _: &Change, permit: &DeletePermit) -> Outcome {
-        for object in &self.objects {
+        // Whether this run has deposed an object is known only now.
+        let objects = match self.role {
+            Role::Current => self.objects.clone(),
+            Role::Deposed => {
+                stored::deposed(permit.stored(&self.address, StateKey::Deposed).as_ref())
+            }
+        };
+        for object in &objects {
             self.destroy(object, context, permit).await?;
         }
         Ok(())
@@ -152,7 +163,7 @@ impl Member for PluginMember {
         self.objects.first().map_or_else(Value::null, Stored::value)
     }
 
-    fn plugin_provider(&self, context: &Context) -> Option<Rc<ProviderConfig>> {
-        Some(self.provider_of(self.objects.first()?, context).ok()?.1)
+    fn attributes(&self) -> Option<Json> {
+        diff::between(&self.value(), &Value::null()).before.map(Arc::unwrap_or_clone)
     }
 }

@@ -92,7 +92,8 @@ impl Planner<'_> {
         }
         let taken_over = Stored::in_terraform(&context.run.terraform_state, address);
         let imports = context.run.imports.borrow();
-        let import = imports.iter().find(|it| it.to == context.address && !it.id.contains_unknown());
+        let import =
+            imports.iter().find(|it| it.to == context.address && !it.id.contains_unknown());
         Ok((taken_over.map(Source::TerraformState))
             .or_else(|| import.map(|it| Source::Import(it.id.clone()))))
     }
@@ -134,7 +135,8 @@ impl Planner<'_> {
 
     async fn plan_update(&self, calls: &Calls<'_>, step: &mut Step) -> Outcome {
         let (object, prior) = (&self.block.ty.object, &step.prior.value);
-        step.config = keep_ignored(object, self.ignored, &arguments_of(object, prior), &step.config);
+        step.config =
+            keep_ignored(object, self.ignored, &arguments_of(object, prior), &step.config);
         let mut proposal = calls.plan(&step.prior, &step.config).await?;
         if proposal.has_legacy_types {
             proposal.state.value = keep_ignored(object, self.ignored, prior, &proposal.state.value);
@@ -167,7 +169,9 @@ impl Planner<'_> {
         let causes = self.context.replace.map(|it| it.cause()).into_iter().chain(tainted);
         Step {
             action: Action::Keep,
-            forced_by: causes.filter(|_| !prior.value.is_null() && !self.context.only_reads).collect(),
+            forced_by: causes
+                .filter(|_| !prior.value.is_null() && !self.context.only_reads)
+                .collect(),
             source,
             planned: prior.clone(),
             prior,

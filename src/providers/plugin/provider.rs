@@ -78,7 +78,9 @@ impl Provider for Plugins {
         }
         let ignored = request.block.lifecycle.ignore_changes.iter().map(|(path, _)| path.clone());
         Some(match request.block.mode {
-            Mode::Managed => Decoded::Resource(Box::new(PluginResource::new(block, ignored.collect()))),
+            Mode::Managed => {
+                Decoded::Resource(Box::new(PluginResource::new(block, ignored.collect())))
+            }
             Mode::Data => Decoded::DataSource(Box::new(PluginData::new(block))),
             Mode::Ephemeral => Decoded::DataSource(Box::new(PluginEphemeral::new(block))),
         })
@@ -93,22 +95,13 @@ impl Provider for Plugins {
             Some(self.member(address, vec![Stored::from_json(json)?], Role::Current))
         });
         let deposed = values.subjects_with(StateKey::Deposed).map(|address| {
-            self.member(address, stored::deposed(values, address), Role::Deposed)
+            self.member(
+                address,
+                stored::deposed(values.get(address, StateKey::Deposed)),
+                Role::Deposed,
+            )
         });
         Ok(current.chain(deposed).collect())
-    }
-
-    /// A plugin that is not installed is reported where a resource needs it.
-    fn check_config(&self, config: &ProviderConfig) -> Diagnostics {
-        let is_own = !config.source.is_native() && config.block.is_some();
-        let Some(Ok(plugin)) = is_own.then(|| self.shared.plugin(&config.source)) else {
-            return Diagnostics::default();
-        };
-        let found = match self.validates {
-            true => blocking(plugin.validate(config)),
-            false => plugin.settings(config).map(|_| Diagnostics::default()),
-        };
-        found.unwrap_or_else(|errors| errors)
     }
 
     fn review(&self, plan: &Review) -> Diagnostics {
@@ -133,15 +126,25 @@ impl ProviderFunctions for Plugins {
 
 #[async_trait(?Send)]
 impl PluginHost for Plugins {
-    fn prepare(&self, config: &Config) {
+    fn prepare(&self, config: &Config, used: &[&ProviderAddress]) {
         *self.shared.required.borrow_mut() = config.required_providers();
-        for block in config.resources().into_iter().filter(|block| block.is_of_plugin()) {
-            drop(self.shared.load(&block.provider_address));
-        }
+        used.iter().for_each(|address| drop(self.shared.load(address)));
     }
 
     fn check_installed(&self, provider: &ProviderAddress) -> Result<(), Diagnostic> {
         self.shared.plugin(provider).map(drop)
+    }
+
+    /// A plugin that is not installed is reported where a resource needs it.
+    fn check_settings(&self, config: &ProviderConfig) -> Diagnostics {
+        let found = match self.shared.plugin(&config.source) {
+            Ok(plugin) if self.validates && config.block.is_some() => {
+                blocking(plugin.validate(config))
+            }
+            Ok(plugin) => plugin.settings(config).map(|_| Diagnostics::default()),
+            Err(_) => return Diagnostics::default(),
+        };
+        found.unwrap_or_else(|errors| errors)
     }
 
     async fn stop(&self) {

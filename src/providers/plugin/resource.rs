@@ -56,13 +56,15 @@ impl PluginResource {
     }
 
     fn accept(&mut self, step: Step, context: &Context) -> Outcome<Change> {
-        let was_sensitive = step.source.as_ref().and_then(Source::stored).map(|it| &it.sensitive[..]);
+        let was_sensitive =
+            step.source.as_ref().and_then(Source::stored).map(|it| &it.sensitive[..]);
         let before = marks::mark_paths(&step.prior.value, was_sensitive.unwrap_or_default());
         let (before, after) = (self.block.marked(&before), self.block.marked(&step.planned.value));
         let mut change = Change {
             diff: diff::between(&before, &after),
             forced_by: step.forced_by.clone(),
             unchecked: step.is_assumed.then_some(Unchecked::ProviderNotReady),
+            holds_the_state: self.holds_the_state(&before, context),
             uncertain: step.is_assumed && step.action == Action::Update,
             ..self.change(step.action, &after)
         };
@@ -92,6 +94,24 @@ impl PluginResource {
         self.value.take_if(|_| step.is_assumed && step.action != Action::Keep);
         self.planned = Some((step, self.block.provider(context)?.clone()));
         Ok(change)
+    }
+
+    /// A cluster is known by the provider block that is made from it, or by its endpoint.
+    fn holds_the_state(&self, state: &Value, context: &Context) -> bool {
+        let host = |url: &str| {
+            let bare = url.trim_start_matches("https://").trim_end_matches('/');
+            bare.trim_end_matches(":443").to_lowercase()
+        };
+        let server = host(&context.stack.location.server);
+        let mut results = self.block.ty.object.fields.iter().filter(|(_, it)| !it.is_argument);
+        let names_the_server = results.any(|(name, _)| {
+            let result = tree::at(state, &[name.as_str().into()]).to_json();
+            let leaves = Path::leaves(&result);
+            let mut texts = leaves.iter().filter_map(|it| it.find(&result)?.as_str());
+            texts.any(|text| !text.is_empty() && host(text) == server)
+        });
+        let entry = context.stack.entry(&ResourceId::addressed(&self.block.address));
+        context.leads_to_home || names_the_server || entry.is_some_and(|it| it.holds_the_state)
     }
 
     fn stored(&self, state: &State, provider: &ProviderConfig) -> Stored {

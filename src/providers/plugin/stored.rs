@@ -62,7 +62,8 @@ impl Stored {
         Some(Self {
             // It reads `provider["registry.terraform.io/hashicorp/aws"].alias`.
             provider: instance["provider"].text().split('"').nth(1).unwrap_or_default().to_owned(),
-            type_name: ty.or_else(|| Some(address.parse::<Address>().ok()?.resource_type().into()))?,
+            type_name: ty
+                .or_else(|| Some(address.parse::<Address>().ok()?.resource_type().into()))?,
             schema_version: instance["schema_version"].as_i64().unwrap_or_default(),
             attributes: instance["attributes"].clone(),
             flat_attributes: Deserialize::deserialize(&instance["attributes_flat"])
@@ -75,7 +76,8 @@ impl Stored {
     }
 
     pub fn raw_state(&self) -> RawState {
-        let json = if self.attributes.is_null() { String::new() } else { self.attributes.to_string() };
+        let json =
+            if self.attributes.is_null() { String::new() } else { self.attributes.to_string() };
         RawState { json: json.into(), flat: self.flat_attributes.clone() }
     }
 
@@ -90,9 +92,8 @@ impl Stored {
 }
 
 /// The objects at an address that have been replaced, and not deleted yet.
-pub fn deposed(values: &Values, address: &str) -> Vec<Stored> {
-    let all = values.get(address, StateKey::Deposed).map(JsonExt::items).unwrap_or_default();
-    all.iter().filter_map(Stored::from_json).collect()
+pub fn deposed(stored: Option<&Json>) -> Vec<Stored> {
+    stored.map(JsonExt::items).unwrap_or_default().iter().filter_map(Stored::from_json).collect()
 }
 
 /// Returns whether that changed anything.
@@ -101,7 +102,7 @@ pub fn change_deposed(
     address: &str,
     change: impl FnOnce(&mut Vec<Stored>),
 ) -> bool {
-    let mut all = deposed(values, address);
+    let mut all = deposed(values.get(address, StateKey::Deposed));
     change(&mut all);
     match all.is_empty() {
         true => values.remove(address, StateKey::Deposed),

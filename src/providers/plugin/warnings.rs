@@ -17,9 +17,10 @@ pub fn may_exist(address: &str) -> Diagnostic {
 }
 
 pub fn taken_over(plan: &Review) -> Option<Diagnostic> {
-    let adopted = plan.instances.iter().filter(|it| {
-        it.change.plugin.is_some() && it.change.adoption == Some(Adoption::Unowned)
-    });
+    let adopted = plan
+        .instances
+        .iter()
+        .filter(|it| it.change.plugin.is_some() && it.change.adoption == Some(Adoption::Unowned));
     let blocks = adopted.map(|it| format!("'{}'", it.address)).join(" ");
     (!blocks.is_empty()).then(|| {
         Diagnostic::warning("Terraform must no longer manage what this plan takes from its state")

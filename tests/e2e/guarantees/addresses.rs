@@ -20,7 +20,7 @@ pub fn it_moves_with_count_and_is_forgotten_on_request(case: &Case) {
     case.apply(&[&removed]).mentions("1 forgotten");
     assert_eq!(case.members(), [""; 0]);
     let left = match case.family.place {
-        Place::Outside { .. } => before,
+        Place::Outside { .. } | Place::Server => before,
         Place::State { .. } => Inventory::new(),
     };
     assert_eq!(case.inventory(), left);

@@ -97,8 +97,8 @@ impl Case {
     pub fn assert_destroyed(&self) {
         let stored = "get configmaps,secrets,leases --selector=hullform.dev/store-of --output=name";
         assert_eq!(self.project.by_hand(stored).stdout, "");
-        if let Place::Outside { inventory, .. } = self.family.place {
-            assert_eq!(inventory(&self.project), Inventory::new());
+        if !matches!(self.family.place, Place::State { .. }) {
+            assert_eq!(self.inventory(), Inventory::new());
         }
     }
 }

@@ -160,3 +160,17 @@ pub fn file() -> Family {
         },
     }
 }
+
+pub fn plugin() -> Family {
+    Family {
+        resource_type: "restapi_object",
+        prepare: Project::use_rest_api,
+        arguments: indoc! {r#"
+            path      = "/things"
+            force_new = ["id"]
+            data      = jsonencode({ id = "NAME", key = VALUE })
+        "#},
+        updates_in_place: true,
+        place: Place::Server,
+    }
+}

@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use indoc::formatdoc;
+use serde_json::Value;
 
 use crate::support::Project;
+use crate::support::deletion::planned_changes;
+use crate::support::plugins::rest_api;
 
 /// The names that an instance can have. A name says which thing it is, whatever its address, and a
 /// new name is a replacement.
@@ -37,6 +40,8 @@ pub enum Place {
         /// Whether a plan lists it under a step, and not as the subject of one.
         is_taken_along: bool,
     },
+    /// On the REST server, where it is seen without hullform. Only the stack's state says whose it is.
+    Server,
     /// In the stack's state, where it is seen through an output. The fields are attributes.
     State { name: &'static str, secret: &'static str },
 }
@@ -59,11 +64,41 @@ impl Family {
         "#}
     }
 
+    /// Returns whether that can be done.
+    pub fn remove_by_hand(&self, project: &Project, name: &str) -> bool {
+        match self.place {
+            Place::Outside { remove_by_hand, .. } => remove_by_hand(project, name),
+            Place::Server => rest_api().set(project.name(), name, Value::Null),
+            Place::State { .. } => return false,
+        }
+        true
+    }
+
+    /// A kill can come between a plugin's answer and the write that stores it. The next run must say
+    /// so, and the user then imports the thing or, as here, deletes it.
+    #[track_caller]
+    pub fn clean_up_after_a_kill(&self, project: &Project) {
+        let Place::Server = self.place else { return };
+        let plan = project.run(&["plan", "--destroy", "--json"]).success();
+        let changes = planned_changes(&plan.stdout);
+        for name in self.inventory(project).keys() {
+            if changes.iter().all(|it| it["change"]["before"]["id"] != **name) {
+                assert!(plan.stdout.contains("may exist"), "{name} is forgotten\n{plan:?}");
+                self.remove_by_hand(project, name);
+            }
+        }
+    }
+
     /// For things in the state, it is that of the last apply that succeeded.
     #[track_caller]
     pub fn inventory(&self, project: &Project) -> Inventory {
-        if let Place::Outside { inventory, .. } = self.place {
-            return inventory(project);
+        match self.place {
+            Place::Outside { inventory, .. } => return inventory(project),
+            Place::Server => {
+                let all = rest_api().objects(project.name()).into_iter();
+                return all.map(|(id, (_, serial))| (id, serial.to_string())).collect();
+            }
+            Place::State { .. } => {}
         }
         let outputs = project.run(&["output", "--json"]).success().json();
         let outputs = outputs.as_object().unwrap().iter();

@@ -35,7 +35,7 @@ macro_rules! table {
 }
 
 table! {
-    families: [object, patch, release, generated_value, token, file],
+    families: [object, patch, release, generated_value, token, file, plugin],
     guarantees: [
         deleting::prevent_destroy_holds_with_and_without_the_block,
         deleting::prevent_destroy_of_the_block_judges_a_smaller_count,

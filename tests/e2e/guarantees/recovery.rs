@@ -22,6 +22,7 @@ fn recovers_from_a_kill_after(case: &Case, writes: usize) -> bool {
             false
         }
     };
+    case.family.clean_up_after_a_kill(&case.project);
     case.project.apply().success();
     assert_eq!(case.assert_left(&["a1", "b0"])["b0"], before["b0"], "after {writes} writes");
     case.project.destroy().success();

@@ -36,6 +36,10 @@ impl Track {
         if self.blocks.is_empty() || random.random_ratio(2, 3) {
             let mut names = NAMES;
             names.shuffle(random);
+            if let Place::Server = self.family.place {
+                // As in Terraform, a name cannot pass from one block to another in one run.
+                names = [["a0", "a1"].choose(random).unwrap(), "b0", ""];
+            }
             self.blocks.clear();
             for (label, name) in ["x", "y"].into_iter().zip(names) {
                 if random.random_ratio(3, 4) {
@@ -52,18 +56,17 @@ impl Track {
 
     fn meddle(&mut self, project: &Project, random: &mut StdRng) {
         let (name, is_chosen) = (NAMES.choose(random).unwrap(), random.random_ratio(1, 3));
-        if let Place::Outside { remove_by_hand, inventory, .. } = self.family.place
-            && is_chosen
-            && self.inventory.contains_key(*name)
-        {
-            remove_by_hand(project, name);
-            self.inventory = inventory(project);
+        if is_chosen && self.inventory.contains_key(*name) && self.family.remove_by_hand(project, name) {
+            self.inventory = self.family.inventory(project);
         }
     }
 
     fn shows_as_lost(&self, project: &Project, change: &Value, name: &str) -> bool {
         let deletes = change["change"]["actions"].as_array().unwrap().contains(&"delete".into());
         let Place::Outside { subject, is_taken_along, .. } = self.family.place else {
+            if let Place::Server = self.family.place {
+                return deletes && change["change"]["before"]["id"] == name;
+            }
             let address = change["address"].as_str().map(|it| it.trim_end_matches("[0]"));
             return deletes && address == Some(&self.addresses[name]);
         };
@@ -81,6 +84,9 @@ impl Track {
         // The state is seen through outputs, which a run that was killed has not written.
         if was_killed && matches!(self.family.place, Place::State { .. }) {
             return;
+        }
+        if was_killed {
+            self.family.clean_up_after_a_kill(project);
         }
         let (ty, now) = (self.family.resource_type, self.family.inventory(project));
         for (name, _) in self.inventory.iter().filter(|(name, it)| now.get(*name) != Some(it)) {

@@ -2,6 +2,7 @@
 
 mod causes;
 mod jobs;
+mod plugins;
 mod releases;
 mod rollouts;
 

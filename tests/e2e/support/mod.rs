@@ -8,6 +8,7 @@ mod interference;
 mod invocation;
 pub mod network;
 mod output;
+pub mod plugins;
 mod project;
 pub mod store;
 mod terminal;

@@ -4,6 +4,7 @@ mod evaluation;
 mod floor;
 mod growth;
 mod measure;
+mod plugins;
 mod program_round;
 mod releases;
 mod shapes;
@@ -53,6 +54,8 @@ enum Part {
     Evaluation,
     /// hullform against Terraform on Helm releases
     Helm,
+    /// hullform against Terraform, with the aws provider
+    Plugins,
 }
 
 /// What was measured in one round, each under a name with its unit.
@@ -121,6 +124,9 @@ impl Bench {
         }
         if is_chosen(&Part::Helm) {
             releases::run(&hullform, self.rounds)?;
+        }
+        if is_chosen(&Part::Plugins) {
+            plugins::run(&hullform, self.rounds)?;
         }
         Ok(())
     }

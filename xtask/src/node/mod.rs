@@ -59,7 +59,7 @@ impl Node {
         let namespaces = Namespaces::create()?;
         // Nothing can be fetched from inside.
         tools::container_runtime()?;
-        for program in ["kubectl", "helm", "kubelet"] {
+        for program in ["kubectl", "helm", "kubelet", "postgres"] {
             tools::program(program)?;
         }
         if !self.keep && !self.record {

@@ -52,7 +52,8 @@ impl Credentials {
         authority.distinguished_name.push(DnType::CommonName, "hullform sandbox");
         authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         let authority = CertifiedIssuer::self_signed(authority, new_key()?)?;
-        let serving = CertificateParams::new(["127.0.0.1".into(), "localhost".into()])?;
+        let serving =
+            CertificateParams::new(["127.0.0.1", "localhost", "kubernetes"].map(String::from))?;
         let serving_key = new_key()?;
         Ok(Self {
             ca_pem: authority.pem(),

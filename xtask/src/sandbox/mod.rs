@@ -10,7 +10,9 @@ mod kubelet;
 mod objects;
 mod processes;
 mod proxy;
+mod rest_api;
 mod server;
+mod servers;
 mod webhook;
 mod website;
 
@@ -26,6 +28,8 @@ pub use credentials::User;
 pub use objects::{Collection, Objects};
 pub(crate) use processes::Processes;
 pub use proxy::{Fault, Proxy, Request};
+pub use rest_api::RestApi;
+pub use servers::{Moto, Postgres};
 pub use webhook::{Admission, Webhook};
 pub use website::{Page, Visit, Website};
 

@@ -78,6 +78,27 @@ const TOOLS: &[Tool] = &[
         ],
         downloads: None,
     },
+    Tool {
+        folder: "plugins-postgresql-18.6",
+        programs: &["postgres", "initdb", "psql"],
+        data: &["plugins/registry.terraform.io/hashicorp/postgresql/1.26.0"],
+        conda_packages: &[
+            "postgresql=18.6",
+            "terraform-provider-http=3.6.0",
+            "terraform-provider-postgresql=1.26.0",
+            "terraform-provider-random=3.9.0",
+            "terraform-provider-restapi=3.0.0",
+            "terraform-provider-time=0.14.0",
+        ],
+        downloads: None,
+    },
+    Tool {
+        folder: "aws-6.46.0-moto-5.1.22",
+        programs: &["moto_server"],
+        data: &["plugins/registry.terraform.io/hashicorp/aws/6.46.0"],
+        conda_packages: &["terraform-provider-aws=6.46.0", "moto=5.1.22", "flask", "flask-cors"],
+        downloads: None,
+    },
 ];
 
 /// The path of a program from the table of tools: on PATH, else in the cache, installed if need be.
@@ -93,6 +114,19 @@ pub fn program(name: &str) -> Result<PathBuf> {
         Some(program) => Ok(program),
         None => Ok(install::once(tool, &cache_folder()?, &path)?.join("bin").join(installed)),
     }
+}
+
+/// The text of a CLI configuration that takes providers only from the mirrors beside these programs.
+pub fn mirrors_beside(programs: &[&str]) -> Result<String> {
+    let mut text = "provider_installation {\n".to_owned();
+    for name in programs {
+        let program = program(name)?;
+        let prefix =
+            prefix_of(&program).with_context(|| format!("{name} is not in a bin folder"))?;
+        let path = serde_json::to_string(&prefix.join("plugins"))?;
+        text += &format!("  filesystem_mirror {{ path = {path} }}\n");
+    }
+    Ok(text + "}\n")
 }
 
 /// The prefix that holds containerd, and all else that a kubelet needs to run pods.

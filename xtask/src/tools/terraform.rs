@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tempfile::NamedTempFile;
 
 /// Terraform, set up to take its providers from the local mirror. It must outlive its commands.
@@ -16,12 +16,21 @@ pub struct Terraform {
 impl Terraform {
     /// Finds Terraform and the providers, installing them if need be.
     pub fn find() -> Result<Self> {
-        let program = super::program("terraform")?;
-        let prefix = super::prefix_of(&program).context("terraform is not in a bin folder")?;
-        let mirror = serde_json::to_string(&prefix.join("plugins"))?;
-        let mut settings = NamedTempFile::with_suffix(".tfrc")?;
-        writeln!(settings, "provider_installation {{ filesystem_mirror {{ path = {mirror} }} }}")?;
+        Self::with_mirrors(&[])
+    }
+
+    /// The same with more providers, which come with these programs.
+    pub fn with_mirrors(programs: &[&str]) -> Result<Self> {
+        let (program, mut settings) =
+            (super::program("terraform")?, NamedTempFile::with_suffix(".tfrc")?);
+        settings
+            .write_all(super::mirrors_beside(&[&["terraform"], programs].concat())?.as_bytes())?;
         Ok(Self { program, settings })
+    }
+
+    /// The path of its CLI configuration.
+    pub fn settings(&self) -> &Path {
+        self.settings.path()
     }
 
     /// A `terraform` command to run in `directory`. It inherits no variable but PATH, so it

@@ -19,7 +19,9 @@ const PREFIX_LENGTH: usize = 5;
 pub struct Channel(SendRequest<Bytes>);
 
 impl Channel {
-    pub async fn open(socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) -> Result<Self> {
+    pub async fn open(
+        socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+    ) -> Result<Self> {
         let (sender, connection) = h2::client::Builder::new()
             .initial_window_size(WINDOW)
             .initial_connection_window_size(WINDOW)

@@ -54,7 +54,10 @@ impl Log {
             return "it wrote nothing to its stderr".to_owned();
         }
         let cause = cause.iter().flat_map(|cause| [cause.as_str(), "..."]);
-        format!("its stderr ends with:\n{}", cause.chain(last.iter().map(String::as_str)).join("\n"))
+        format!(
+            "its stderr ends with:\n{}",
+            cause.chain(last.iter().map(String::as_str)).join("\n")
+        )
     }
 }
 
@@ -69,7 +72,10 @@ mod tests {
         log.add("panic: nil map");
         (0..100).for_each(|frame| log.add(&format!("frame {frame}")));
         let text = log.describe();
-        assert!(text.starts_with("its stderr ends with:\npanic: nil map\n...\nframe 80\n"), "{text}");
+        assert!(
+            text.starts_with("its stderr ends with:\npanic: nil map\n...\nframe 80\n"),
+            "{text}"
+        );
         assert!(text.ends_with("frame 99") && !text.contains("hunter2"));
     }
 }

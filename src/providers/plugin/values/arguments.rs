@@ -93,8 +93,10 @@ fn read_blocks(
             _ if *nesting == Nesting::Map => {
                 Diagnostic::error(format!("`{name}` blocks need labels, which are not supported"))
             }
-            Content::Value(..) => Diagnostic::error(format!("`{name}` is a block, not an argument"))
-                .hint(format!("write `{name} {{ ... }}`, or a `dynamic` block")),
+            Content::Value(..) => {
+                Diagnostic::error(format!("`{name}` is a block, not an argument"))
+                    .hint(format!("write `{name} {{ ... }}`, or a `dynamic` block"))
+            }
             Content::Block(_) if values.len() == *count.end() => {
                 Diagnostic::error(format!("too many `{name}` blocks: at most {}", count.end()))
             }
@@ -114,7 +116,10 @@ fn read_blocks(
         return Ok(unknown);
     }
     if values.len() < *count.start() {
-        return Err(Diagnostic::error(format!("too few `{name}` blocks: at least {}", count.start())));
+        return Err(Diagnostic::error(format!(
+            "too few `{name}` blocks: at least {}",
+            count.start()
+        )));
     }
     Ok(match nesting {
         Nesting::Single | Nesting::Group => values.pop().map_or_else(|| absent(field), |it| it.1),
@@ -140,9 +145,11 @@ pub fn convert(field: &Field, value: &Value) -> Result<Value, String> {
     match &field.nested {
         Some((Nesting::Single | Nesting::Group, object)) => convert_object(object, value),
         Some((nesting, object))
-            if (is_keyed || value.elements().is_some()) && is_keyed == (*nesting == Nesting::Map) =>
+            if (is_keyed || value.elements().is_some())
+                && is_keyed == (*nesting == Nesting::Map) =>
         {
-            let each = members(value).map(|(segment, it)| Ok((segment, convert_object(object, it)?)));
+            let each =
+                members(value).map(|(segment, it)| Ok((segment, convert_object(object, it)?)));
             let converted = collect(&field.ty, each.collect::<Result<_, String>>()?);
             Ok(converted.sensitive_if(value.is_sensitive()))
         }

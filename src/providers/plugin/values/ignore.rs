@@ -7,9 +7,8 @@ use crate::value::{Data, Value};
 
 /// `value` with what `prior` has at each path. The empty path stands for every argument.
 pub fn keep_ignored(object: &Object, ignored: &[Path], prior: &Value, value: &Value) -> Value {
-    let is_ignorable = |name: &str| {
-        object.fields.get(name).is_some_and(|it| it.is_argument && !it.is_write_only)
-    };
+    let is_ignorable =
+        |name: &str| object.fields.get(name).is_some_and(|it| it.is_argument && !it.is_write_only);
     let all = || object.fields.keys().map(|name| Path::of(&[name])).collect();
     let paths = ignored.iter().flat_map(|it| if it.is_empty() { all() } else { vec![it.clone()] });
     paths

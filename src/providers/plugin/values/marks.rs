@@ -20,9 +20,14 @@ pub fn mark_paths(value: &Value, paths: &[Path]) -> Value {
 
 fn mark_at(value: &Value, path: &[Segment]) -> Value {
     match path.split_first() {
-        Some((first, rest)) if !value.is_unknown() => map_members(value, |segment, it| {
-            if segment == first { mark_at(it, rest) } else { it.clone() }
-        }),
+        Some((first, rest)) if !value.is_unknown() => {
+            map_members(
+                value,
+                |segment, it| {
+                    if segment == first { mark_at(it, rest) } else { it.clone() }
+                },
+            )
+        }
         _ => value.clone().sensitive_if(!value.is_null()),
     }
 }

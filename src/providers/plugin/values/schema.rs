@@ -121,7 +121,10 @@ fn attribute(encoded: &Bytes, protocol: Protocol) -> Result<(String, Field)> {
     let shape = match nested {
         Some(nested) => {
             let fields = nested.attributes.iter().map(|it| attribute(it, protocol));
-            Field::nested(nesting(nested.nesting)?, Object::new(fields.collect::<Result<Vec<_>>>()?))
+            Field::nested(
+                nesting(nested.nesting)?,
+                Object::new(fields.collect::<Result<Vec<_>>>()?),
+            )
         }
         None => Field::optional(parse_type(&common.ty)?),
     };

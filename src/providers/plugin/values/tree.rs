@@ -63,7 +63,11 @@ pub fn map_members(value: &Value, mut change: impl FnMut(&Segment, &Value) -> Va
 }
 
 /// Passes every field at any depth through `change`, the inner ones first.
-pub fn map_fields(object: &Object, value: &Value, change: &impl Fn(&Field, Value) -> Value) -> Value {
+pub fn map_fields(
+    object: &Object,
+    value: &Value,
+    change: &impl Fn(&Field, Value) -> Value,
+) -> Value {
     map_members(value, |name, value| {
         let Some(field) = name.as_key().and_then(|name| object.fields.get(name)) else {
             return value.clone();

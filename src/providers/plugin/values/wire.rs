@@ -80,7 +80,10 @@ fn unpack(packed: &Packed, ty: &Type) -> Result<Value> {
         }
         (Packed::Map(pairs), _) if ty.is_mapping() => {
             let key = |key| Segment::Key(text(key).unwrap_or_default());
-            collect(ty, pairs.iter().map(|(name, it)| member(key(name), it)).collect::<Result<_>>()?)
+            collect(
+                ty,
+                pairs.iter().map(|(name, it)| member(key(name), it)).collect::<Result<_>>()?,
+            )
         }
         _ => bail!("it has something else in place of {}", ty.described()),
     })

@@ -120,7 +120,9 @@ impl Program<'_> {
     async fn pull(&self) -> Pulled {
         let text = self.run(&["state", "pull", "-no-color"]).await?;
         let name = format!("the state that `{}` pulled", self.name());
-        let has_state = !text.trim().is_empty();
+        // In place of a missing state, some backends print a new one.
+        let is_new = || serde_json::from_str(&text).is_ok_and(|state: Json| state["serial"] == 0);
+        let has_state = !text.trim().is_empty() && !is_new();
         has_state.then(|| TerraformState::parse(&Source::new(name, text))).transpose()
     }
 

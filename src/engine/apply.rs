@@ -42,12 +42,7 @@ pub async fn apply(
     let tally = &Tally::new(services, plan.goal);
     let stop = async {
         interruption.await;
-        services.emit(Event::Stopping);
-        // What a plugin has made must be stored before requests are held back.
-        if let Some(plugins) = &services.registry.plugins {
-            plugins.stop().await;
-        }
-        services.registry.backend.drain().await;
+        services.stop().await;
     };
     let mut errors = tokio::select! {
         errors = take_steps(draft, executor, stacks, tally, plan) => errors,

@@ -88,6 +88,7 @@ impl Executor<'_> {
         let context = &Context { replace, ..context.clone() };
         let (address, header) = (&context.address, &block.header);
         let change = &resource.replan(context, planned).await?;
+        self.services.unless_stopping().await;
         if !change.refusals.is_empty() {
             return Err(AttemptError::Refused(change.refusals.clone()));
         }
@@ -203,6 +204,7 @@ impl Executor<'_> {
     /// Takes a member out of the stack, and returns how. `None` if its replacement has done that.
     pub async fn remove(&self, removal: &Removal) -> Outcome<Option<Action>> {
         let Removal { stack, id, member, .. } = removal;
+        self.services.unless_stopping().await;
         if removal.is_taken_over() {
             self.records.remove(stack, id);
             return Ok(None);

@@ -218,7 +218,8 @@ impl Planner<'_> {
         };
         // Unless it is applied, what a provider block is made from stays as it is.
         let only_reads = self.goal != Goal::Converge;
-        let follows_change = write.follows_change && !only_reads || address.is_placeholder();
+        let [follows_change, uses_change] = [write.follows_change, write.uses_change]
+            .map(|holds| holds && !only_reads || address.is_placeholder());
         let provider_follows_change = write.provider_follows_change && !only_reads;
         let needs_state = block.state_location() != StateLocation::Nowhere
             && !(block.is_stored() && reach == Reach::NoStack);
@@ -233,8 +234,13 @@ impl Planner<'_> {
             _ => {
                 let stack = stack.as_ref().map_or(&self.services.no_stack, |open| &open.stack);
                 let context = self.services.instance_context(stack, address, write);
-                let context =
-                    Context { follows_change, provider_follows_change, only_reads, ..context };
+                let context = Context {
+                    follows_change,
+                    uses_change,
+                    provider_follows_change,
+                    only_reads,
+                    ..context
+                };
                 let planned = decoded.plan(&context).await;
                 errors.take(planned).unwrap_or_else(|| decoded.draft())
             }

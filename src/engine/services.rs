@@ -29,6 +29,7 @@ pub struct Services {
     /// As in Terraform, `create_before_destroy` holds for all that its block depends on too.
     blocks_created_first: HashSet<Address>,
     blocks_leading_to_home: HashSet<Address>,
+    is_stopping: Cell<bool>,
     events: Events,
 }
 
@@ -57,6 +58,7 @@ impl Services {
             registry,
             refactorings,
             run: run.into(),
+            is_stopping: Cell::new(false),
             events,
         }
     }
@@ -65,6 +67,24 @@ impl Services {
     pub fn note_providers(&self, draft: &Draft) {
         let all = draft.evaluation.tree().providers().into_iter();
         self.run.providers.replace(all.map(|(_, provider)| provider).collect());
+    }
+
+    /// Lets no further step begin, and returns once the writes under way have ended.
+    pub async fn stop(&self) {
+        self.is_stopping.set(true);
+        self.emit(Event::Stopping);
+        // What a plugin has made must be stored before requests are held back.
+        if let Some(plugins) = &self.registry.plugins {
+            plugins.stop().await;
+        }
+        self.registry.backend.drain().await;
+    }
+
+    /// Never returns once the run is stopping.
+    pub async fn unless_stopping(&self) {
+        if self.is_stopping.get() {
+            std::future::pending().await
+        }
     }
 
     pub fn emit(&self, event: Event) {
@@ -113,6 +133,7 @@ impl Services {
             provider: None,
             own_provider: None,
             provider_follows_change: false,
+            uses_change: false,
             creates_first: false,
             leads_to_home: false,
             only_reads: false,
@@ -136,6 +157,7 @@ impl Services {
         Context {
             own_provider: Some(write.own_provider.clone()),
             provider_follows_change: write.provider_follows_change,
+            uses_change: write.uses_change,
             creates_first: is_in(&self.blocks_created_first),
             leads_to_home: is_in(&self.blocks_leading_to_home),
             policy: Policy { release: self.options.releases.of(address), ..self.options.policy },

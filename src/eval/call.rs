@@ -5,17 +5,10 @@ use std::borrow::Cow;
 use super::failure::{Failure, Outcome, all};
 use super::functions::{self, Body, CallSite, Function, FunctionError, Handling, Parameter};
 use super::limits::{SizeCounter, refuse};
-use super::{Frame, Phase};
+use super::{Frame, Phase, ProviderCall};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::{Call, Name};
 use crate::value::Value;
-
-/// A call of `provider::PROVIDER::NAME`, with its arguments evaluated.
-pub struct ProviderCall<'a> {
-    pub name: &'a str,
-    pub arguments: &'a [(Value, Span)],
-    pub span: &'a Span,
-}
 
 impl Frame<'_> {
     pub(super) fn call(&self, call: &Call, span: &Span) -> Outcome {

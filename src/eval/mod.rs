@@ -18,7 +18,6 @@ mod sharing;
 mod template;
 mod traversal;
 
-pub use call::ProviderCall;
 pub use constraint::Constraint;
 pub use functions::{json_text, kubernetes_documents, kubernetes_yaml, render, split_yaml};
 pub use references::{body_references, dynamic_references, references};
@@ -55,6 +54,13 @@ pub trait Scope {
     fn shared_values(&self) -> Option<&SharedValues> {
         None
     }
+}
+
+/// A call of `provider::PROVIDER::NAME`, with its arguments evaluated.
+pub struct ProviderCall<'a> {
+    pub name: &'a str,
+    pub arguments: &'a [(Value, Span)],
+    pub span: &'a Span,
 }
 
 /// Whether a plan or an apply is running. `timestamp()`, `uuid()` and `bcrypt()` are unknown in a

@@ -86,12 +86,14 @@ pub struct Context {
     pub provider: Option<Rc<ProviderConfig>>,
     /// The provider block that it names. For a resource that is stored, that is another one.
     pub own_provider: Option<Rc<ProviderConfig>>,
-    /// Something that `own_provider` is made from is about to change.
+    /// A resource that `own_provider` is made from is about to change.
     pub provider_follows_change: bool,
     pub address: Address,
     pub replace: Option<Replacement>,
     /// Something that it refers to or depends on is about to change.
     pub follows_change: bool,
+    /// The same, leaving out what it reaches only through a resource that stays as it is.
+    pub uses_change: bool,
     /// `create_before_destroy` holds for it, or for something that depends on it.
     pub creates_first: bool,
     /// The provider block of the stack's home is made from it.

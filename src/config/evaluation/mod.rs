@@ -33,7 +33,7 @@ use tree::ROOT;
 pub use tree::{Node, Tree};
 
 use super::module::{ItemId, Kind};
-use super::{Address, Config, Inputs, Stage, StateLocation};
+use super::{Address, Config, Inputs, Mode, Stage, StateLocation};
 use crate::diagnostic::{Diagnostics, Outcome};
 use crate::eval::{Phase, references};
 use crate::graph::{Graph, NodeId, Turn, Walk};
@@ -251,7 +251,8 @@ impl<'c> Evaluation<'c> {
                 let is_trigger = instance.resource.uses.as_trigger;
                 let provider_follows_change = !self.changing.is_empty()
                     && providers::node_of(&self.tree, instance)
-                        .is_some_and(|node| self.changing.contains(&node));
+                        .is_some_and(|node| self.uses_change(node));
+                let uses_change = instance.resource.mode != Mode::Managed && self.uses_change(node);
                 let own_provider = providers::select(&mut self.tree, id, &mut errors);
                 let provider = self.home_of(id).unwrap_or_else(|| own_provider.clone());
                 if errors.has_errors() && phase == Phase::Apply {
@@ -267,6 +268,7 @@ impl<'c> Evaluation<'c> {
                     own_provider,
                     provider_follows_change,
                     follows_change,
+                    uses_change,
                     triggers,
                 })
             }
@@ -302,6 +304,24 @@ impl<'c> Evaluation<'c> {
     fn follows_change(&self, node: NodeId) -> bool {
         !self.changing.is_empty()
             && self.graph().needs(node).any(|need| self.changing.contains(&need))
+    }
+
+    /// Like `follows_change`, but a resource that stays as it is passes nothing on.
+    fn uses_change(&self, node: NodeId) -> bool {
+        let (graph, mut seen, mut pending) = (self.graph(), HashSet::new(), vec![node]);
+        while let Some(node) = pending.pop() {
+            for need in graph.needs(node).filter(|it| self.changing.contains(it)) {
+                match (graph[node], graph[need]) {
+                    (_, Node::Instance(_, Stage::Written)) => return true,
+                    // The instances of a block also wait for the block itself.
+                    (Node::Item(..), Node::Item(module, item))
+                        if let Kind::Resource(_) =
+                            self.tree.modules[module].module.items[item].kind => {}
+                    _ => pending.extend(seen.insert(need).then_some(need)),
+                }
+            }
+        }
+        false
     }
 
     /// Finishes a node. A plan continues past an error, to find them all; an apply skips the

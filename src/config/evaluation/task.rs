@@ -31,10 +31,12 @@ pub struct Write {
     pub provider: Rc<ProviderConfig>,
     /// The provider block that the instance names.
     pub own_provider: Rc<ProviderConfig>,
-    /// Something that `own_provider` is made from is about to change.
+    /// A resource that `own_provider` is made from is about to change.
     pub provider_follows_change: bool,
     /// A dependency of the instance is about to change.
     pub follows_change: bool,
+    /// For a data source: the same, and not only through a resource that stays as it is.
+    pub uses_change: bool,
     /// The values that `replace_triggered_by` names.
     pub triggers: Option<Value>,
 }

@@ -60,6 +60,13 @@ impl PluginBlock {
         marked
     }
 
+    /// Also marks the results in which the provider repeats a secret. References do not see those
+    /// marks, since an output that Terraform accepts would then be refused.
+    pub fn masked(&self, value: &Value) -> Value {
+        let secrets = self.shared.environment.secrets();
+        marks::mark_texts(&self.marked(value), &|text| secrets.hide(text, "") != text)
+    }
+
     fn sensitive_arguments(&self) -> Vec<Path> {
         tree::paths_where(&self.config, Value::is_sensitive)
     }
@@ -111,7 +118,7 @@ impl PluginBlock {
     /// For a data source or an ephemeral resource. `None` if it has to wait for the apply.
     pub async fn connect_to_read<'a>(&'a self, context: &'a Context) -> Outcome<Option<Calls<'a>>> {
         self.validate(&|warning| context.warn(warning)).await?;
-        if self.config.contains_unknown() || context.follows_change {
+        if self.config.contains_unknown() || context.uses_change {
             return Ok(None);
         }
         self.connect(context).await

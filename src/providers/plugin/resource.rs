@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostics, Outcome};
 use crate::object::Path;
 use crate::plan::{Action, Adoption, Change, Family, ResourceId, Unchecked};
 use crate::provider::{AttemptError, Context, Member, Resource, WritePermit};
-use crate::state::{StateKey, Values};
+use crate::state::{Entry, StateKey, Values};
 use crate::value::Value;
 
 pub struct PluginResource {
@@ -26,6 +26,8 @@ pub struct PluginResource {
     /// What the last plan found, and the provider block that it was made with.
     planned: Option<(Step, Rc<ProviderConfig>)>,
     creates_first: bool,
+    /// The last write has shown it to be the cluster that holds the stack's state.
+    holds_the_state: bool,
     /// What references see, once the provider has said so.
     value: Option<Value>,
 }
@@ -38,7 +40,14 @@ struct Unchanged {
 
 impl PluginResource {
     pub fn new(block: PluginBlock, ignored: Vec<Path>) -> Self {
-        Self { block, ignored, planned: None, creates_first: false, value: None }
+        Self {
+            block,
+            ignored,
+            planned: None,
+            creates_first: false,
+            holds_the_state: false,
+            value: None,
+        }
     }
 
     /// A change to the state `after`, which has its marks.
@@ -59,12 +68,12 @@ impl PluginResource {
         let was_sensitive =
             step.source.as_ref().and_then(Source::stored).map(|it| &it.sensitive[..]);
         let before = marks::mark_paths(&step.prior.value, was_sensitive.unwrap_or_default());
-        let (before, after) = (self.block.marked(&before), self.block.marked(&step.planned.value));
+        let (before, after) = (self.block.masked(&before), self.block.masked(&step.planned.value));
         let mut change = Change {
             diff: diff::between(&before, &after),
             forced_by: step.forced_by.clone(),
             unchecked: step.is_assumed.then_some(Unchecked::ProviderNotReady),
-            holds_the_state: self.holds_the_state(&before, context),
+            holds_the_state: self.is_the_cluster(&before, context),
             uncertain: step.is_assumed && step.action == Action::Update,
             ..self.change(step.action, &after)
         };
@@ -82,7 +91,8 @@ impl PluginResource {
         if change.adoption.is_some() && step.action != Action::Replace {
             change.action = Action::Adopt;
         }
-        (self.creates_first, self.value) = (context.creates_first, Some(after));
+        (self.creates_first, self.value) =
+            (context.creates_first, Some(self.block.marked(&step.planned.value)));
         if step.action == Action::Replace && self.creates_first {
             change.creates_first = true;
             change.notes.push("the new object is created before the old one is deleted".to_owned());
@@ -97,7 +107,7 @@ impl PluginResource {
     }
 
     /// A cluster is known by the provider block that is made from it, or by its endpoint.
-    fn holds_the_state(&self, state: &Value, context: &Context) -> bool {
+    fn is_the_cluster(&self, state: &Value, context: &Context) -> bool {
         let host = |url: &str| {
             let bare = url.trim_start_matches("https://").trim_end_matches('/');
             bare.trim_end_matches(":443").to_lowercase()
@@ -123,7 +133,7 @@ impl PluginResource {
             schema_version: ty.version,
             attributes: wire::to_state(&state.value, &ty.object.ty),
             private: BASE64_STANDARD.encode(&state.private),
-            sensitive: tree::paths_where(&self.block.marked(&state.value), Value::is_sensitive),
+            sensitive: tree::paths_where(&self.block.masked(&state.value), Value::is_sensitive),
             arguments: digest_of_arguments(&self.block),
             ..Stored::default()
         }
@@ -255,8 +265,13 @@ impl Resource for PluginResource {
         } else {
             self.write(planned, context, permit).await?
         };
+        self.holds_the_state = self.is_the_cluster(&state.value, context);
         self.value = Some(self.block.marked(&state.value));
         Ok(())
+    }
+
+    fn complete_entry(&self, entry: &mut Entry) {
+        entry.holds_the_state |= self.holds_the_state;
     }
 
     /// The plugin has been asked for just what the `import` block names.

@@ -39,7 +39,9 @@ pub fn another_origin_or_backend_deletes_nothing(case: &Case) {
     let before = case.create(&[&backend("dev"), &block], &["a0"]);
 
     project.write("elsewhere/TEST_NAME/hullform.hcl", defaulted_stack);
-    project.write("elsewhere/TEST_NAME/main.tf", &(backend("dev") + &constant_member()));
+    let providers = project.has_file("providers.tf").then(|| project.read("providers.tf"));
+    let others = constant_member() + &providers.unwrap_or_default();
+    project.write("elsewhere/TEST_NAME/main.tf", &(backend("dev") + &others));
     project.refuses(&[&["--chdir=elsewhere/TEST_NAME"], APPLY].concat()).mentions("--stack");
 
     project.write("hullform.hcl", NAMED_STACK);

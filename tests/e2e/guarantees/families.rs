@@ -5,9 +5,10 @@ use std::fs;
 use indoc::indoc;
 use serde_json::{Value, json};
 
-use super::family::{Family, Inventory, NAMES, Place};
+use super::family::{Family, Inventory, NAMES, Place, schema_of};
 use crate::support::Project;
 use crate::support::chart::{config_map_template, only_if};
+use crate::support::plugins::{postgres, postgres_provider};
 
 /// The value at which the chart has a second object, `release-NAME-extra`.
 pub const EXTRA: &str = "extra";
@@ -163,12 +164,18 @@ pub fn file() -> Family {
 
 pub fn plugin() -> Family {
     Family {
-        resource_type: "restapi_object",
-        prepare: Project::use_rest_api,
+        resource_type: "postgresql_function",
+        prepare: |project| {
+            project.use_mirrors(&["postgres"]);
+            project.write("providers.tf", &postgres_provider());
+            postgres().query(&format!("create schema {}", schema_of(project))).unwrap();
+        },
         arguments: indoc! {r#"
-            path      = "/things"
-            force_new = ["id"]
-            data      = jsonencode({ id = "NAME", key = VALUE })
+            schema   = replace("TEST_NAME", "-", "_")
+            name     = "NAME"
+            returns  = "text"
+            language = "sql"
+            body     = format("select '%s'", VALUE)
         "#},
         updates_in_place: true,
         place: Place::Server,

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use indoc::formatdoc;
-use serde_json::Value;
 
 use crate::support::Project;
 use crate::support::deletion::planned_changes;
-use crate::support::plugins::rest_api;
+use crate::support::plugins::postgres;
 
 /// The names that an instance can have. A name says which thing it is, whatever its address, and a
 /// new name is a replacement.
@@ -40,10 +39,15 @@ pub enum Place {
         /// Whether a plan lists it under a step, and not as the subject of one.
         is_taken_along: bool,
     },
-    /// On the REST server, where it is seen without hullform. Only the stack's state says whose it is.
+    /// A function in PostgreSQL, where it is seen without hullform. Only the stack's state says whose it is.
     Server,
     /// In the stack's state, where it is seen through an output. The fields are attributes.
     State { name: &'static str, secret: &'static str },
+}
+
+/// The schema that holds a project's functions.
+pub fn schema_of(project: &Project) -> String {
+    project.name().replace('-', "_")
 }
 
 impl Family {
@@ -68,7 +72,9 @@ impl Family {
     pub fn remove_by_hand(&self, project: &Project, name: &str) -> bool {
         match self.place {
             Place::Outside { remove_by_hand, .. } => remove_by_hand(project, name),
-            Place::Server => rest_api().set(project.name(), name, Value::Null),
+            Place::Server => {
+                postgres().query(&format!("drop function {}.{name}", schema_of(project))).unwrap();
+            }
             Place::State { .. } => return false,
         }
         true
@@ -82,7 +88,7 @@ impl Family {
         let plan = project.run(&["plan", "--destroy", "--json"]).success();
         let changes = planned_changes(&plan.stdout);
         for name in self.inventory(project).keys() {
-            if changes.iter().all(|it| it["change"]["before"]["id"] != **name) {
+            if changes.iter().all(|it| it["change"]["before"]["name"] != **name) {
                 assert!(plan.stdout.contains("may exist"), "{name} is forgotten\n{plan:?}");
                 self.remove_by_hand(project, name);
             }
@@ -95,8 +101,11 @@ impl Family {
         match self.place {
             Place::Outside { inventory, .. } => return inventory(project),
             Place::Server => {
-                let all = rest_api().objects(project.name()).into_iter();
-                return all.map(|(id, (_, serial))| (id, serial.to_string())).collect();
+                let own = format!("pronamespace = '{}'::regnamespace", schema_of(project));
+                let rows =
+                    postgres().query(&format!("select proname, oid from pg_proc where {own}"));
+                let pair = |row: &str| row.split_once('|').map(|(it, oid)| (it.into(), oid.into()));
+                return rows.unwrap().lines().filter_map(pair).collect();
             }
             Place::State { .. } => {}
         }

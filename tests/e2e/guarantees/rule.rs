@@ -56,7 +56,10 @@ impl Track {
 
     fn meddle(&mut self, project: &Project, random: &mut StdRng) {
         let (name, is_chosen) = (NAMES.choose(random).unwrap(), random.random_ratio(1, 3));
-        if is_chosen && self.inventory.contains_key(*name) && self.family.remove_by_hand(project, name) {
+        if is_chosen
+            && self.inventory.contains_key(*name)
+            && self.family.remove_by_hand(project, name)
+        {
             self.inventory = self.family.inventory(project);
         }
     }
@@ -65,7 +68,7 @@ impl Track {
         let deletes = change["change"]["actions"].as_array().unwrap().contains(&"delete".into());
         let Place::Outside { subject, is_taken_along, .. } = self.family.place else {
             if let Place::Server = self.family.place {
-                return deletes && change["change"]["before"]["id"] == name;
+                return deletes && change["change"]["before"]["name"] == name;
             }
             let address = change["address"].as_str().map(|it| it.trim_end_matches("[0]"));
             return deletes && address == Some(&self.addresses[name]);

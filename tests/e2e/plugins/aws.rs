@@ -96,6 +96,13 @@ fn from_the_first_plan_to_the_destroy() {
     pair.apply(&[&role("", "two"), &policy], &[&of_role("update"), &of_group("delete")]);
     let replaced = "delete,create";
     pair.apply(&[&role("-new", "two"), &policy], &[&of_role(replaced), &of_policy(replaced)]);
-    pair.destroy(&[&of_role("delete"), &of_policy("delete")]);
+
+    // The group is made before its rule is refused.
+    let last = [&*role("-new", "two"), &policy, &group];
+    let faulty =
+        group.replace("cidr_blocks = [\"10.0.0.0/8\"]", "security_groups = [\"sg-00000000\"]");
+    pair.fail(&[last[0], last[1], &faulty]);
+    pair.apply(&last, &[&of_group(replaced)]);
+    pair.destroy(&[&of_role("delete"), &of_policy("delete"), &of_group("delete")]);
     assert!(!moto.iam("Action=ListRoles").unwrap().contains(pair.ours.name()));
 }

@@ -36,7 +36,8 @@ fn running_plugins(project: &Project) -> Vec<PathBuf> {
 /// Returns once the server has created the object `a`, and the plugin waits for its answer.
 fn start_to_create(project: &Project) -> Running<'_> {
     rest_api().leave_unanswered(project.name(), "a");
-    project.configure(&[&thing("this", "a", "", "")]);
+    let dependent = thing("next", "b", "", "depends_on = [restapi_object.this]");
+    project.configure(&[&thing("this", "a", "", ""), &dependent]);
     let apply = project.start_apply();
     eventually("the object exists", || !rest_api().objects(project.name()).is_empty());
     apply
@@ -90,11 +91,15 @@ fn after_a_kill_no_plugin_is_left_and_the_next_run_says_what_to_import() {
 }
 
 #[test]
-fn an_interruption_stops_the_plugin() {
+fn an_interruption_stores_what_the_plugin_then_answers_and_begins_nothing() {
     let project = project();
     let apply = start_to_create(&project);
     apply.signal(Signal::INT);
+    apply.shows("Stopping");
+    rest_api().answer(project.name(), "a");
     apply.finish().failure().mentions("interrupted");
+    assert_eq!(rest_api().log(project.name()), ["POST a"]);
+    project.plan().success().mentions("1 to add").lacks("may exist");
     assert_eq!(running_plugins(&project), [] as [PathBuf; 0]);
 }
 

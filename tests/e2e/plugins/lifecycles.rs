@@ -49,6 +49,8 @@ fn postgresql_over_protocol_5() {
     let replaced = "postgresql_database.app delete,create";
     pair.apply(&[&role(7), &database("LATIN1")], &[read, replaced, "postgresql_role.app update"]);
     pair.apply(&[&role(7)], &["postgresql_database.app delete"]);
+    pair.meddle(|name| drop(postgres().query(&format!("drop role {name:?}")).unwrap()));
+    pair.apply(&[&role(7)], &["postgresql_role.app create"]);
     pair.destroy(&["postgresql_role.app delete"]);
     let left = format!("select 1 from pg_roles where rolname = '{}'", pair.ours.name());
     assert_eq!(postgres().query(&left).unwrap(), "");
@@ -62,8 +64,7 @@ fn restapi_over_protocol_6() {
     pair.apply(&both, &[]);
 
     pair.meddle(|name| api.set(name, "a", json!({"id": "a", "size": 9})));
-    pair.meddle(|name| api.set(name, "b", json!(null)));
-    pair.apply(&both, &["restapi_object.a update", "restapi_object.b create"]);
+    pair.apply(&both, &["restapi_object.a update"]);
     let ignoring = thing("a", "a", "size = 2", "lifecycle { ignore_changes = [data] }");
     pair.apply(&[&ignoring, &thing("b", "c", "", "")], &["restapi_object.b delete,create"]);
     let renamed = thing("z", "a", "size = 2", "") + &moved("restapi_object.a", "restapi_object.z");
@@ -77,8 +78,8 @@ fn restapi_over_protocol_6() {
 fn what_depends_on_a_replaced_resource_goes_and_comes_in_terraforms_order() {
     let (pair, api) = (Pair::new(Project::use_rest_api), rest_api());
     let family = |id: &str, child: &str, more: &str| {
-        let fields = "parent = restapi_object.parent.id";
-        thing("parent", id, "", "") + &thing("child", child, fields, more)
+        let more = format!("depends_on = [restapi_object.parent]\n{more}");
+        thing("parent", id, "", "") + &thing("child", child, &format!("parent = {id:?}"), &more)
     };
     let [child, parent] =
         ["child", "parent"].map(|it| move |actions| format!("restapi_object.{it} {actions}"));
@@ -88,6 +89,7 @@ fn what_depends_on_a_replaced_resource_goes_and_comes_in_terraforms_order() {
     // It holds for the parent too.
     let (first, deposed) = ("lifecycle { create_before_destroy = true }", "create,delete");
     pair.apply(&[&family("p3", "c3", first)], &[&child(deposed), &parent(deposed)]);
+    pair.apply(&[&family("p3", "c3", "")], &[]);
     pair.apply(&[&thing("parent", "p4", "", "")], &[&child("delete"), &parent(replaced)]);
     assert_eq!(api.log(pair.ours.name()), api.log(pair.theirs.name()));
     pair.ours.assert_settled();

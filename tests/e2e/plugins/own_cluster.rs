@@ -61,5 +61,5 @@ fn one_that_exists_is_used_and_updated_and_never_deleted() {
 fn one_that_no_provider_block_names_is_known_by_its_endpoint() {
     let project = project();
     project.converge(&[&cluster("a", 1), &config_map("app", "1")]);
-    project.refuses(DESTROY).mentions(GUARD);
+    project.destroy().failure().mentions(GUARD);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::support::deletion::planned_changes;
-use crate::support::{Output, Project};
+use crate::support::{Invocation, Output, Project};
 
 pub struct Pair {
     pub ours: Project,
@@ -36,6 +36,15 @@ impl Pair {
     pub fn apply(&self, blocks: &[&str], expected: &[&str]) {
         [&self.ours, &self.theirs].iter().for_each(|project| project.configure(blocks));
         self.compare(&[], expected);
+    }
+
+    /// Applies blocks on which both programs must fail.
+    #[track_caller]
+    pub fn fail(&self, blocks: &[&str]) {
+        let apply = ["apply", "-auto-approve"];
+        [&self.ours, &self.theirs].iter().for_each(|project| project.configure(blocks));
+        self.run(self.ours.command(&apply)).failure();
+        self.run(self.theirs.terraform(&apply)).failure();
     }
 
     #[track_caller]
@@ -70,14 +79,17 @@ impl Pair {
 
     #[track_caller]
     pub fn hullform(&self, args: &[&str]) -> Output {
-        let variables = self.variables.iter();
-        variables.fold(self.ours.command(args), |run, (name, it)| run.env(name, it)).run().success()
+        self.run(self.ours.command(args)).success()
     }
 
     #[track_caller]
     fn terraform(&self, args: &[&str]) -> Output {
-        let (variables, run) = (self.variables.iter(), self.theirs.terraform(args));
-        variables.fold(run, |run, (name, it)| run.env(name, it)).run().success()
+        self.run(self.theirs.terraform(args)).success()
+    }
+
+    #[track_caller]
+    fn run(&self, program: Invocation) -> Output {
+        self.variables.iter().fold(program, |program, (name, it)| program.env(name, it)).run()
     }
 }
 

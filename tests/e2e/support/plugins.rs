@@ -1,8 +1,8 @@
-//! Real provider plugins, and a server for one of them.
+//! Real provider plugins, and servers for them to work on.
 
 use std::sync::LazyLock;
 
-use xtask::sandbox::RestApi;
+use xtask::sandbox::{Postgres, RestApi};
 
 use super::Project;
 
@@ -10,6 +10,16 @@ use super::Project;
 pub fn rest_api() -> &'static RestApi {
     static API: LazyLock<RestApi> = LazyLock::new(|| RestApi::start().unwrap());
     &API
+}
+
+pub fn postgres() -> &'static Postgres {
+    static SERVER: LazyLock<Postgres> = LazyLock::new(|| Postgres::start().unwrap());
+    &SERVER
+}
+
+pub fn postgres_provider() -> String {
+    let settings = "host = \"127.0.0.1\"\nusername = \"postgres\"\nsslmode = \"disable\"";
+    format!("provider \"postgresql\" {{\n{settings}\nport = {}\n}}\n", postgres().port)
 }
 
 /// A `restapi_object`, whose `data` has `id` and these other `fields`. A new id replaces it.

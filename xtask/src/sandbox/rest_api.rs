@@ -63,9 +63,13 @@ impl RestApi {
             .collect()
     }
 
-    /// The next creation of this object is carried out, and never answered.
+    /// A creation of this object is carried out, and not answered until `answer` is called.
     pub fn leave_unanswered(&self, owner: &str, id: &str) {
         lock(&self.state).unanswered.insert(format!("/{owner}/things/{id}"));
+    }
+
+    pub fn answer(&self, owner: &str, id: &str) {
+        lock(&self.state).unanswered.remove(&format!("/{owner}/things/{id}"));
     }
 }
 
@@ -77,8 +81,8 @@ async fn answer(state: Arc<Mutex<State>>, request: Request<Incoming>) -> Result<
         path = format!("{path}/{}", body["id"].as_str().unwrap_or_default());
     }
     let (status, reply) = lock(&state).change(&head.method, &path, body);
-    if head.method == Method::POST && lock(&state).unanswered.remove(&path) {
-        std::future::pending::<()>().await;
+    while head.method == Method::POST && lock(&state).unanswered.contains(&path) {
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
     }
     Ok(Response::builder().status(status).body(reply.to_string().into_bytes().into())?)
 }

@@ -18,6 +18,14 @@ pub fn mark_paths(value: &Value, paths: &[Path]) -> Value {
     paths.iter().fold(value.clone(), |value, path| mark_at(&value, path))
 }
 
+/// Marks each string that passes `test`.
+pub fn mark_texts(value: &Value, test: &impl Fn(&str) -> bool) -> Value {
+    match value.as_str() {
+        Some(text) => value.clone().sensitive_if(!value.is_sensitive() && test(text)),
+        None => map_members(value, |_, it| mark_texts(it, test)),
+    }
+}
+
 fn mark_at(value: &Value, path: &[Segment]) -> Value {
     match path.split_first() {
         Some((first, rest)) if !value.is_unknown() => {

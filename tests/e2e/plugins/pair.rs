@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 use crate::support::deletion::planned_changes;
 use crate::support::{Invocation, Output, Project};
 
+/// The attributes that differ between any two objects.
+const MADE_UP: [&str; 2] = ["create_date", "unique_id"];
+
 pub struct Pair {
     pub ours: Project,
     pub theirs: Project,
@@ -110,7 +113,7 @@ fn known(value: &Value, sensitive: &Value) -> Value {
         _ if *sensitive == true => Value::Null,
         Value::Object(fields) => {
             let fields = fields.iter().map(|(key, it)| (key, known(it, &sensitive[key])));
-            fields.filter(|(_, it)| !it.is_null()).collect()
+            fields.filter(|(key, it)| !it.is_null() && !MADE_UP.contains(&key.as_str())).collect()
         }
         Value::Array(items) => {
             items.iter().zip(0..).map(|(it, at)| known(it, &sensitive[at])).collect()

@@ -19,7 +19,7 @@ use crate::cluster::{ApiError, LockValidity, Mode, Propagation};
 use crate::diagnostic::Diagnostic;
 use crate::environment::Environment;
 use crate::object::{Json, JsonExt};
-use crate::state::{Lock, LockTimes};
+use crate::state::{Lock, LockTimes, author};
 
 /// The Lease of a stack, which is renewed until it is released.
 pub struct LeaseLock {
@@ -190,14 +190,6 @@ fn term_of(other: &Json, default: Duration) -> Duration {
 }
 
 fn own_name(environment: &Environment) -> String {
-    let user = ["USER", "USERNAME"]
-        .iter()
-        .find_map(|name| environment.text_variable(name))
-        .unwrap_or("someone");
     let (unique, ..) = uuid::Uuid::new_v4().as_fields();
-    format!(
-        "{user}@{} (process {}, run {unique:08x})",
-        gethostname::gethostname().display(),
-        std::process::id()
-    )
+    format!("{} (process {}, run {unique:08x})", author::account(environment), std::process::id())
 }

@@ -11,6 +11,7 @@ mod lock;
 mod outputs;
 mod overview;
 mod parent;
+mod revisions;
 mod sections;
 mod store;
 

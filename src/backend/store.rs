@@ -11,15 +11,15 @@ use super::home::{Home, config_maps, leases};
 use super::lock::LeaseLock;
 use super::parent::{FORMAT, Parent, Sections};
 use super::sections::{self, Section, Slot, Version};
-use super::{outputs, overview};
+use super::{outputs, overview, revisions};
 use crate::cluster::{Api, Mode};
 use crate::diagnostic::Diagnostic;
 use crate::environment::Environment;
 use crate::object::{FIELD_MANAGER, JsonExt, ObjectId, PART_OF_LABEL};
 use crate::plan::ResourceId;
 use crate::state::{
-    Condition, Location, Lock, LockTimes, Outputs, Overview, Snapshot, StackName, State, StateKey,
-    Store, Values,
+    Condition, History, Location, Lock, LockTimes, Outputs, Overview, RevisionContent, Snapshot,
+    StackName, State, StateKey, Store, Values,
 };
 
 /// The section that holds [`Values`].
@@ -171,6 +171,15 @@ impl Store for ClusterStore {
         Ok((condition != Condition::Absent).then_some(outputs))
     }
 
+    async fn read_history(&self) -> Result<Option<History>, Diagnostic> {
+        let record = Parent::read(&self.home).await?.and_then(|parent| parent.record());
+        Ok(record.map(|record| record.history))
+    }
+
+    async fn read_revision(&self, number: u64) -> Result<Option<RevisionContent>, Diagnostic> {
+        revisions::read(&self.home, number).await
+    }
+
     async fn is_current(&self) -> Result<bool, Diagnostic> {
         let parent = Parent::read(&self.home).await?;
         Ok(parent.as_ref().map_or("", |it| it.0.resource_version()) == self.stored.borrow().version)
@@ -221,7 +230,16 @@ impl Store for ClusterStore {
         outputs::write(&self.home, outputs).await
     }
 
+    async fn write_revision(&self, number: u64, it: &RevisionContent) -> Result<(), Diagnostic> {
+        revisions::write(&self.home, number, it).await
+    }
+
+    async fn delete_revision(&self, number: u64) -> Result<(), Diagnostic> {
+        revisions::delete(&self.home, number).await
+    }
+
     async fn erase(&self) -> Result<(), Diagnostic> {
+        revisions::delete_all(&self.home).await?;
         let Stored { sections, old_outputs, .. } = self.stored.borrow().clone();
         if sections.contains_key(VALUES) || old_outputs.is_some() {
             // Otherwise a crash between two deletions would look like a lost Secret.

@@ -1,10 +1,10 @@
-//! The flags, approval and execution that `apply` and `destroy` share.
+//! The flags, approval and execution that `apply`, `destroy` and `rollback` share.
 
 use std::time::Duration;
 
 use clap::Args;
 
-use super::flags::Planning;
+use super::flags::{Planning, Showing};
 use super::saved::SavedPlan;
 use super::session::Project;
 use super::signals::wait_for_signals;
@@ -15,7 +15,7 @@ use crate::diagnostic::Outcome;
 use crate::engine::{Goal, Options, Plan, Run};
 use crate::provider::Policy;
 
-/// What `apply` and `destroy` have in common.
+/// What `apply`, `destroy` and `rollback` have in common.
 #[derive(Args)]
 pub struct Applying {
     /// Do not ask for approval
@@ -34,11 +34,18 @@ pub struct Applying {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    planning: Planning,
+    pub showing: Showing,
+    #[command(flatten)]
+    pub planning: Planning,
 }
 
 impl Applying {
-    fn options(&self, session: &Session, project: &Project, goal: Goal) -> Outcome<Options> {
+    pub(super) fn options(
+        &self,
+        session: &Session,
+        project: &Project,
+        goal: Goal,
+    ) -> Outcome<Options> {
         let options = options::for_planning(session, project, &self.planning, goal)?;
         Ok(Options {
             is_unattended: self.auto_approve,
@@ -81,7 +88,7 @@ impl Applying {
             .await
     }
 
-    async fn approve(
+    pub(super) async fn approve(
         &self,
         session: &Session,
         plan: &Plan<'_>,

@@ -8,6 +8,7 @@ use clap::{ArgAction, ArgMatches, Args, FromArgMatches};
 use itertools::Itertools;
 
 use crate::config::{Address, Assignment, duration};
+use crate::report::Layout;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Global options")]
@@ -70,6 +71,9 @@ pub struct Planning {
     /// Have the server check even the objects that are unchanged
     #[arg(long)]
     pub verify: bool,
+    /// Also remove the fields that people have added with kubectl
+    #[arg(long)]
+    pub revert_edits: bool,
     /// How many requests may be in flight at once
     #[arg(long, value_name = "N", default_value_t = DEFAULT_PARALLELISM)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
@@ -83,6 +87,27 @@ pub struct Planning {
     /// Terraform's choice of a state. It selects nothing here, so it is a reason to be careful.
     #[arg(long, hide = true)]
     pub state: Option<String>,
+}
+
+/// How much of a plan is printed.
+#[derive(Args)]
+pub struct Showing {
+    /// Print a line for each resource, and no diffs
+    #[arg(long)]
+    summary: bool,
+    /// Also print the schemas of new CRDs, and long unchanged lines in full
+    #[arg(long, conflicts_with = "summary")]
+    unfold: bool,
+}
+
+impl Showing {
+    pub fn layout(&self) -> Layout {
+        match self {
+            Self { summary: true, .. } => Layout::Summary,
+            Self { unfold: true, .. } => Layout::Unfolded,
+            _ => Layout::Folded,
+        }
+    }
 }
 
 pub const DEFAULT_PARALLELISM: u16 = 16;

@@ -13,6 +13,7 @@ mod exit;
 mod flags;
 mod fmt;
 mod graph;
+mod history;
 mod init;
 mod input;
 mod options;
@@ -21,6 +22,7 @@ mod plan;
 mod plugins;
 mod prompt;
 mod render;
+mod rollback;
 mod saved;
 mod session;
 mod show;
@@ -47,7 +49,7 @@ use crate::diagnostic::Outcome;
 use crate::engine::Goal;
 use crate::environment::Environment;
 use crate::post_renderer::PostRenderer;
-use crate::report::{Format, Reporter};
+use crate::report::{Format, Layout, Reporter};
 
 /// Expressions are parsed and evaluated recursively, within limits that fit this stack size.
 const STACK_BYTES: usize = 64 << 20;
@@ -57,6 +59,7 @@ const EXAMPLES: &str = "Examples:
   hullform apply                    Change it, and wait until it is ready
   hullform plan --out prod.plan     Save the plan, to review it
   hullform apply prod.plan          Carry out exactly that
+  hullform rollback                 Return to the last good revision
   hullform convert app.yaml         Turn YAML into HCL";
 
 /// Apply Terraform-style HCL to Kubernetes, with no state file.
@@ -80,6 +83,8 @@ enum Command {
   hullform destroy
   hullform destroy --stack review-42 --auto-approve   # needs no files")]
     Destroy(Applying),
+    History(history::History),
+    Rollback(rollback::Rollback),
     Show(show::Show),
     Output(output::Output),
     Status(status::Status),
@@ -123,7 +128,12 @@ fn run_on_this_thread() -> ExitCode {
             return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
-    let reporter = Reporter::new(environment, command.format(), globals.no_color, globals.verbose);
+    let reporter = Reporter::new(
+        environment,
+        (command.format(), command.layout()),
+        globals.no_color,
+        globals.verbose,
+    );
     let outcome = Session::start(globals, reporter.clone()).and_then(|session| {
         block_on(async {
             let outcome = command.run(&session).await;
@@ -153,13 +163,28 @@ fn block_on(command: impl Future<Output = Outcome<Exit>>) -> Outcome<Exit> {
 }
 
 impl Command {
+    fn applying(&self) -> Option<&Applying> {
+        match self {
+            Self::Apply(apply::Apply { applying, .. })
+            | Self::Rollback(rollback::Rollback { applying, .. })
+            | Self::Destroy(applying) => Some(applying),
+            _ => None,
+        }
+    }
+
+    fn layout(&self) -> Layout {
+        match self {
+            Self::Plan(plan::Plan { showing, .. }) | Self::Show(show::Show { showing, .. }) => {
+                showing.layout()
+            }
+            _ => self.applying().map(|it| it.showing.layout()).unwrap_or_default(),
+        }
+    }
+
     fn format(&self) -> Format {
         match self {
-            Self::Plan(plan::Plan { json: true, .. })
-            | Self::Destroy(Applying { json: true, .. })
-            | Self::Apply(apply::Apply { applying: Applying { json: true, .. }, .. }) => {
-                Format::Events
-            }
+            _ if self.applying().is_some_and(|it| it.json) => Format::Events,
+            Self::Plan(plan::Plan { json: true, .. }) => Format::Events,
             Self::Plan(plan::Plan { markdown: true, .. })
             | Self::Show(show::Show { markdown: true, .. }) => Format::Markdown,
             Self::Validate(validate::Validate { json: true, .. }) => Format::Validation,
@@ -174,6 +199,8 @@ impl Command {
             Self::Destroy(command) => {
                 command.run(session, Goal::Destroy, |_| command.auto_approve).await
             }
+            Self::History(command) => command.run(session).await,
+            Self::Rollback(command) => command.run(session).await,
             Self::Show(command) => command.run(session),
             Self::Stacks(command) => command.run(session).await,
             Self::Completions(command) => command.run(session, Cli::command()),

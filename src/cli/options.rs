@@ -12,7 +12,7 @@ use crate::diagnostic::Outcome;
 use crate::engine::{Goal, Options, Selection};
 use crate::environment::Environment;
 use crate::provider::Policy;
-use crate::state::{LockTimes, Origin, StackName};
+use crate::state::{History, LockTimes, Origin, StackName};
 
 /// The options for a command that only reads the stack.
 pub fn for_reading(session: &Session, project: &Project) -> Outcome<Options> {
@@ -32,6 +32,8 @@ pub fn for_reading(session: &Session, project: &Project) -> Outcome<Options> {
         has_variables: project.config.has_variables(),
         policy: Policy {
             verify: false,
+            reruns_jobs: false,
+            reverts_edits: false,
             timeout: None,
             rolls_back: false,
             release: ReleaseSettings::default(),
@@ -68,6 +70,12 @@ pub fn for_reading(session: &Session, project: &Project) -> Outcome<Options> {
         saved_plan: None,
         replace: vec![],
         selection: Selection::default(),
+        // A run with no files keeps as many as the last one that had them.
+        history_limit: (project.settings.history_limit)
+            .or((!project.config.is_empty()).then_some(History::DEFAULT_LIMIT)),
+        commit: None,
+        rollback: None,
+        next_manager: None,
     })
 }
 
@@ -95,8 +103,6 @@ pub fn for_planning(
     goal: Goal,
 ) -> Outcome<Options> {
     let plain = for_reading(session, project)?;
-    // A stack that is named can be destroyed from anywhere.
-    let has_no_files = project.config.resources().is_empty() && project.config.backend().is_none();
     let stores_values = project.config.resources().iter().any(|block| block.is_stored());
     let local_state = Some(TerraformState::default_path(&session.workspace()))
         .filter(|path| stores_values && session.environment.path(path).is_file());
@@ -115,8 +121,15 @@ pub fn for_planning(
             Some(state) => origin(session, project, naming_directory(session, true)?, Some(state)),
             None => plain.origin,
         },
-        confirms_backend: flags.confirm_backend || goal == Goal::Destroy && has_no_files,
-        policy: Policy { verify: flags.verify, timeout: flags.timeout, ..plain.policy },
+        // A stack that is named can be destroyed from anywhere.
+        confirms_backend: flags.confirm_backend
+            || goal == Goal::Destroy && project.config.is_empty(),
+        policy: Policy {
+            verify: flags.verify,
+            timeout: flags.timeout,
+            reverts_edits: flags.revert_edits,
+            ..plain.policy
+        },
         lock: LockTimes { patience: flags.lock_timeout, ..plain.lock },
         adopt_from: flags
             .adopt_from

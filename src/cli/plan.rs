@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::Planning;
+use super::flags::{Planning, Showing};
 use super::saved::SavedPlan;
 use super::{Exit, Session, options};
 use crate::config::Findings;
@@ -32,6 +32,8 @@ pub struct Plan {
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
     #[command(flatten)]
+    pub showing: Showing,
+    #[command(flatten)]
     planning: Planning,
 }
 
@@ -47,7 +49,7 @@ impl Plan {
         let mut run = session.run(&project, findings, self.planning.parallelism, options).await?;
         let plan = run.plan(goal).await?;
         if let Some(path) = &self.out {
-            SavedPlan::new(&project, options()?, &run, &plan)
+            SavedPlan::new(session, &project, options()?, &run, &plan)
                 .await?
                 .write(&session.environment, path)?;
             if session.environment.text_variable("TF_IN_AUTOMATION").is_none() && !self.json {

@@ -18,8 +18,8 @@ use crate::engine::{Options, Plan, Run, SavedPlanCheck, Selection};
 use crate::environment::{Environment, Journal};
 use crate::object::{Json, digest};
 use crate::provider::Policy;
-use crate::report::View;
-use crate::state::{Origin, Output, StackName};
+use crate::report::{Details, View};
+use crate::state::{Origin, Output, StackName, author};
 
 const FORMAT: u64 = 2;
 const MAX_UNPACKED_BYTES: u64 = 512 << 20;
@@ -30,6 +30,8 @@ pub struct SavedPlan {
     format: u64,
     made_by: String,
     pub view: View,
+    #[serde(default)]
+    pub details: Details,
     #[serde(rename = "binding")]
     check: SavedPlanCheck,
     files: Journal,
@@ -49,17 +51,27 @@ pub struct SavedPlan {
     excludes: Vec<String>,
     replace: Vec<String>,
     verify: bool,
+    #[serde(default)]
+    reverts_edits: bool,
+    /// The one that was checked out, for the history.
+    #[serde(default)]
+    commit: Option<String>,
 }
 
 impl SavedPlan {
     pub async fn new(
+        session: &Session,
         project: &Project,
         options: Options,
         run: &Run<'_>,
         plan: &Plan<'_>,
     ) -> Outcome<Self> {
-        let (credentials, view) =
-            (run.credential_variables(), View::of(plan, project.inputs.environment.secrets()));
+        let (credentials, view) = (run.credential_variables(), session.reporter.view(plan));
+        let shown = project.inputs.variables.iter().map(|(name, value)| {
+            (name.clone(), value.clone().sensitive_if(credentials.contains(name.as_str())))
+        });
+        let details =
+            Details::of(plan, &project.config, shown, session.environment.secrets()).await;
         let variables = project
             .inputs
             .variables
@@ -81,6 +93,7 @@ impl SavedPlan {
             format: FORMAT,
             made_by: env!("CARGO_PKG_VERSION").to_owned(),
             view,
+            details,
             check: SavedPlanCheck::of(plan).await?,
             files: project.inputs.environment.journal(),
             variables: variables.map(|(name, value)| (name.clone(), Output::new(value))).collect(),
@@ -96,6 +109,8 @@ impl SavedPlan {
             excludes: texts(&options.selection.excludes),
             replace: texts(&options.replace),
             verify: options.policy.verify,
+            reverts_edits: options.policy.reverts_edits,
+            commit: author::commit(&session.environment),
         })
     }
 
@@ -190,6 +205,7 @@ impl SavedPlan {
             || !given.replace.is_empty()
             || given.adopt_from.is_some()
             || flags.from_state.is_some()
+            || flags.revert_edits && !self.reverts_edits
         {
             return Err(Diagnostic::error("a saved plan cannot be changed by planning flags")
                 .hint("pass them to `plan`")
@@ -211,7 +227,12 @@ impl SavedPlan {
                 excludes: addresses(&self.excludes)?,
             },
             replace: addresses(&self.replace)?,
-            policy: Policy { verify: self.verify, ..given.policy },
+            policy: Policy {
+                verify: self.verify,
+                reverts_edits: self.reverts_edits,
+                ..given.policy
+            },
+            commit: self.commit.clone(),
             saved_plan: Some(self.check.clone()),
             is_unattended: true,
             ..given

@@ -222,6 +222,8 @@ impl Session {
             first.refresh_schemas().await;
             (first, found) = draft();
         }
+        // No file is left to rewrite.
+        found.old_syntax.take_if(|_| project.config.is_restored());
         self.report_findings(found)?;
         Ok(Run::new(first, options()?, self.reporter.events()))
     }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::flags::Showing;
 use super::saved::SavedPlan;
 use super::{Exit, Session};
 use crate::diagnostic::Outcome;
@@ -19,13 +20,18 @@ pub struct Show {
     /// Print a pull-request comment
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
+    /// In `resource_changes`, list the unchanged resources too
+    #[arg(long, requires = "json")]
+    include_no_ops: bool,
+    #[command(flatten)]
+    pub showing: Showing,
 }
 
 impl Show {
     pub(super) fn run(self, session: &Session) -> Outcome<Exit> {
-        let view = SavedPlan::read(&session.environment, &self.file)?.view;
+        let SavedPlan { view, details, .. } = SavedPlan::read(&session.environment, &self.file)?;
         if self.json {
-            session.reporter.plan_as_json(&view)
+            session.reporter.plan_as_json(&view, &details, self.include_no_ops)
         } else {
             session.reporter.plan(&view)
         }

@@ -20,6 +20,9 @@ pub struct Status {
     /// Go on printing what changes, until all is ready
     #[arg(long)]
     watch: bool,
+    /// Print JSON; with --watch, only at the end
+    #[arg(long)]
+    json: bool,
     /// How long to watch
     #[arg(long, value_name = "DURATION", value_parser = duration, default_value = "10m")]
     timeout: Duration,
@@ -37,22 +40,24 @@ impl Status {
         loop {
             let members = members(&mut run, &stack).await?;
             let healths = healths(&members).await;
-            let lines = report::status(session.environment.secrets(), &members, &healths);
-            session.reporter.result(
-                &lines.iter().filter(|line| !shown.contains(*line)).cloned().collect::<String>(),
-            );
-            shown = lines.into_iter().collect();
-            match healths.iter().filter(|health| !health.verdict.is_ready()).count() {
+            let unready = healths.iter().filter(|health| !health.verdict.is_ready()).count();
+            let goes_on = unready > 0 && self.watch && began.elapsed() < self.timeout;
+            let secrets = session.environment.secrets();
+            if !self.json {
+                let lines = report::status(secrets, &members, &healths);
+                let new = lines.iter().filter(|line| !shown.contains(*line));
+                session.reporter.result(&new.cloned().collect::<String>());
+                shown = lines.into_iter().collect();
+            } else if !goes_on {
+                let status = report::status_as_json(secrets, &members, &healths);
+                session.reporter.verbatim(&format!("{status:#}\n"));
+            }
+            match unready {
                 0 => return Ok(Exit::Success),
-                _ if self.watch && began.elapsed() < self.timeout => {
-                    tokio::time::sleep(INTERVAL).await
-                }
-                unready => {
-                    return Err(Diagnostic::error(format!(
-                        "not ready: {unready} of {} members",
-                        members.len()
-                    ))
-                    .into());
+                _ if goes_on => tokio::time::sleep(INTERVAL).await,
+                _ => {
+                    let error = format!("not ready: {unready} of {} members", members.len());
+                    return Err(Diagnostic::error(error).into());
                 }
             }
         }

@@ -94,6 +94,8 @@ impl Cluster {
         patch: &Json,
         mode: Mode,
     ) -> Result<Json, ApiError> {
+        let manager =
+            percent_encoding::utf8_percent_encode(manager, percent_encoding::NON_ALPHANUMERIC);
         self.merge_patch(&format!("{STRICT}&fieldManager={manager}"), api, object, patch, mode)
             .await
     }

@@ -28,11 +28,12 @@ impl ModuleCall {
         let (depends_on, providers) = (reader.references("depends_on"), providers(&mut reader));
         let arguments =
             reader.attributes().into_iter().map(|it| (it.name.text.clone(), it)).collect();
+        let written = source.as_ref().and_then(written_source);
         let module = source.and_then(|source| {
             load(&Wanted { source, version, arguments: &arguments }, &mut reader)
         });
         let module = module.unwrap_or_else(|| Rc::new(Module::unreadable()));
-        let call = Self { module, arguments, repetition, depends_on, providers };
+        let call = Self { module, source: written, arguments, repetition, depends_on, providers };
         reader.findings.diagnostics.extend(call.mismatches(header));
         call
     }
@@ -59,6 +60,16 @@ impl ModuleCall {
         );
         undeclared.chain(missing).collect()
     }
+}
+
+fn written_source(source: &Expr) -> Option<String> {
+    let ExprKind::Literal(value) = &source.kind else { return None };
+    let text = value.as_str()?;
+    let Some((scheme, rest)) = text.split_once("://") else { return Some(text.to_owned()) };
+    let login = rest.split('/').next()?.rfind('@').map_or(0, |at| at + 1);
+    let (place, query) = rest[login..].split_once('?').unwrap_or((&rest[login..], ""));
+    let revision = query.split('&').find(|it| it.starts_with("ref=")).map(|it| format!("?{it}"));
+    Some(format!("{scheme}://{place}{}", revision.unwrap_or_default()))
 }
 
 fn providers(reader: &mut Reader) -> BTreeMap<String, ProviderRef> {

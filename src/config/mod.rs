@@ -15,15 +15,18 @@ mod files;
 mod findings;
 mod implied_moves;
 mod inputs;
+mod json;
 mod link;
 mod load;
 mod module;
 mod overrides;
 mod provider_address;
+mod provider_config;
 mod pull;
 mod refactorings;
 mod referent;
 mod requirement;
+mod restore;
 mod settings;
 mod source;
 mod stage;
@@ -36,15 +39,18 @@ use std::rc::Rc;
 
 pub use address::Address;
 pub use backend::backend_config_digest;
-pub use blocks::{Mode, ResourceBlock, StateLocation, Variable, dotted_path};
+pub use blocks::{
+    Mode, RecordedResource, ResourceBlock, RestoredResource, StateLocation, Variable, dotted_path,
+};
 pub use evaluation::{
-    Done, Evaluation, Import, Node, ProviderConfig, ProviderFunctions, Provision, Task, Work, Write,
+    Done, Evaluation, Import, Node, ProviderFunctions, Provision, Task, Work, Write,
 };
 pub use findings::Findings;
 pub use inputs::{Assignment, Inputs, Missing};
 use itertools::Itertools;
 use module::{Item, Kind, Module};
 pub use provider_address::ProviderAddress;
+pub use provider_config::ProviderConfig;
 pub use pull::{has_initialised_backend, pull_own_state, pull_state};
 pub use refactorings::Refactorings;
 pub use requirement::ProviderRequirement;
@@ -53,9 +59,17 @@ pub use source::Fetcher;
 pub use stage::Stage;
 pub use state::TerraformState;
 
+use crate::diagnostic::Diagnostic;
+use crate::environment::Environment;
+use crate::graph::Graph;
+use crate::object::Json;
+use crate::value::Value;
+
 /// The root module in the working directory, and all that it calls.
 pub struct Config {
     root: Rc<Module>,
+    /// Provider blocks that another configuration has evaluated. Only a rollback has any.
+    providers: Vec<Rc<ProviderConfig>>,
 }
 
 impl Config {
@@ -67,7 +81,7 @@ impl Config {
         fetcher: &mut Fetcher,
         findings: &mut Findings,
     ) -> Self {
-        Self { root: load::tree(inputs, assignments, fetcher, findings) }
+        Self { root: load::tree(inputs, assignments, fetcher, findings), providers: vec![] }
     }
 
     /// Like `load`, but a directory without `.tf` files is an empty configuration.
@@ -78,9 +92,35 @@ impl Config {
         findings: &mut Findings,
     ) -> Self {
         match files::list(&inputs.environment, Path::new(".")) {
-            Ok(files) if files.is_empty() => Self { root: Rc::default() },
+            Ok(files) if files.is_empty() => Self { root: Rc::default(), providers: vec![] },
             _ => Self::load(inputs, assignments, fetcher, findings),
         }
+    }
+
+    /// The configuration of a rollback: recorded instances in their `order`, and constant outputs.
+    pub fn restoring(
+        title: &str,
+        order: &Graph<Option<RestoredResource>>,
+        outputs: Vec<(String, Value)>,
+        providers: Vec<Rc<ProviderConfig>>,
+        environment: &Environment,
+    ) -> Result<Self, Diagnostic> {
+        Ok(Self { root: restore::module(title, order, outputs, environment)?.into(), providers })
+    }
+
+    /// Whether it comes from a revision, and not from files.
+    pub fn is_restored(&self) -> bool {
+        !self.providers.is_empty()
+    }
+
+    /// Whether it has neither a resource nor a backend, as in a directory with no files.
+    pub fn is_empty(&self) -> bool {
+        self.resources().is_empty() && self.backend().is_none()
+    }
+
+    /// As Terraform's JSON plan has it. Its constants may be secrets.
+    pub fn to_json(&self) -> Json {
+        json::configuration(&self.root)
     }
 
     /// Gives each variable of the root module its value in `inputs`.

@@ -208,6 +208,8 @@ impl Module {
 /// A `module` block, with the module that it calls.
 pub struct ModuleCall {
     pub module: Rc<Module>,
+    /// `None` if it is computed. It is without any credentials.
+    pub source: Option<String>,
     pub arguments: BTreeMap<String, Attribute>,
     pub repetition: Repetition,
     pub depends_on: Vec<Reference>,

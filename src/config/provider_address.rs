@@ -49,6 +49,11 @@ impl ProviderAddress {
         format!("{host}/{}/{}", self.namespace, self.type_name)
     }
 
+    /// The whole address as Terraform reads it.
+    pub fn in_terraform(&self) -> String {
+        self.on(self.host.as_deref().unwrap_or(TERRAFORMS_HOST))
+    }
+
     fn key(&self) -> [&str; 3] {
         let host = if self.registry() == TERRAFORMS_HOST { DEFAULT_HOST } else { self.registry() };
         [host, &self.namespace, &self.type_name]

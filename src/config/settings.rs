@@ -31,6 +31,7 @@ pub struct Settings {
     pub stack_namespace: Option<String>,
     pub rerun_expired_jobs: bool,
     pub settle: Duration,
+    pub history_limit: Option<usize>,
     pub releases: Releases,
 }
 
@@ -110,6 +111,11 @@ impl Settings {
             let error = Diagnostic::error("`settle` is not a duration").at(&it.span);
             reader.keep(duration(&it.text).map_err(|hint| error.hint(hint)))
         });
+        let history_limit = reader.text("history_limit").and_then(|it| {
+            let error = Diagnostic::error("`history_limit` is not a whole number from 0 to 100");
+            let limit = it.text.parse().ok().filter(|limit| *limit <= 100);
+            reader.keep(limit.ok_or_else(|| error.at(&it.span).hint("0 turns the history off")))
+        });
         let releases = reader.blocks("release").into_iter();
         let releases = releases.filter_map(|it| ReleaseBlock::read(&mut reader, it)).collect();
         let mut text = |name| reader.text(name).map(|text| text.text);
@@ -118,6 +124,7 @@ impl Settings {
             stack_namespace: text("stack_namespace"),
             rerun_expired_jobs,
             settle: settle.unwrap_or_default(),
+            history_limit,
             releases: Releases(releases),
         };
         reader.finish();

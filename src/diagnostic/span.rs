@@ -34,6 +34,11 @@ impl Span {
         Self { source: source.clone(), start: narrow(start), end: narrow(end) }
     }
 
+    /// For a made-up block that no message is about.
+    pub fn nowhere() -> Self {
+        Self::new(&Source::new("", ""), 0..0)
+    }
+
     pub fn source(&self) -> &Arc<Source> {
         &self.source
     }

@@ -35,7 +35,9 @@ fn check_value_is_not_lost(
 ) -> Result<(), Diagnostic> {
     let address = instance.address;
     let is_lost = id.as_address().is_some_and(|it| stack.state.record.lost_values.contains(it));
-    if !is_lost || instance.change.action != Action::Create || options.replaces(address) {
+    let is_made_anew =
+        instance.change.action == Action::Create && instance.block.restored.is_none();
+    if !is_lost || !is_made_anew || options.replaces(address) {
         return Ok(());
     }
     let error =

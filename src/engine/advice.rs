@@ -6,17 +6,21 @@ use itertools::Itertools;
 
 use super::draft::Draft;
 use super::options::Options;
-use super::plan::{Goal, Plan};
+use super::plan::{Declared, Goal, Plan};
 use crate::config::Address;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::plan::{Action, Family};
+use crate::object::GroupKind;
+use crate::plan::{Action, Family, ResourceId};
 
 pub fn give(plan: &Plan, draft: &Draft, options: &Options) -> Diagnostics {
     (unmatched_flags(plan, draft, options).into_iter())
         .chain(unreached_locations(plan))
         .chain(unused_settings(draft, options))
         .chain(copies(plan))
-        .chain(likely_moves(plan))
+        .chain(match options.rollback.as_ref().zip(plan.home.as_ref()) {
+            Some((rollback, home)) => [rollback.warnings(home), volumes(plan)].concat(),
+            None => likely_moves(plan),
+        })
         .collect()
 }
 
@@ -79,6 +83,24 @@ fn copies(plan: &Plan) -> Vec<Diagnostic> {
         }));
     }
     warnings
+}
+
+/// A rollback returns a claim to what it was, but not what is in its volume.
+fn volumes(plan: &Plan) -> Vec<Diagnostic> {
+    let holds_files = |id: &&ResourceId| {
+        let kinds = [GroupKind::CLAIM, "PersistentVolume", "StatefulSet.apps"];
+        id.as_object().is_some_and(|object| object.kind.is_any(&kinds))
+    };
+    let notes = plan.declared.iter().flat_map(|Declared { change, .. }| {
+        let is_new = matches!(change.action, Action::Create | Action::Replace);
+        change.id.iter().chain(change.contained()).filter(holds_files).map(move |id| match is_new {
+            true => format!("{id} is made anew; data that was deleted with it is gone"),
+            false => format!("{id} has the data of now, and not that of the revision"),
+        })
+    });
+    let warning = Diagnostic::warning("a rollback does not bring back the data in a volume");
+    let warning = notes.fold(warning, Diagnostic::note);
+    Vec::from_iter((plan.has_changes() && !warning.notes.is_empty()).then_some(warning))
 }
 
 /// A value follows its address, so renaming its block would make it anew.

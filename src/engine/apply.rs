@@ -9,6 +9,7 @@ use super::event::Event;
 use super::executor::Executor;
 use super::finish::Finish;
 use super::plan::{Goal, Plan};
+use super::recorder::Recorder;
 use super::records::Records;
 use super::rotations::NewValues;
 use super::services::Services;
@@ -16,7 +17,7 @@ use super::settle::Awaited;
 use super::stacks::Stacks;
 use super::tally::Tally;
 use super::walk::Walk;
-use super::{order, prune, rollback};
+use super::{failure_rollback, interruption, order, prune};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
 use crate::eval::Phase;
 use crate::plan::Action;
@@ -26,27 +27,28 @@ pub async fn apply(
     services: &Services,
     stacks: &Stacks,
     plan: &Plan<'_>,
-    interruption: impl Future<Output = ()>,
+    signal: impl Future<Output = ()>,
 ) -> Outcome {
     let new_values = NewValues::of(plan, draft.evaluation.graph(), &services.options);
     if plan.goal == Goal::Converge {
         let edges = order::for_apply(&draft.evaluation, &services.registry, &plan.declared);
         draft.evaluation.restart(Phase::Apply, edges.iter().chain(&plan.cures).copied());
     }
+    let recorder = Recorder::new(services, plan);
+    let (graph, history) = (draft.evaluation.graph(), recorder.begun(plan.home.as_deref()));
     let executor = &Executor {
         services,
         approval: Approval::new(plan, &services.options),
         new_values,
-        records: Records::begin(stacks, &services.options, plan, draft.evaluation.graph()).await?,
+        records: Records::begin(stacks, &services.options, plan, graph, history).await?,
+        recorder,
     };
     let tally = &Tally::new(services, plan.goal);
-    let stop = async {
-        interruption.await;
-        services.stop().await;
-    };
     let mut errors = tokio::select! {
         errors = take_steps(draft, executor, stacks, tally, plan) => errors,
-        () = stop => interrupted(draft, tally, plan),
+        cause = interruption::stop_when_asked(services, signal) => {
+            interrupted(draft, tally, plan, cause)
+        }
     };
     let finish = Finish { executor, stacks, tally, plan, draft, is_success: !errors.has_errors() };
     errors.take(finish.store().await);
@@ -85,19 +87,20 @@ async fn take_steps(
     tally.summary().unpruned = prune::due(executor, plan).count();
     if services.options.policy.rolls_back {
         errors.iter().for_each(|error| services.emit(Event::Diagnostic(error)));
-        errors.extend(rollback::roll_back(executor, tally, walk.take_changed()).await);
+        errors.extend(failure_rollback::roll_back(executor, tally, walk.take_changed()).await);
     }
     errors
 }
 
 /// Notes which steps an interruption has left unfinished.
-fn interrupted(draft: &mut Draft, tally: &Tally, plan: &Plan) -> Diagnostics {
+fn interrupted(draft: &mut Draft, tally: &Tally, plan: &Plan, cause: Diagnostic) -> Diagnostics {
     let mut summary = tally.summary();
+    summary.was_interrupted = true;
     let ended = summary.ready.iter().chain(&summary.removed).chain(&summary.failed);
     let ended: HashSet<_> = ended.chain(summary.skipped.iter().map(|(it, _)| it)).collect();
     let steps = plan.steps().into_iter().filter(|step| step.change.action != Action::Read);
     summary.unfinished = steps.map(|it| it.subject()).filter(|it| !ended.contains(it)).collect();
     let mut errors = draft.evaluation.take_diagnostics();
-    errors.push(Diagnostic::error("interrupted").hint("run again to go on from here"));
+    errors.push(cause);
     errors
 }

@@ -66,7 +66,7 @@ pub enum Event<'a> {
 }
 
 /// How an apply ended.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Summary {
     pub goal: Goal,
     /// How many resources went through each action, and are ready or gone.
@@ -85,5 +85,10 @@ pub struct Summary {
     /// What a rollback does not undo.
     pub left: Vec<(String, Action)>,
     pub is_success: bool,
+    pub was_interrupted: bool,
+    /// The number of the revision that the run has made, if it made one.
+    pub revision: Option<u64>,
+    /// The revision that a `rollback` would now return to.
+    pub previous_revision: Option<u64>,
     pub outputs: Outputs,
 }

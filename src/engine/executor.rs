@@ -7,6 +7,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use tokio::sync::RwLockReadGuard;
+
 use super::approval::Approval;
 use super::ceiling::beyond_the_plan;
 use super::destruction::Destruction;
@@ -14,6 +16,7 @@ use super::event::Event;
 use super::local_exec;
 use super::open_stack::OpenStack;
 use super::plan::{Declared, Removal};
+use super::recorder::Recorder;
 use super::records::{Records, entry_for};
 use super::retry::{self, Backoff};
 use super::rotations::NewValues;
@@ -33,6 +36,7 @@ pub struct Executor<'a> {
     pub approval: Approval<'a>,
     pub new_values: NewValues<'a>,
     pub records: Records<'a>,
+    pub recorder: Recorder<'a>,
 }
 
 /// The instance that a resource is written for.
@@ -149,12 +153,12 @@ impl Executor<'_> {
                 self.begin(&address.to_string(), *done.insert(action), change);
             }
             self.records.writer(stack).await?.record(entry).await?;
-            self.confirm_locks(change).await?;
         }
         let mut deletable = losses.deletable_parts();
         if let Some((old, deletion)) = deletion {
             self.delete(&**old, stack, context, &deletion, std::mem::take(&mut deletable)).await?;
         }
+        let _busy = self.pass_to_plugin(change).await?;
         resource.apply(context, change, &self.permit(stack, deletable).await?).await?;
         self.records.confirm(stack, *node, |entry| resource.complete_entry(entry));
         Ok(())
@@ -249,12 +253,14 @@ impl Executor<'_> {
         Ok(())
     }
 
-    /// A plugin's requests do not pass through the connection that the lock guards.
-    async fn confirm_locks(&self, change: &Change) -> Outcome {
-        match change.plugin {
-            Some(_) => Ok(self.services.registry.backend.confirm_locks().await?),
-            None => Ok(()),
+    /// A plugin's requests do not pass through the connection that the lock guards. The guard is to be
+    /// kept until the plugin has answered.
+    async fn pass_to_plugin(&self, change: &Change) -> Outcome<Option<RwLockReadGuard<'_, ()>>> {
+        if change.plugin.is_none() || change.action == Action::Keep {
+            return Ok(None);
         }
+        self.services.registry.backend.confirm_locks().await?;
+        Ok(Some(self.services.run.busy.read().await))
     }
 
     async fn delete(
@@ -267,7 +273,7 @@ impl Executor<'_> {
     ) -> Outcome {
         let commands = self.approval.deletion(stack, &member.id()).unwrap_or_default();
         local_exec::run(&*self.services.registry.backend, context, commands).await?;
-        self.confirm_locks(change).await?;
+        let _busy = self.pass_to_plugin(change).await?;
         let permit = DeletePermit::grant(self.permit(stack, deletable).await?);
         member.delete(context, change, &permit).await
     }

@@ -7,12 +7,13 @@ use super::executor::Executor;
 use super::open_stack::OpenStack;
 use super::plan::{Goal, Plan};
 use super::planner::unknown_home;
+use super::recorder::Ending;
 use super::stacks::Stacks;
 use super::tally::Tally;
 use super::{outputs, prune};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::plan::ResourceId;
-use crate::state::{Scope, Snapshot, State, Writer};
+use crate::state::{History, Outputs, Scope, Snapshot, State, Writer};
 
 /// A run whose steps have all ended, one way or another.
 pub struct Finish<'a> {
@@ -54,7 +55,8 @@ impl Finish<'_> {
 
     /// Only such a run knows all that the stack holds.
     fn is_whole(&self) -> bool {
-        self.is_success && !self.executor.services.options.selection.is_partial()
+        let options = &self.executor.services.options;
+        self.is_success && !options.selection.is_partial() && options.rollback.is_none()
     }
 
     async fn store_state(&self, stack: &OpenStack, is_home: bool) -> Outcome {
@@ -80,6 +82,10 @@ impl Finish<'_> {
         let outputs = (is_home && self.plan.goal == Goal::Converge)
             .then(|| outputs::after_apply(stack, evaluation));
         self.tally.summary().outputs.extend(outputs.clone().into_iter().flatten());
+        if is_home {
+            let outputs = outputs.as_ref().unwrap_or(&stack.outputs);
+            state.record.history = self.end_revision(stack, outputs).await;
+        }
         let new_outputs = outputs.filter(|outputs| *outputs != stack.outputs);
         let is_stored = stack.is_stored_as_seen && state == stack.stack.state;
         // Each write tells other runs that their plans are outdated.
@@ -90,6 +96,26 @@ impl Finish<'_> {
             Some(outputs) => Ok(stack.store.write_outputs(&outputs).await?),
             None => Ok(()),
         }
+    }
+
+    async fn end_revision(&self, home: &OpenStack, outputs: &Outputs) -> History {
+        let (Executor { records, recorder, .. }, stacks) = (self.executor, self.stacks.opened());
+        let partly_run = stacks.iter().filter(|_| !self.is_whole());
+        let remaining =
+            partly_run.flat_map(|it| records.remaining(it).into_iter().map(move |id| (it, id)));
+        let ending = Ending {
+            home,
+            evaluation: &self.draft.evaluation,
+            is_success: self.is_success,
+            remaining: remaining.collect(),
+            outputs,
+        };
+        let summary = self.tally.summary().clone();
+        let history = recorder.end(ending, &summary).await;
+        let (mut summary, next) = (self.tally.summary(), home.record().history.next_number());
+        summary.revision = history.get(next).map(|it| it.number);
+        summary.previous_revision = summary.revision.and(history.previous()).map(|it| it.number);
+        history
     }
 
     async fn erase(&self, stack: &OpenStack) -> Outcome {

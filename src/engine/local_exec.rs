@@ -46,6 +46,7 @@ pub fn commands(provisions: &[Provision]) -> Outcome<Vec<Command>> {
 pub async fn run(backend: &dyn Backend, context: &Context, commands: &[Command]) -> Outcome {
     for command in commands {
         backend.confirm_locks().await?;
+        let _busy = context.run.busy.read().await;
         let Err(why) = execute(context, command).await else { continue };
         let mut failure =
             Diagnostic::error(format!("the provisioner failed: {why}")).at(&command.header);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::rollback::Rollback;
 use super::saved_plan::SavedPlanCheck;
 use super::selection::Selection;
 use crate::config::{Address, Releases, TerraformState};
@@ -35,6 +36,13 @@ pub struct Options {
     pub saved_plan: Option<SavedPlanCheck>,
     pub replace: Vec<Address>,
     pub selection: Selection,
+    /// How many revisions to keep. `None` for as many as before.
+    pub history_limit: Option<usize>,
+    /// The commit that a saved plan was made from.
+    pub commit: Option<String>,
+    pub rollback: Option<Rollback>,
+    /// The field manager that gets the fields of what is forgotten.
+    pub next_manager: Option<String>,
 }
 
 impl Options {

@@ -53,6 +53,9 @@ pub fn name_the_stack(error: Diagnostic, options: &Options) -> Diagnostic {
 /// The origins to record. Only a run that names the stack moves their directory, and only one that
 /// confirms it moves their backend.
 pub fn after_run(recorded: &[Origin], options: &Options, adds_members: bool) -> Vec<Origin> {
+    if options.rollback.is_some() {
+        return recorded.to_vec();
+    }
     let (own, is_partial) = (&options.origin, options.selection.is_partial());
     let moved = |old: &Origin| {
         let backend =

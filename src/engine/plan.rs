@@ -13,8 +13,8 @@ use crate::config::{Address, Import, ProviderConfig, ResourceBlock};
 use crate::graph::NodeId;
 use crate::plan::{Action, Change, Command, ResourceId};
 use crate::provider::{Decoded, Instance, Member};
-use crate::state::{Location, StackName};
-use crate::value::Value;
+use crate::state::{Location, Output, StackName};
+use crate::value::{RecordedBlock, Value};
 
 /// What a run is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,8 @@ pub enum Goal {
 pub struct Plan<'c> {
     pub goal: Goal,
     pub stack: StackName,
+    /// The revision that a rollback returns to.
+    pub returns_to: Option<u64>,
     pub outputs: Vec<OutputChange>,
     /// `None` while the default provider's settings are not known.
     pub(super) home: Option<Rc<OpenStack>>,
@@ -191,6 +193,27 @@ impl<'c> Plan<'c> {
         });
         let steps = declared.chain(removals);
         steps.sorted_by_key(|step| (step.may_destroy(), step.address, &step.change.id)).collect()
+    }
+
+    /// Every instance of the configuration, changed or not, by address.
+    pub fn instances(&self) -> impl Iterator<Item = Instance<'_>> {
+        self.declared.iter().map(Declared::as_instance)
+    }
+
+    /// As the last apply left them.
+    pub fn stored_outputs(&self) -> impl Iterator<Item = (&String, &Output)> {
+        self.home.iter().flat_map(|home| &home.outputs)
+    }
+
+    /// The arguments of each instance in the last successful revision, as far as those can be read.
+    pub async fn last_arguments(&self) -> HashMap<String, RecordedBlock> {
+        let read = async || {
+            let home = self.home.as_ref()?;
+            let number = home.record().history.last_restorable()?.number;
+            home.store.read_revision(number).await.ok()?
+        };
+        let resources = read().await.unwrap_or_default().resources.into_iter();
+        resources.filter_map(|(at, it)| Some((at, it.block.ok()?.content))).collect()
     }
 
     pub fn has_changes(&self) -> bool {

@@ -60,6 +60,7 @@ impl Planner<'_> {
         let mut plan = Plan {
             goal,
             stack: services.options.stack.clone(),
+            returns_to: services.options.rollback.as_ref().map(|rollback| rollback.number),
             outputs: outputs::changes(
                 home.as_deref(),
                 &draft.evaluation,
@@ -109,7 +110,8 @@ impl Planner<'_> {
         Ok(home)
     }
 
-    async fn plan_instances<'c>(
+    /// Compares each instance with what exists, and judges nothing.
+    pub async fn plan_instances<'c>(
         &self,
         draft: &mut Draft<'c>,
         left_out: HashSet<NodeId>,

@@ -17,7 +17,7 @@ use crate::graph::{Graph, NodeId};
 use crate::memo::Memo;
 use crate::plan::ResourceId;
 use crate::provider::Instance;
-use crate::state::{Entry, Origin, Record, State, Writer};
+use crate::state::{Entry, History, Origin, Record, State, Writer};
 
 /// What a run has added to its stack and taken out of it, and the writers that store that.
 pub struct Records<'a> {
@@ -53,6 +53,7 @@ impl<'a> Records<'a> {
         options: &'a Options,
         plan: &Plan<'_>,
         graph: &Graph<Node>,
+        history: History,
     ) -> Outcome<Self> {
         let records =
             Self { stacks, options, writers: Memo::default(), changes: RefCell::default() };
@@ -65,7 +66,10 @@ impl<'a> Records<'a> {
         }
         for stack in plan.stacks.iter().filter(|it| plan.goal == Goal::Converge || it.exists()) {
             let is_home = plan.home.as_ref().is_some_and(|home| home.key() == stack.key());
-            let intended = records.record(stack, is_home, graph, false);
+            let mut intended = records.record(stack, is_home, graph, false);
+            if is_home {
+                intended.history = history.clone();
+            }
             // The home must know of the other locations, and of a saved plan, before they see a write.
             let is_urgent = intended.clusters != stack.record().clusters
                 || is_home && options.saved_plan.is_some();
@@ -115,6 +119,11 @@ impl<'a> Records<'a> {
     /// Completes the entry of an instance that has been written.
     pub fn confirm(&self, stack: &OpenStack, node: NodeId, complete: impl FnOnce(&mut Entry)) {
         self.with_changes(stack, |changes| changes.entries.get_mut(&node).map(complete));
+    }
+
+    /// The id that an instance has turned out to have.
+    pub fn id_at(&self, stack: &OpenStack, node: NodeId) -> Option<ResourceId> {
+        self.with_changes(stack, |changes| Some(changes.entries.get(&node)?.id.clone()))
     }
 
     pub fn is_removed(&self, stack: &OpenStack, id: &ResourceId) -> bool {

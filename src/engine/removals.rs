@@ -64,7 +64,11 @@ fn undeclared(
     let removal = |(id, member): (&ResourceId, &Rc<dyn Member>)| {
         let (entry, address) = (stack.stack.entry(id), stack.address_of(id));
         let is_left_out = |own: &Address| left_out.iter().any(|it| it.address.covers(own));
-        if is_declared_elsewhere(id, &**member) || address.as_ref().is_some_and(is_left_out) {
+        let mut rollback = services.options.rollback.iter();
+        if is_declared_elsewhere(id, &**member)
+            || address.as_ref().is_some_and(is_left_out)
+            || rollback.any(|it| it.keeps(address.as_ref(), &**member))
+        {
             return None;
         }
         let destroys = address.as_ref().and_then(|it| services.refactorings.destroys(it));

@@ -5,17 +5,21 @@ use std::rc::Rc;
 
 use super::draft::Draft;
 use super::event::{Event, Events};
+use super::export::Export;
 use super::members::{self, ListedMember};
+use super::open_stack::OpenStack;
 use super::options::Options;
 use super::plan::{Goal, Plan};
 use super::planner::{Planner, unknown_home};
+use super::rollback::{Preparation, Rollback};
 use super::services::Services;
 use super::stacks::Stacks;
 use super::{apply, guards, review};
-use crate::config::TerraformState;
+use crate::config::{Config, TerraformState};
 use crate::diagnostic::{Diagnostic, Outcome};
+use crate::object::Json;
 use crate::plan::Action;
-use crate::state::{Outputs, Overview, Store};
+use crate::state::{History, Outputs, Overview, Store};
 
 /// One plan, apply or query of a stack.
 pub struct Run<'c> {
@@ -117,12 +121,54 @@ impl<'c> Run<'c> {
 
     /// `None` if there is no such stack. Each call reads it anew.
     pub async fn members(&mut self) -> Outcome<Option<Vec<ListedMember>>> {
+        Ok(self.open_home().await?.map(|_| members::of(&self.stacks.opened())))
+    }
+
+    /// Reads the stack anew at all its locations, and evaluates no more than that takes.
+    async fn open_home(&mut self) -> Outcome<Option<Rc<OpenStack>>> {
         let Self { draft, services, stacks } = self;
         stacks.clear();
         let planner = Planner { services, stacks, goal: Goal::Forget };
         planner.evaluate_providers(draft).await?;
         let home = planner.open_all(draft).await?.ok_or_else(|| unknown_home(draft))?;
-        Ok(home.exists().then(|| members::of(&stacks.opened())))
+        Ok(home.exists().then_some(home))
+    }
+
+    /// `None` if there is no such stack.
+    pub async fn history(&mut self) -> Outcome<Option<History>> {
+        Ok(self.home_store().await?.read_history().await?)
+    }
+
+    /// The configuration and the option for a run that returns the stack to a revision. `None` if
+    /// there is no such stack.
+    pub async fn prepare_rollback(
+        &mut self,
+        number: Option<u64>,
+    ) -> Outcome<Option<(Config, Rollback)>> {
+        let Some(home) = self.open_home().await? else { return Ok(None) };
+        let Self { draft, services, .. } = self;
+        let preparation = Preparation {
+            home: &home,
+            providers: draft.providers(),
+            registry: &services.registry,
+            environment: &services.run.environment,
+            reruns_jobs: services.options.policy.reruns_jobs,
+        };
+        Ok(Some(preparation.of(number).await?))
+    }
+
+    /// The stack as a Terraform state, with its secrets. `None` if there is no such stack.
+    pub async fn export(&mut self) -> Outcome<Option<Json>> {
+        let Self { draft, services, stacks } = self;
+        let planner = Planner { services, stacks, goal: Goal::Converge };
+        let declared = planner.plan_instances(draft, HashSet::new()).await?;
+        let home = planner.open_all(draft).await?.ok_or_else(|| unknown_home(draft))?;
+        if !home.exists() {
+            return Ok(None);
+        }
+        let export = Export::of(&declared, &stacks.opened());
+        export.warnings().for_each(|warning| services.warn(&warning));
+        Ok(Some(export.into_state(&home)))
     }
 
     /// Lists the stacks in the default provider's cluster.

@@ -47,6 +47,8 @@ impl Services {
             imports: RefCell::default(),
             providers: RefCell::default(),
             last_progress: Cell::default(),
+            next_manager: options.next_manager.clone(),
+            busy: Default::default(),
         };
         let blocks = |all: Vec<&Declared>| all.iter().map(|it| it.address.block()).collect();
         let flagged = draft.declared.iter().filter(|it| it.block.lifecycle.create_before_destroy);
@@ -72,7 +74,6 @@ impl Services {
     /// Lets no further step begin, and returns once the writes under way have ended.
     pub async fn stop(&self) {
         self.is_stopping.set(true);
-        self.emit(Event::Stopping);
         // What a plugin has made must be stored before requests are held back.
         if let Some(plugins) = &self.registry.plugins {
             plugins.stop().await;

@@ -164,6 +164,17 @@ impl<'a> Walk<'a> {
             None if self.early_removals.has_replaced(&task.address) => Action::Replace,
             None => action,
         };
+        let restored = || target.block.restored.as_ref()?.recorded.triggers.clone();
+        let triggers = write.triggers.as_ref().map(|it| digest(&it.to_json()).into());
+        let triggers = triggers.or_else(restored);
+        if let Some(id) = executor.records.id_at(&target.stack, task.node) {
+            executor.recorder.note(
+                (task, write),
+                (&target.stack, id),
+                &*resource,
+                triggers.clone(),
+            );
+        }
         let value = task.value(|| resource.value());
         let written = Rc::new(Written {
             resource: resource.into(),
@@ -175,8 +186,8 @@ impl<'a> Walk<'a> {
             self.changed.borrow_mut().push(written.clone());
         }
         self.under_way.borrow_mut().insert(task.address.clone(), written);
-        if let Some(triggers) = &write.triggers {
-            writer.set(&subject, StateKey::Triggers, digest(&triggers.to_json()).into()).await?;
+        if let Some(triggers) = triggers {
+            writer.set(&subject, StateKey::Triggers, triggers).await?;
         }
         Ok(value)
     }

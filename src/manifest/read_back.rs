@@ -5,7 +5,7 @@ use super::observed::Observed;
 use super::reader::{Attributes, Cursor, Reader};
 use super::written::Written;
 use super::{Manifest, read_object};
-use crate::diagnostic::{Source, Span};
+use crate::diagnostic::Span;
 use crate::object::{Json, Path};
 use crate::schema::{Layout, Member, Place, ResourceType};
 use crate::value::{Block, Type, Value};
@@ -13,7 +13,7 @@ use crate::value::{Block, Type, Value};
 /// An object in the shape of the provider's state, if that type has one of its own.
 pub fn as_state(type_name: &str, object: &Json) -> Option<Json> {
     let layout = ResourceType::named(type_name).filter(|ty| ty.kind.is_some())?.layout();
-    let nothing = Block { span: Span::new(&Source::new("", ""), 0..0), entries: vec![] };
+    let nothing = Block { span: Span::nowhere(), entries: vec![] };
     let mut attributes = Written::new(layout, &nothing).0.read(Observed::Live(object));
     add_derived_attributes(&mut attributes, layout);
     let mut state = Value::object(attributes).to_json();

@@ -98,6 +98,18 @@ impl Managers {
         self.0.retain(|manager| !manager.fields.is_leaf());
     }
 
+    /// Gives all that the manager `from` has applied to the manager `to`.
+    pub fn transfer(&mut self, from: &str, to: &str) {
+        let entries: Vec<_> = self.0.extract_if(.., |it| it.applies_as(from)).collect();
+        entries.iter().for_each(|entry| self.claim_as(to, &entry.api_version, &entry.fields));
+    }
+
+    /// The value of `managedFields` in a patch.
+    pub fn to_patch(&self) -> Json {
+        // The server ignores an empty list here. A list of one empty entry clears it.
+        if self.0.is_empty() { serde_json::json!([{}]) } else { serde_json::json!(self) }
+    }
+
     /// Removes a field from our entry, unless the field is inside a list.
     pub fn disown(&mut self, field: &Path) {
         let keys = field

@@ -1,5 +1,6 @@
 //! Field paths in an object.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,28 @@ impl Path {
         let is_leaf = fields.count() + json.items().len() == 0;
         below.extend((is_leaf && test(json)).then(Self::default));
         below
+    }
+
+    /// The outermost fields in which two documents differ. A list whose length differs is one field.
+    pub fn differences(one: &Json, other: &Json) -> Vec<Self> {
+        let segments: BTreeSet<Segment> = match (one, other) {
+            _ if one == other => return vec![],
+            (Json::Object(one), Json::Object(other)) => {
+                one.keys().chain(other.keys()).map(|key| key.as_str().into()).collect()
+            }
+            (Json::Array(one), Json::Array(other)) if one.len() == other.len() => {
+                (0..one.len()).map(Segment::Index).collect()
+            }
+            _ => return vec![Self::default()],
+        };
+        let below = segments.into_iter().flat_map(|segment| {
+            let [one, other] = [one, other].map(|it| segment.find(it).unwrap_or(&Json::Null));
+            Self::differences(one, other).into_iter().map(move |mut rest| {
+                rest.0.insert(0, segment.clone());
+                rest
+            })
+        });
+        below.collect()
     }
 
     pub fn join(&self, segment: impl Into<Segment>) -> Self {

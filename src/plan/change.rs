@@ -7,12 +7,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Diff, Effect, Family, Marks, Refusal, ResourceId};
+use super::{Diff, Drift, Effect, Family, Marks, Refusal, ResourceId};
 use crate::object::{GroupKind, Json, ObjectId, Path};
 use crate::value::Value;
 
 /// What happens to a resource, from the least destructive to the most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     #[default]
@@ -84,6 +86,8 @@ pub struct Change {
     /// The replacement is made first, and the old resource is deposed until the pruning.
     pub creates_first: bool,
     pub effects: Vec<Effect>,
+    /// The part of the difference that does not come from the files.
+    pub drift: Vec<Drift>,
     /// Anything else that the plan should say of it.
     pub notes: Vec<String>,
     /// What the resource's type passes from its plan to its write. Nothing else reads it.

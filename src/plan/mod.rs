@@ -4,6 +4,7 @@
 mod change;
 mod command;
 mod diff;
+mod drift;
 mod effect;
 mod id;
 mod ignore;
@@ -13,6 +14,7 @@ mod secrets;
 pub use change::{Action, Adoption, Change, Prerequisite, Unchecked};
 pub use command::Command;
 pub use diff::{Diff, LAST_APPLIED, Marks, SENSITIVE, SENSITIVE_CHANGED, UNKNOWN, secret_fields};
+pub use drift::{Drift, DriftKind};
 pub use effect::{Contents, Effect, Extent};
 pub use id::{Family, PatchId, ReleaseId, ResourceId};
 pub use ignore::{keep_ignored, keep_replicas, replicas_path};

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
+use tokio::sync::RwLock;
 use tokio::time::Instant;
 
 use super::take_over::TakeOverState;
@@ -26,6 +27,10 @@ pub struct Policy {
     /// How long a pod may fail in the same way while nothing else in the run moves.
     pub patience: Duration,
     pub rerun_expired_jobs: bool,
+    /// A rollback runs the Jobs and the hooks of its revision again.
+    pub reruns_jobs: bool,
+    /// Remove the fields that people have added with kubectl.
+    pub reverts_edits: bool,
     /// The configuration may read a resource version, which adopting must then not change.
     pub reads_versions: bool,
     /// After a failure, put back what the run updated in place.
@@ -51,6 +56,10 @@ pub struct RunState {
     pub providers: RefCell<Vec<Rc<ProviderConfig>>>,
     /// When any resource last made progress.
     pub last_progress: Cell<Option<Instant>>,
+    /// The field manager that gets the fields of what is forgotten, if the user has named one.
+    pub next_manager: Option<String>,
+    /// Is read-locked while a provisioner or a plugin is at work, which only the user may cut short.
+    pub busy: RwLock<()>,
 }
 
 impl RunState {

@@ -2,12 +2,15 @@
 
 use async_trait::async_trait;
 
-use super::{Context, DeletePermit, WritePermit};
+use super::{Context, DeletePermit, Exported, WritePermit};
 use crate::diagnostic::Outcome;
 use crate::object::Json;
 use crate::plan::{Action, Change, ResourceId};
 use crate::state::Entry;
 use crate::value::Value;
+
+/// Why a rollback leaves a member that [is external](Member::is_external).
+pub const EXTERNAL: &str = "a rollback changes neither the resources of plugins nor local files";
 
 /// Something that a stack holds. Pruning, destroying and replacing all delete through this.
 ///
@@ -27,7 +30,7 @@ pub trait Member {
     /// Carries out what `plan_delete` has just returned, and returns once the member is gone.
     async fn delete(&self, context: &Context, change: &Change, permit: &DeletePermit) -> Outcome;
 
-    /// Takes the stack's marks off it, and leaves it where it is.
+    /// Takes the stack's marks off it, hands its fields on, and leaves it where it is.
     async fn forget(&self, _context: &Context, _permit: &WritePermit) -> Outcome {
         Ok(())
     }
@@ -53,6 +56,16 @@ pub trait Member {
     /// What `state show` prints if it has no `object`, with its secrets masked.
     fn attributes(&self) -> Option<Json> {
         None
+    }
+
+    /// What `state pull` prints of it if it has no block. Only deposed objects can be several.
+    fn export(&self) -> Vec<Exported> {
+        vec![]
+    }
+
+    /// Whether it lives outside the cluster and the stack's state. A rollback leaves such a member.
+    fn is_external(&self) -> bool {
+        false
     }
 
     /// Whether it is forgotten where another would be deleted.

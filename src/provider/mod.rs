@@ -5,6 +5,7 @@
 //! step may be taken is for the engine to say, with a permit. Nothing here knows an implementation.
 
 mod context;
+mod exported;
 mod member;
 mod permit;
 mod plugin_host;
@@ -15,7 +16,8 @@ mod service;
 mod take_over;
 
 pub use context::{Context, Policy, Progress, Replacement, RunState};
-pub use member::{Health, Member, StoredValue, Verdict};
+pub use exported::{Exported, PluginState};
+pub use member::{EXTERNAL, Health, Member, StoredValue, Verdict};
 pub use permit::{DeletePermit, WritePermit};
 pub use plugin_host::PluginHost;
 pub use registry::Registry;

@@ -67,6 +67,11 @@ impl Registry {
         self.is_plugin_type(block.mode, &block.type_name.text)
     }
 
+    /// Whether a `resource` block of this type needs no plugin.
+    pub fn serves_natively(&self, type_name: &str) -> bool {
+        self.types.contains_key(&(Mode::Managed.keyword(), type_name))
+    }
+
     fn is_plugin_type(&self, mode: Mode, name: &str) -> bool {
         !self.types.contains_key(&(mode.keyword(), name)) && !ONLY_NATIVE.contains(&prefix_of(name))
     }

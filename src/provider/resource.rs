@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::{Context, Member, WritePermit};
-use crate::config::Stage;
+use super::{Context, Exported, Member, WritePermit};
+use crate::config::{RecordedResource, Stage};
 use crate::diagnostic::{Diagnostics, Outcome, Span};
 use crate::object::Path;
 use crate::plan::{Change, Refusal, ResourceId};
 use crate::state::Entry;
-use crate::value::Value;
+use crate::value::{Block, Value};
 
 /// An instance of a `resource` block. A plan and an apply each decode their own.
 ///
@@ -82,6 +82,18 @@ pub trait Resource {
 
     /// How to undo a write that failed or never became ready, if the block asks for that.
     fn undo(&mut self) -> Option<Undo> {
+        None
+    }
+
+    /// Once it is applied: the `content` and `state` from which `rollback` decodes it again. The error
+    /// says why it cannot be rolled back.
+    fn record(&self, _content: &Block) -> Result<RecordedResource, &'static str> {
+        Err("its type has no rollback")
+    }
+
+    /// What exists, for `state pull`. `change` is what `plan` has returned. With `None`, the member at
+    /// its address is asked.
+    fn export(&self, _change: &Change) -> Option<Exported> {
         None
     }
 

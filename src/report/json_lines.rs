@@ -2,9 +2,11 @@
 
 use serde_json::json;
 
-use super::json::resource_change;
-use super::view::{Entry, View};
+use super::json_change::resource_change;
+use super::json_plan::{TERRAFORM_VERSION, resource_drift};
+use super::view::View;
 use super::words::{self, masked};
+use crate::config::Address;
 use crate::engine::{Event, Goal, Summary};
 use crate::environment::Environment;
 use crate::object::Json;
@@ -20,7 +22,32 @@ pub fn line(environment: &Environment, ty: &str, message: &str, mut fields: Json
         json!(environment.now()),
         ty.into(),
     );
+    fields["@module"] = "terraform.ui".into();
     fields
+}
+
+/// The first line of every stream.
+pub fn version(environment: &Environment) -> Json {
+    let own = env!("CARGO_PKG_VERSION");
+    let fields = json!({"terraform": TERRAFORM_VERSION, "ui": "1.2", "hullform": {"version": own}});
+    line(environment, "version", &format!("hullform {own}"), fields)
+}
+
+/// A member whose address is lost has only `addr`.
+fn resource(subject: Option<&str>) -> Json {
+    let Some(address) = subject.and_then(|it| it.parse::<Address>().ok()) else {
+        return json!({"addr": subject});
+    };
+    let ((module, block, key), ty) = (address.split(), address.resource_type());
+    json!({
+        "addr": subject,
+        "module": module.to_string(),
+        "resource": address.local().to_string(),
+        "implied_provider": ty.split('_').next(),
+        "resource_type": ty,
+        "resource_name": block.rsplit('.').next(),
+        "resource_key": key,
+    })
 }
 
 fn counts(count: impl Fn(Action) -> usize, operation: &str) -> Json {
@@ -37,29 +64,33 @@ fn counts(count: impl Fn(Action) -> usize, operation: &str) -> Json {
 }
 
 pub fn planned(environment: &Environment, view: &View) -> Vec<Json> {
-    let entry = |entry: &Entry| {
+    let changes: Vec<_> = view.entries.iter().map(|entry| resource_change(entry, None)).collect();
+    let drift = resource_drift(view, &changes).into_iter().map(|drift| {
+        let (address, action) = (drift["address"].as_str(), &drift["change"]["actions"][0]);
+        let message = format!("{}: changed outside hullform", address.unwrap_or_default());
+        let change = json!({"resource": resource(address), "action": action});
+        line(
+            environment,
+            "resource_drift",
+            &message,
+            json!({"change": change, "hullform": drift["hullform"]}),
+        )
+    });
+    let entries = view.entries.iter().zip(&changes).map(|(entry, whole)| {
+        let change =
+            json!({"resource": resource(entry.address.as_deref()), "action": entry.action});
+        let message = format!("{}: {}", entry.name(), entry.verb);
         line(
             environment,
             "planned_change",
-            &format!("{}: {}", entry.name(), entry.verb),
-            json!({
-                "change": {"resource": {"addr": entry.address}, "action": entry.action},
-                "resource_change": resource_change(entry),
-            }),
+            &message,
+            json!({"change": change, "resource_change": whole}),
         )
-    };
+    });
     let counts =
         counts(|action| view.entries.iter().filter(|entry| entry.action == action).count(), "plan");
-    view.entries
-        .iter()
-        .map(entry)
-        .chain([line(
-            environment,
-            "change_summary",
-            view.tally.as_deref().unwrap_or(view.no_changes_message()),
-            counts,
-        )])
-        .collect()
+    let message = view.tally.as_deref().unwrap_or(view.no_changes_message());
+    drift.chain(entries).chain([line(environment, "change_summary", message, counts)]).collect()
 }
 
 fn ended(environment: &Environment, summary: &Summary) -> Vec<Json> {
@@ -72,6 +103,7 @@ fn ended(environment: &Environment, summary: &Summary) -> Vec<Json> {
         "skipped": skipped,
         "unfinished": summary.unfinished,
         "rolled_back": summary.rolled_back,
+        "revision": summary.revision,
     });
     let outputs = summary.outputs.iter().map(|(name, output)| {
         (name, if output.sensitive { json!({"sensitive": true}) } else { json!(output) })
@@ -89,7 +121,7 @@ pub fn event(environment: &Environment, event: &Event) -> Vec<Json> {
             environment,
             ty,
             &format!("{subject}: {text}"),
-            json!({"hook": {"resource": {"addr": subject}, "action": action, "detail": masked(environment.secrets(), text)}}),
+            json!({"hook": {"resource": resource(Some(subject)), "action": action, "detail": masked(environment.secrets(), text)}}),
         )
     };
     vec![match event {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::plan;
+use super::plan::{self, Layout};
 use super::view::{Entry, View};
 use super::words::plain;
 
@@ -10,11 +10,12 @@ use super::words::plain;
 /// adds.
 const MAX_LENGTH: usize = 64_000;
 const MAX_DIFF_LENGTH: usize = 12_000;
+const MAX_LIST_LENGTH: usize = 8_000;
 
-pub fn render(view: &View) -> String {
+pub fn render(view: &View, layout: Layout) -> String {
     let headline = view.tally.as_ref().map_or_else(
         || format!("No changes. {}", view.no_changes_message()),
-        |tally| format!("Plan: {tally}"),
+        |tally| format!("Plan: {tally}."),
     );
     let clusters = view
         .clusters
@@ -23,6 +24,9 @@ pub fn render(view: &View) -> String {
         .join(", ");
     let mut text =
         format!("### {}\n\nStack {} on {clusters}\n\n", plain(&headline), code(&view.stack));
+    if !view.further_counts.is_empty() {
+        text += &(plan::further_counts(view) + "\n");
+    }
     let (destructive, others): (Vec<_>, Vec<_>) =
         view.entries.iter().partition(|entry| entry.may_destroy);
     if !destructive.is_empty() {
@@ -30,6 +34,17 @@ pub fn render(view: &View) -> String {
             "> [!WARNING]\n> This plan may destroy {} of the stack's members. They come first.\n\n",
             destructive.len()
         );
+    }
+    let warnings =
+        view.warnings.iter().map(|lines| lines.iter().map(|it| escaped(it)).join("<br>"));
+    text += &list("Warnings", warnings.collect());
+    let drift = view
+        .drift
+        .iter()
+        .map(|it| format!("{}: the apply {}", code(&it.address), escaped(&it.note)));
+    text += &list("Changed outside hullform", drift.collect());
+    if !(view.entries.is_empty() || view.warnings.is_empty() && view.drift.is_empty()) {
+        text += "#### Changes\n\n";
     }
     let entries = destructive.into_iter().chain(others).collect_vec();
     // Every entry is named before any diff is shown.
@@ -43,8 +58,11 @@ pub fn render(view: &View) -> String {
     let mut is_cut = titles.len() < entries.len();
     let outputs =
         (!view.outputs.is_empty()).then(|| ("Changes to outputs".to_owned(), plan::outputs(view)));
-    for (title, details) in
-        titles.iter().cloned().zip(entries.iter().map(|entry| plan::details(entry))).chain(outputs)
+    for (title, details) in titles
+        .iter()
+        .cloned()
+        .zip(entries.iter().map(|entry| plan::details(entry, layout)))
+        .chain(outputs)
     {
         let folded = folded(&title, &details);
         let is_shown = !details.is_empty() && fits(folded.len() - title.len());
@@ -60,6 +78,18 @@ pub fn render(view: &View) -> String {
         );
     }
     text
+}
+
+fn list(heading: &str, items: Vec<String>) -> String {
+    let mut text = String::new();
+    for (position, item) in items.iter().enumerate() {
+        if text.len() + item.len() > MAX_LIST_LENGTH {
+            text += &format!("- {} more, which the pipeline's log has\n", items.len() - position);
+            break;
+        }
+        text += &format!("- {item}\n");
+    }
+    if items.is_empty() { text } else { format!("#### {heading}\n\n{text}\n") }
 }
 
 fn title(entry: &Entry) -> String {

@@ -4,12 +4,17 @@
 //! Results go to stdout, and all else to stderr. This module must not know about providers, and
 //! decides nothing about a run.
 
+mod details;
 mod diagnostic;
 mod diff;
 mod download;
+mod drift;
 mod graph;
+mod history;
 mod json;
+mod json_change;
 mod json_lines;
+mod json_plan;
 mod markdown;
 mod objects;
 mod outputs;
@@ -25,20 +30,23 @@ use std::io::Write;
 use std::sync::{Arc, Mutex};
 
 use anstream::ColorChoice;
+pub use details::Details;
 pub use diff::file_diff;
 pub use download::DownloadBar;
 pub use graph::{GraphFormat, graph};
+pub use history::{history, revision};
 use itertools::Itertools;
-pub use json::TERRAFORM_VERSION;
+pub use json_plan::TERRAFORM_VERSION;
 pub use objects::{ObjectFormat, objects};
 pub use outputs::outputs;
+pub use plan::Layout;
 use progress::{Progress, locked};
 use serde_json::json;
-pub use status::{stacks, status};
+pub use status::{stacks, status, status_as_json};
 pub use view::View;
 
-use crate::diagnostic::Diagnostic;
-use crate::engine::{Event, Events};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::engine::{Event, Events, Plan};
 use crate::environment::Environment;
 use crate::object::Json;
 
@@ -58,6 +66,7 @@ pub enum Format {
 /// Prints the events, diagnostics and results of a command.
 pub struct Reporter {
     format: Format,
+    layout: Layout,
     is_verbose: bool,
     progress: Arc<Progress>,
     /// The diagnostics already printed. A plan and an apply repeat them, as do the instances of a
@@ -72,21 +81,25 @@ pub struct Reporter {
 impl Reporter {
     pub fn new(
         environment: Environment,
-        format: Format,
+        (format, layout): (Format, Layout),
         no_color: bool,
         is_verbose: bool,
     ) -> Arc<Self> {
         if no_color {
             ColorChoice::Never.write_global();
         }
-        Arc::new(Self {
+        let reporter = Self {
             format,
+            layout,
             is_verbose,
             obstacles: Mutex::default(),
             progress: Progress::new(environment),
             printed: Mutex::default(),
             summary: Mutex::default(),
-        })
+        };
+        reporter
+            .emit((format == Format::Events).then(|| json_lines::version(&reporter.environment())));
+        reporter.into()
     }
 
     /// Starts a run, whose secrets are masked from now on.
@@ -145,14 +158,28 @@ impl Reporter {
 
     pub fn plan(&self, view: &View) {
         match self.format {
-            Format::Markdown => self.result(&markdown::render(view)),
+            Format::Markdown => self.result(&markdown::render(view, self.layout)),
             Format::Events => self.emit(json_lines::planned(&self.environment(), view)),
-            Format::Text | Format::Validation => self.result(&plan::render(view)),
+            Format::Text | Format::Validation => self.result(&plan::render(view, self.layout)),
         }
     }
 
-    pub fn plan_as_json(&self, view: &View) {
-        self.emit([json::plan(view)]);
+    pub fn plan_as_json(&self, view: &View, details: &Details, lists_no_ops: bool) {
+        self.emit([json_plan::plan(view, details, lists_no_ops)]);
+    }
+
+    /// The plan as it may be shown, with the warnings that have been printed so far.
+    pub fn view(&self, plan: &Plan) -> View {
+        let (environment, printed) = (self.environment(), locked(&self.printed));
+        let lines = |it: &Diagnostic| {
+            let place = it.labels.first().map(|label| format!(" ({})", label.span));
+            let title = it.message.clone() + place.as_deref().unwrap_or_default();
+            let lines =
+                [&title].into_iter().chain(&it.notes).chain(&it.hints).flat_map(|it| it.lines());
+            lines.map(|line| words::masked(environment.secrets(), line)).collect_vec()
+        };
+        let warnings = printed.iter().filter(|it| it.severity == Severity::Warning).map(lines);
+        View::of(plan, warnings.sorted().collect(), environment.secrets())
     }
 
     /// Prints diagnostics in source order.
@@ -195,7 +222,7 @@ impl Reporter {
         match event {
             Event::Diagnostic(diagnostic) => self.diagnostic(diagnostic),
             Event::Planned(plan) => {
-                let view = View::of(plan, self.environment().secrets());
+                let view = self.view(plan);
                 self.progress.expect(view.entries.len());
                 self.plan(&view);
             }

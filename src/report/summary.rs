@@ -3,15 +3,25 @@
 use itertools::Itertools;
 
 use super::outputs;
-use super::words::{BOLD, COUNTS, GREEN, RED, of, plain};
+use super::words::{BOLD, GREEN, RED, of, plain};
 use crate::engine::{Goal, Summary};
+use crate::plan::Action;
 
+/// The counts of the line, in order. Terraform's three are always shown, in its words.
+const COUNTS: [(Action, &str, bool); 6] = [
+    (Action::Adopt, "adopted", false),
+    (Action::Forget, "forgotten", false),
+    (Action::Create, "added", true),
+    (Action::Update, "changed", true),
+    (Action::Replace, "replaced", false),
+    (Action::Delete, "destroyed", true),
+];
 /// A list shows this many items, and counts the rest.
 const MAX_LISTED: usize = 20;
 
 pub fn render(summary: &Summary) -> String {
     let is_destroy = summary.goal == Goal::Destroy;
-    let counts = COUNTS.into_iter().filter_map(|(action, _, words, is_always_shown)| {
+    let counts = COUNTS.into_iter().filter_map(|(action, words, is_always_shown)| {
         let count = summary.done.get(&action).copied().unwrap_or(0);
         (count > 0
             || is_always_shown
@@ -52,6 +62,10 @@ pub fn render(summary: &Summary) -> String {
     if summary.unpruned > 0 {
         text +=
             &format!("Not pruned: {}, which a run that succeeds will remove.\n", summary.unpruned);
+    }
+    let is_left_broken = !summary.is_success && !is_destroy && summary.rolled_back.is_empty();
+    if let Some(number) = summary.previous_revision.filter(|_| is_left_broken) {
+        text += &format!("To return to revision {number}, run `hullform rollback`.\n");
     }
     if summary.is_success && !summary.outputs.is_empty() {
         text += &format!("\n{BOLD}Outputs:{BOLD:#}\n\n{}", outputs(&summary.outputs));

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::words::{self, COUNTS};
+use super::drift::{self, DriftEntry};
+use super::words;
 use crate::engine::{Goal, OutputChange, Plan, Step};
 use crate::environment::KnownSecrets;
 use crate::object::{Json, ObjectId};
@@ -22,8 +23,19 @@ pub struct View {
     pub home: String,
     pub entries: Vec<Entry>,
     pub outputs: Vec<OutputEntry>,
-    /// The counts of the summary line. `None` if nothing changes.
+    /// The counts of the summary line, as Terraform words them. `None` if nothing changes.
     pub tally: Option<String>,
+    /// The counts that those hide, such as the replacements.
+    #[serde(default)]
+    pub further_counts: String,
+    #[serde(default)]
+    pub drift: Vec<DriftEntry>,
+    /// The lines of each warning that came with the plan.
+    #[serde(default)]
+    pub warnings: Vec<Vec<String>>,
+    /// The revision that a rollback returns to.
+    #[serde(skip)]
+    pub returns_to: Option<u64>,
 }
 
 /// One change in a view.
@@ -62,7 +74,7 @@ pub struct OutputEntry {
 }
 
 impl View {
-    pub fn of(plan: &Plan, secrets: &KnownSecrets) -> Self {
+    pub(super) fn of(plan: &Plan, warnings: Vec<Vec<String>>, secrets: &KnownSecrets) -> Self {
         let (steps, names_clusters) = (plan.steps(), plan.locations().count() > 1);
         Self {
             goal: plan.goal,
@@ -72,13 +84,23 @@ impl View {
             entries: steps.iter().map(|step| entry(step, names_clusters, secrets)).collect(),
             outputs: plan.outputs.iter().map(output).collect(),
             tally: plan.has_changes().then(|| tally(&steps)),
+            further_counts: further_counts(&steps),
+            drift: plan
+                .instances()
+                .flat_map(|it| drift::entries(it.address, it.change, secrets))
+                .collect(),
+            warnings,
+            returns_to: plan.returns_to,
         }
     }
 
     /// The message for a plan with no changes.
     pub fn no_changes_message(&self) -> &'static str {
         match self.goal {
-            Goal::Converge => "The cluster matches the configuration.",
+            Goal::Converge if self.returns_to.is_some() => {
+                "The stack is as it was in that revision."
+            }
+            Goal::Converge => "Your infrastructure matches the configuration.",
             Goal::Forget => "The stack holds nothing at that address.",
             Goal::Destroy => "There is nothing to destroy.",
         }
@@ -214,7 +236,9 @@ fn notes(Step { change, side_effects, .. }: &Step, secrets: &KnownSecrets) -> Ve
         format!("{verb} {}", lost(&loss.id, secrets))
     });
     let unseen = side_effects.unseen.iter().map(|what| format!("could not look at {what}"));
+    let reverted = change.drift.iter().filter(|it| it.is_reverted);
     let notes = (notes.into_iter().flatten())
+        .chain(reverted.map(|it| format!("drift: {}", drift::note(it, change, secrets))))
         .chain(change.notes.clone())
         .chain(losses)
         .chain(unseen)
@@ -222,25 +246,42 @@ fn notes(Step { change, side_effects, .. }: &Step, secrets: &KnownSecrets) -> Ve
     notes.flat_map(|note| note.lines().map(str::to_owned).collect_vec()).collect()
 }
 
+fn is_unexpanded(change: &Change) -> bool {
+    change.unchecked == Some(Unchecked::UnknownInstances)
+}
+
+/// How many steps are certain to take one of these actions.
+fn count(steps: &[Step], actions: &[Action]) -> usize {
+    let is_doubtful =
+        |it: &Change| it.uncertain && matches!(it.action, Action::Delete | Action::Forget);
+    let certain = steps.iter().filter(|it| !is_unexpanded(it.change) && !is_doubtful(it.change));
+    certain.filter(|it| actions.contains(&it.change.action)).count()
+}
+
+/// Atlantis and tfcmt parse this, so it has no word that Terraform lacks.
 fn tally(steps: &[Step]) -> String {
-    let is_open = |change: &Change| change.unchecked == Some(Unchecked::UnknownInstances);
-    let is_doubtful = |change: &Change| {
-        change.uncertain && matches!(change.action, Action::Delete | Action::Forget)
+    let adopted = || steps.iter().map(|step| step.change).filter(|it| it.adoption.is_some());
+    let imports = match adopted().count() {
+        0 => String::new(),
+        count => format!("{count} to import, "),
     };
-    let count =
-        |test: &dyn Fn(&Change) -> bool| steps.iter().filter(|step| test(step.change)).count();
-    let certain = COUNTS.into_iter().map(|(action, words, _, is_always_shown)| {
-        (
-            count(&|change| change.action == action && !is_open(change) && !is_doubtful(change)),
-            words,
-            is_always_shown,
-        )
-    });
-    let open = [
-        (count(&is_open), "to expand later", false),
-        (count(&|change| change.uncertain), "that may be destroyed", false),
+    let altered = adopted().filter(|it| it.action == Action::Adopt && it.alters_content());
+    format!(
+        "{imports}{} to add, {} to change, {} to destroy",
+        count(steps, &[Action::Create, Action::Replace]),
+        count(steps, &[Action::Update]) + altered.count(),
+        count(steps, &[Action::Delete, Action::Replace]),
+    )
+}
+
+fn further_counts(steps: &[Step]) -> String {
+    let changes = || steps.iter().map(|step| step.change);
+    let counts = [
+        (count(steps, &[Action::Replace]), "to replace"),
+        (count(steps, &[Action::Forget]), "to forget"),
+        (changes().filter(|it| is_unexpanded(it)).count(), "to expand later"),
+        (changes().filter(|it| it.uncertain).count(), "that may be destroyed"),
     ];
-    let shown =
-        certain.chain(open).filter(|(count, _, is_always_shown)| *is_always_shown || *count > 0);
-    shown.map(|(count, words, _)| format!("{count} {words}")).join(", ")
+    let shown = counts.into_iter().filter(|(count, _)| *count > 0);
+    shown.map(|(count, words)| format!("{count} {words}")).join(", ")
 }

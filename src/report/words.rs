@@ -38,16 +38,6 @@ pub fn of(action: Action) -> Wording {
     Wording { sign, style, verb, doing, done }
 }
 
-/// The counts of a summary line, in order. Terraform's three are always shown, in its words.
-pub const COUNTS: [(Action, &str, &str, bool); 6] = [
-    (Action::Adopt, "to adopt", "adopted", false),
-    (Action::Forget, "to forget", "forgotten", false),
-    (Action::Create, "to add", "added", true),
-    (Action::Update, "to change", "changed", true),
-    (Action::Replace, "to replace", "replaced", false),
-    (Action::Delete, "to destroy", "destroyed", true),
-];
-
 /// Escapes control characters, so that outside text cannot control the terminal or start a line of
 /// a CI log.
 pub fn plain(text: &str) -> Cow<'_, str> {

@@ -19,6 +19,7 @@ mod quirks;
 mod resource_type;
 mod served;
 mod text;
+mod versions;
 
 pub use api::{ApiType, Element, Field, Scalar, is_built_in, is_namespaced};
 pub use block_type::BlockType;
@@ -32,6 +33,7 @@ pub use quirks::Condition;
 pub use resource_type::ResourceType;
 pub use served::ServedSchema;
 pub use text::Collection;
+pub use versions::schema_version;
 
 #[cfg(test)]
 mod listing;

@@ -2,13 +2,13 @@
 
 use std::fmt;
 use std::path::Path;
-use std::process::Stdio;
 
 use base64::prelude::*;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::author;
 use crate::environment::Environment;
 
 /// What tells one configuration, and one of its environments, from another.
@@ -95,17 +95,8 @@ impl fmt::Display for Origin {
 }
 
 fn repository_location(environment: &Environment, directory: &Path) -> Option<String> {
-    let git = |arguments: &[&str]| {
-        let output = environment
-            .command("git")
-            .args(arguments)
-            .current_dir(directory)
-            .stdin(Stdio::null())
-            .output()
-            .ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    };
-    let remote = git(&["config", "--get", "remote.origin.url"])?;
+    let git = |arguments| author::git(environment, directory, arguments);
+    let remote = git(&["config", "--get", "remote.origin.url"][..])?;
     let prefix = git(&["rev-parse", "--show-prefix"])?;
     Some(format!("{}//{}", plain_remote(&remote), prefix.trim_end_matches('/')))
 }

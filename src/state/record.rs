@@ -1,10 +1,10 @@
-//! What labels cannot say about a stack: addresses, order, protection and origin.
+//! What labels cannot say about a stack: addresses, order, protection, origin and history.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::Origin;
+use super::{History, Origin};
 use crate::graph::{Graph, NodeId};
 use crate::object::{FieldDigests, Json, Path};
 use crate::plan::ResourceId;
@@ -33,6 +33,9 @@ pub struct Record {
     /// The further clusters that hold a part of this stack: what tells each apart, and its server.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub clusters: BTreeMap<String, String>,
+    /// Only the stack's home has one.
+    #[serde(skip_serializing_if = "History::is_empty")]
+    pub history: History,
     /// Each step comes after those that it needs.
     steps: Vec<Step>,
 }
@@ -177,6 +180,7 @@ impl Record {
             is_incomplete: self.is_incomplete,
             applied_plans: self.applied_plans.clone(),
             clusters: self.clusters.clone(),
+            history: self.history.clone(),
             steps: vec![],
         }
     }

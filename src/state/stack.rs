@@ -55,6 +55,12 @@ impl Stack {
         self.members.contains(id)
     }
 
+    /// Whether the resource is known to have been as its block said. After a failed run, an entry may
+    /// be that of a resource which was never made.
+    pub fn was_applied(&self, id: &ResourceId) -> bool {
+        self.recorded.contains_key(id) && self.state.record.history.has_succeeded_last()
+    }
+
     /// This stack's entry, or else the source stack's.
     pub fn entry(&self, id: &ResourceId) -> Option<&Entry> {
         self.recorded.get(id).or_else(|| self.source.as_ref()?.entry(id))

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::{Outputs, Snapshot, StackName, State};
+use super::{History, Outputs, RevisionContent, Snapshot, StackName, State};
 use crate::config::ProviderConfig;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::plan::ResourceId;
@@ -52,6 +52,12 @@ pub trait Store {
     /// Needs no access to the rest of the state. `None` if there is no such stack.
     async fn read_outputs(&self) -> Result<Option<Outputs>, Diagnostic>;
 
+    /// Needs no access to anything secret. `None` if there is no record.
+    async fn read_history(&self) -> Result<Option<History>, Diagnostic>;
+
+    /// `None` if it is gone.
+    async fn read_revision(&self, number: u64) -> Result<Option<RevisionContent>, Diagnostic>;
+
     /// Whether no other run has written since `read`.
     async fn is_current(&self) -> Result<bool, Diagnostic>;
 
@@ -71,7 +77,13 @@ pub trait Store {
     /// Is called after the first `write`.
     async fn write_outputs(&self, outputs: &Outputs) -> Result<(), Diagnostic>;
 
-    /// Removes the state and the outputs.
+    /// Is called before the `write` whose history calls the revision restorable.
+    async fn write_revision(&self, number: u64, it: &RevisionContent) -> Result<(), Diagnostic>;
+
+    /// Is called before the `write` whose history drops the revision.
+    async fn delete_revision(&self, number: u64) -> Result<(), Diagnostic>;
+
+    /// Removes the state, the outputs and the revisions.
     async fn erase(&self) -> Result<(), Diagnostic>;
 
     /// The resource in which the state is kept, if a configuration could declare it.

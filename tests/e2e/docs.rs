@@ -46,10 +46,13 @@ fn every_link_resolves() {
     }
 }
 
-/// Runs the commands in the order of the page, on a stack of one Deployment.
+/// Runs the commands in the order of the page, on a stack of one Deployment with two revisions.
 fn run_commands(page: &Path, lines: &[&str]) {
     let project = Project::with_namespace();
-    project.converge(&[&deployment("web", "nginx")]);
+    for image in ["nginx:1", "nginx:2"] {
+        project.configure(&[&deployment("web", image)]);
+        project.apply().success();
+    }
     project.run(&["fmt"]).success();
     let kubeconfig = sandbox().admin().kubeconfig_text();
     project.write("kubeconfig", &kubeconfig.replace("\"sandbox\"", "\"kind-kind\""));
@@ -60,6 +63,7 @@ fn run_commands(page: &Path, lines: &[&str]) {
             .env("KUBECONFIG", "kubeconfig")
             .env("TF_CLI_ARGS_apply", "-auto-approve")
             .env("TF_CLI_ARGS_destroy", "-auto-approve")
+            .env("TF_CLI_ARGS_rollback", "-auto-approve")
             .stdin("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}")
             .run();
         println!("{page:?}: hullform {line}");
@@ -70,7 +74,7 @@ fn run_commands(page: &Path, lines: &[&str]) {
 #[test]
 fn every_command_runs() {
     let mut count = 0;
-    for (path, text) in pages() {
+    for (path, text) in pages().into_iter().filter(|(path, _)| !path.ends_with("tutorial.md")) {
         let is_prose = path.extension() == Some("md".as_ref());
         let script = if is_prose { find(r"(?s)```sh\n(.*?)```", &text).concat() } else { text };
         let mut lines = find(r"(?m)(?:^ *|- |\| |run: )hullform ([a-z][^#|>\n]*)", &script);
@@ -82,4 +86,37 @@ fn every_command_runs() {
         }
     }
     assert!(count > 20, "only {count} commands were found");
+}
+
+/// Each `text` block must show lines that the commands before it print. `...` stands for the rest.
+#[test]
+fn the_tutorial_runs_and_prints_what_it_shows() {
+    let project = Project::new().with_helm();
+    project.copy_example("tutorial");
+    let (page, mut printed, mut compared) = (files("docs/tutorial.md", &["md"]), String::new(), 0);
+    for block in find(r"(?s)```(\w+\n.*?)```", &page[0].1) {
+        match block.split_once('\n').unwrap() {
+            ("hcl", text) => assert_eq!(text, project.read("main.tf")),
+            ("text", text) => {
+                for line in text.lines().map(|line| line.split("...").next().unwrap().trim()) {
+                    assert!(printed.contains(line), "{line:?} is not in\n{printed}");
+                    compared += 1;
+                }
+            }
+            (_, script) => {
+                printed.clear();
+                for line in script.lines() {
+                    let words = line.split('#').next().unwrap().split_whitespace().collect_vec();
+                    let output = match words[..] {
+                        ["hullform", ..] => project.command(&words[1..]).typing("yes\n").run(),
+                        ["kubectl", ..] => project.kubectl(&words[1..]),
+                        _ => continue,
+                    };
+                    let text = format!("{:?}", output.exits_with(line.contains("# fails").into()));
+                    printed += &anstream::adapter::strip_str(&text).to_string();
+                }
+            }
+        }
+    }
+    assert!(compared > 20, "only {compared} lines were compared");
 }

@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 
 use crate::support::chart::release;
-use crate::support::hcl::config_map;
+use crate::support::hcl::{config_map, deployment};
 use crate::support::{Fault, Project, eventually, proxy, sandbox};
 
 #[test]
@@ -42,6 +42,18 @@ fn a_watch_follows_files_survives_errors_keeps_its_cluster_and_deletes_nothing_u
     watch.signal(Signal::INT);
     watch.finish().success().lacks("deleting");
     assert!(other.requests().is_empty());
+}
+
+#[test]
+fn a_watch_takes_up_a_fix_while_it_waits_for_a_broken_rollout() {
+    let project = Project::with_namespace();
+    project.configure(&[&deployment("web", "never-ready")]);
+    let watch = project.command(&["apply", "--watch", "--auto-approve", "--timeout=1h"]).start();
+    watch.shows("waiting: ");
+    project.configure(&[&deployment("web", "nginx")]);
+    watch.shows("Apply complete!");
+    watch.signal(Signal::INT);
+    watch.finish().success().mentions("stopped waiting, because");
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn events_and_diagnostics_come_as_json() {
     let failed = events("apply", 1);
     assert_eq!(
         types(&failed),
-        "planned_change change_summary apply_start apply_progress apply_errored change_summary outputs diagnostic"
+        "version planned_change change_summary apply_start apply_progress apply_errored change_summary outputs diagnostic"
     );
     assert_eq!(
         failed.last().unwrap()["diagnostic"]["range"]["start"],
@@ -70,7 +70,7 @@ fn events_and_diagnostics_come_as_json() {
     assert_eq!(
         // The pod may be gone before there is any progress to report.
         types(&events("destroy", 0)).replace(" apply_progress", ""),
-        "planned_change change_summary apply_start apply_complete change_summary outputs"
+        "version planned_change change_summary apply_start apply_complete change_summary outputs"
     );
 
     assert_eq!(project.run(&["validate", "-json"]).success().json()["valid"], true);

@@ -25,19 +25,12 @@ pub fn isolated(program: &Path, sandbox: &Sandbox) -> Command {
 
 /// Returns the binary's path, wherever Cargo is set up to put it.
 pub fn build(profile: &str) -> Result<PathBuf> {
-    let messages = tools::stdout_of(
-        crate::cargo()
-            .args([
-                "build",
-                "--bin",
-                "hullform",
-                "--profile",
-                profile,
-                "--message-format",
-                "json-render-diagnostics",
-            ])
-            .stderr(Stdio::inherit()),
-    )?;
+    build_with(crate::cargo(), &["--profile", profile])
+}
+
+pub fn build_with(mut cargo: Command, flags: &[&str]) -> Result<PathBuf> {
+    cargo.args(["build", "--bin=hullform", "--message-format=json-render-diagnostics"]).args(flags);
+    let messages = tools::stdout_of(cargo.stderr(Stdio::inherit()))?;
     let messages = messages.lines().flat_map(serde_json::from_str::<Value>);
     let mut executables =
         messages.filter_map(|message| Some(message["executable"].as_str()?.into()));

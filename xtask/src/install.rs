@@ -1,13 +1,14 @@
 //! `cargo xtask check-install`: each way of installing gives one binary that does the main job.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 
 use crate::sandbox::Sandbox;
 use crate::tools::stdout_of;
-use crate::{demo, workspace_root};
+use crate::{demo, dist, workspace_root};
 
 /// Debug builds in one folder, so that the dependencies are compiled once.
 fn cargo(arguments: &[&str]) -> Result<()> {
@@ -24,41 +25,60 @@ fn text(path: &Path) -> Result<&str> {
     path.to_str().context("a path is not UTF-8")
 }
 
-pub fn check() -> Result<()> {
-    let outside = tempfile::tempdir()?;
-    cargo(&["package", "--package=hullform", "--no-verify", "--allow-dirty"])?;
-    let packages = workspace_root()
-        .join("target/install/package")
-        .read_dir()?
-        .flatten()
-        .map(|entry| entry.path());
-    let package = packages
-        .filter(|path| path.extension().is_some_and(|it| it == "crate"))
-        .max()
-        .context("no crate was packaged")?;
-    let unpacked = outside.path().join(package.file_stem().unwrap_or_default());
-    stdout_of(Command::new("tar").arg("-xzf").arg(&package).current_dir(&outside))?;
-    stdout_of(
-        Command::new("cp")
-            .arg("-R")
-            .arg(workspace_root().join(demo::EXAMPLE))
-            .arg(outside.path().join("example")),
-    )?;
+/// Where a user can get hullform from.
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Way {
+    Path,
+    Git,
+    Crate,
+    Archive,
+}
 
-    let repository = format!("file://{}", workspace_root().display());
+/// With no `ways`, it checks them all.
+pub fn check(ways: &[Way]) -> Result<()> {
+    let outside = tempfile::tempdir()?;
+    let example = workspace_root().join(demo::EXAMPLE);
+    stdout_of(Command::new("cp").arg("-R").arg(example).arg(outside.path().join("example")))?;
     let sandbox = Sandbox::start()?;
-    for (way, source) in [
-        ("path", &["--path", "."][..]),
-        ("git", &["--git", &repository, "hullform"]),
-        ("crate", &["--path", text(&unpacked)?]),
-    ] {
-        let root = outside.path().join(way);
-        cargo(&[&["install", "--debug", "--root", text(&root)?], source].concat())?;
-        let installed: Vec<_> =
-            root.join("bin").read_dir()?.flatten().map(|entry| entry.file_name()).collect();
-        ensure!(installed == ["hullform"], "installing from the {way} gave {installed:?}");
-        demo::run_lifecycle(&root.join("bin/hullform"), &sandbox, outside.path(), "example")?;
+    for way in if ways.is_empty() { Way::value_variants() } else { ways } {
+        let root = tempfile::tempdir()?;
+        demo::run_lifecycle(&install(*way, root.path())?, &sandbox, outside.path(), "example")?;
+        println!("\nInstalling works this way: {way:?}");
     }
-    println!("\nAll three ways of installing work.");
     Ok(())
+}
+
+/// Returns the path of the binary.
+fn install(way: Way, root: &Path) -> Result<PathBuf> {
+    let source = match way {
+        Way::Archive => {
+            let folder = unpack(&dist::build()?, root)?;
+            for file in ["hullform.1", "completions/hullform.bash"] {
+                ensure!(folder.join(file).is_file(), "the archive lacks {file}");
+            }
+            return Ok(folder.join("hullform"));
+        }
+        Way::Path => "--path=.".to_owned(),
+        Way::Git => format!("--git=file://{}", workspace_root().display()),
+        Way::Crate => format!("--path={}", text(&unpack(&package()?, root)?)?),
+    };
+    cargo(&["install", "--debug", "--root", text(root)?, &source, "hullform"])?;
+    let installed: Vec<_> =
+        root.join("bin").read_dir()?.flatten().map(|entry| entry.file_name()).collect();
+    ensure!(installed == ["hullform"], "installing this way, {way:?}, gave {installed:?}");
+    Ok(root.join("bin/hullform"))
+}
+
+fn package() -> Result<PathBuf> {
+    cargo(&["package", "--package=hullform", "--no-verify", "--allow-dirty"])?;
+    let files = workspace_root().join("target/install/package").read_dir()?.flatten();
+    let packages =
+        files.map(|it| it.path()).filter(|it| it.extension().is_some_and(|it| it == "crate"));
+    packages.max().context("no crate was packaged")
+}
+
+/// Returns the one folder that the archive holds. `into` must be empty.
+fn unpack(archive: &Path, into: &Path) -> Result<PathBuf> {
+    stdout_of(Command::new("tar").arg("-xzf").arg(archive).current_dir(into))?;
+    Ok(into.read_dir()?.next().context("the archive is empty")??.path())
 }

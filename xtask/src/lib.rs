@@ -4,6 +4,7 @@ pub mod bench;
 mod binary;
 pub mod conformance;
 pub mod demo;
+pub mod dist;
 pub mod expressions;
 pub mod formats;
 pub mod generated;

@@ -11,12 +11,17 @@ enum Task {
     Aws,
     /// Measure hullform beside Terraform, kubectl and bare requests
     Bench(xtask::bench::Bench),
-    /// Install by path, from git and from the packaged crate, and run each binary
-    CheckInstall,
+    /// Install by path, from git, from the packaged crate and from the archive, and run each binary
+    CheckInstall {
+        /// Only these ways
+        ways: Vec<xtask::install::Way>,
+    },
     /// Record what the real provider makes of the configurations in testdata/conformance
     Conformance,
     /// Plan, apply and destroy an example on a throw-away cluster
     Demo,
+    /// Build the archive for Linux, with a static binary, in target/dist
+    Dist,
     /// Record what the real Terraform makes of the expressions in testdata/expressions
     Expressions,
     /// Write the completion scripts, the manual page and the table of supported types
@@ -48,7 +53,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Aws => xtask::offline::test_aws(),
         Task::Bench(bench) => bench.run(),
-        Task::CheckInstall => xtask::install::check(),
+        Task::CheckInstall { ways } => xtask::install::check(&ways),
+        Task::Dist => xtask::dist::build().map(|archive| println!("{}", archive.display())),
         Task::Generate => xtask::generated::write(),
         Task::Conformance => xtask::conformance::record(),
         Task::Demo => xtask::demo::run(),

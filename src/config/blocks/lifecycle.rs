@@ -9,6 +9,7 @@ use crate::syntax::{Expr, ExprKind, Reference, Step};
 const MAPS: &[&str] = &["annotations", "labels", "data", "binary_data", "parameters"];
 
 /// A resource's `lifecycle` block.
+#[derive(Default)]
 pub struct Lifecycle {
     /// Paths in the block's attribute names. The empty path means `all`.
     pub ignore_changes: Vec<(Path, Span)>,

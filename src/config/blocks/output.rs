@@ -1,9 +1,9 @@
 //! `output` blocks.
 
 use super::{Condition, Reader};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::eval::{Constraint, Evaluator};
-use crate::syntax::{Expr, Reference};
+use crate::syntax::{Expr, ExprKind, Reference};
 use crate::value::Value;
 
 /// An `output` block.
@@ -13,7 +13,7 @@ pub struct Output {
     pub depends_on: Vec<Reference>,
     pub preconditions: Vec<Condition>,
     constraint: Option<Constraint>,
-    is_sensitive: bool,
+    pub is_sensitive: bool,
 }
 
 impl Output {
@@ -33,6 +33,18 @@ impl Output {
         _ = (reader.text("description"), reader.text("deprecated"));
         reader.finish();
         output
+    }
+
+    /// An output with a value that is known.
+    pub fn constant(name: &str, value: Value, span: &Span) -> Self {
+        Self {
+            name: name.to_owned(),
+            is_sensitive: value.is_sensitive(),
+            value: Some(Expr { kind: ExprKind::Literal(value), span: span.clone() }),
+            depends_on: vec![],
+            preconditions: vec![],
+            constraint: None,
+        }
     }
 
     pub fn evaluate(&self, evaluator: Evaluator) -> Result<Value, Diagnostics> {

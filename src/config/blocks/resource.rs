@@ -1,11 +1,11 @@
 //! `resource`, `data` and `ephemeral` blocks. What their types mean is not known here.
 
-use super::{Condition, Lifecycle, ProviderRef, Provisioner, Reader, Repetition};
+use super::{Condition, Lifecycle, ProviderRef, Provisioner, Reader, Repetition, RestoredResource};
 use crate::config::ProviderAddress;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::environment::Environment;
 use crate::eval;
-use crate::object::Path;
+use crate::object::{Json, Path};
 use crate::syntax::{Body, Name, Reference, Step};
 use crate::value;
 
@@ -72,6 +72,8 @@ pub struct ResourceBlock {
     pub provider_address: ProviderAddress,
     pub lifecycle: Lifecycle,
     pub uses: Uses,
+    /// In a rollback, what takes the place of its body and its provider.
+    pub restored: Option<RestoredResource>,
     /// The body without its meta-arguments.
     pub(in crate::config) body: Body,
     pub(in crate::config) provisioners: Vec<Provisioner>,
@@ -105,11 +107,56 @@ impl ResourceBlock {
             header,
             lifecycle,
             uses: Uses::default(),
+            restored: None,
             provisioners: Provisioner::read_all(&mut reader),
             repetition: Repetition::read(&mut reader, enabled),
             depends_on: reader.references("depends_on"),
             body: reader.into_body(),
         }
+    }
+
+    /// The block of one recorded instance. It has no expressions and no provisioners.
+    pub(in crate::config) fn restoring(
+        restored: RestoredResource,
+        header: Span,
+        environment: &Environment,
+    ) -> Self {
+        let (recorded, type_name) = (&restored.recorded, restored.address.resource_type());
+        let name = |text: &str| Name { text: text.to_owned(), span: header.clone() };
+        let provider = type_name.split('_').next().unwrap_or_default();
+        let ignored = recorded.ignore_changes.iter().map(|path| (path.clone(), header.clone()));
+        Self {
+            mode: Mode::Managed,
+            type_name: name(type_name),
+            provider_address: ProviderAddress::implied(provider),
+            provider: ProviderRef { name: name(provider), key: None },
+            lifecycle: Lifecycle {
+                ignore_changes: ignored.collect(),
+                prevent_destroy: recorded.prevent_destroy,
+                create_before_destroy: recorded.create_before_destroy,
+                ..Lifecycle::default()
+            },
+            uses: Uses { address: recorded.has_read_address, ..Uses::default() },
+            body: Body::default(),
+            provisioners: vec![],
+            repetition: Repetition::Single,
+            depends_on: vec![],
+            environment: environment.clone(),
+            restored: Some(restored),
+            header,
+        }
+    }
+
+    /// In a rollback, what the resource's type has recorded beside the block.
+    pub fn restored_state(&self) -> Option<&Json> {
+        Some(&self.restored.as_ref()?.recorded.state)
+    }
+
+    /// Whether it has an argument or a nested block of this name.
+    pub fn writes(&self, name: &str) -> bool {
+        let mut blocks = self.body.blocks.iter();
+        self.body.attribute(name).is_some()
+            || blocks.any(|it| it.labels.first().unwrap_or(&it.kind).text == name)
     }
 
     pub fn state_location(&self) -> StateLocation {

@@ -60,6 +60,8 @@ impl<'c> Expansion<'_, 'c> {
             let id = match &block.kind {
                 Kind::Resource(resource) => {
                     let id = known_instances.unwrap_or_else(|| {
+                        let restored = resource.restored.as_ref().map(|it| it.address.clone());
+                        let address = restored.unwrap_or(address);
                         self.add_instance(module_instance, item, resource, address)
                     });
                     let instance = &mut self.tree.instances[id];

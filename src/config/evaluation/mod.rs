@@ -26,14 +26,14 @@ use expand::{Expansion, has_too_many_nodes};
 pub use imports::Import;
 use instance::Instance;
 use module_instance::ModuleId;
-pub use provider::{ProviderConfig, ProviderFunctions};
+pub use provider::ProviderFunctions;
 use scope::ModuleScope;
 pub use task::{Done, Provision, Task, Work, Write};
 use tree::ROOT;
 pub use tree::{Node, Tree};
 
 use super::module::{ItemId, Kind};
-use super::{Address, Config, Inputs, Mode, Stage, StateLocation};
+use super::{Address, Config, Inputs, Mode, ProviderConfig, Stage, StateLocation};
 use crate::diagnostic::{Diagnostics, Outcome};
 use crate::eval::{Phase, references};
 use crate::graph::{Graph, NodeId, Turn, Walk};
@@ -67,6 +67,7 @@ impl<'c> Evaluation<'c> {
                 instances: vec![],
                 functions: None,
                 pinned_providers: vec![],
+                given_providers: config.providers.iter().map(|it| (start, it.clone())).collect(),
             },
             walk: Walk::new(graph),
             excluded: HashSet::new(),

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::instance::Instance;
 use super::module_instance::{ModuleId, ModuleInstance};
-use super::provider::ProviderConfig;
 use super::scope::ModuleScope;
 use super::tree::Tree;
+use crate::config::ProviderConfig;
 use crate::config::address::Key;
 use crate::config::blocks::{Each, ProviderBlock, ProviderRef};
 use crate::config::module::{ItemId, Kind};
@@ -134,6 +134,9 @@ pub fn find<'c>(
 /// The provider of an instance, which counts as used from now on.
 pub fn select(tree: &mut Tree, instance: usize, errors: &mut Diagnostics) -> Rc<ProviderConfig> {
     let Instance { resource, module_instance, .. } = tree.instances[instance];
+    if let Some(restored) = &resource.restored {
+        return restored.provider.clone();
+    }
     let found = find(tree, module_instance, &resource.provider).ok().flatten();
     let selected = found.and_then(|found| {
         let key = errors.take(key_of(tree, &tree.instances[instance], &found));

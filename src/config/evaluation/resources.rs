@@ -16,6 +16,9 @@ pub fn evaluate(
     errors: &mut Diagnostics,
 ) -> (Block, Option<Value>) {
     let Instance { address, resource, .. } = instance;
+    if let Some(restored) = &resource.restored {
+        return (restored.recorded.content.to_block(&resource.header), None);
+    }
     let scope = ModuleScope::new(tree, instance.module_instance).with_each(&instance.each);
     errors.take(
         scope.evaluate(|it| Condition::check(&resource.lifecycle.preconditions, it, address)),

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use super::ProviderConfig;
-use crate::config::{Address, ResourceBlock, Stage};
+use crate::config::{Address, ProviderConfig, ResourceBlock, Stage};
 use crate::graph::NodeId;
 use crate::value::{Block, Value};
 

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use super::instance::Instance;
 use super::module_instance::{ModuleId, ModuleInstance};
-use super::provider::{ProviderConfig, ProviderFunctions};
+use super::provider::ProviderFunctions;
 use crate::config::blocks::ResourceBlock;
 use crate::config::module::{ItemId, Kind, Module};
 use crate::config::referent::Referent;
-use crate::config::{Address, Inputs, Refactorings, Stage, StateLocation};
+use crate::config::{Address, Inputs, ProviderConfig, Refactorings, Stage, StateLocation};
 use crate::eval::Phase;
 use crate::graph::NodeId;
 use crate::value::Value;
@@ -38,6 +38,8 @@ pub struct Tree<'c> {
     pub(super) functions: Option<Rc<dyn ProviderFunctions>>,
     /// In a plan, these take the place of what their blocks evaluate to.
     pub(super) pinned_providers: Vec<Rc<ProviderConfig>>,
+    /// Those that the configuration was given, and has no blocks for.
+    pub(super) given_providers: Vec<(NodeId, Rc<ProviderConfig>)>,
 }
 
 impl<'c> Tree<'c> {
@@ -86,6 +88,7 @@ impl<'c> Tree<'c> {
         blocks
             .filter(|(_, it)| it.is_used || !it.is_faulty || !*uses_a_cluster)
             .flat_map(|(node, it)| it.instances.values().map(move |it| (node, it.clone())))
+            .chain(self.given_providers.iter().cloned())
             .collect()
     }
 

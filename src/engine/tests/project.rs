@@ -143,6 +143,10 @@ fn options() -> Options {
         backend_workspace: None,
         saved_plan: None,
         replace: vec![],
+        history_limit: None,
+        commit: None,
+        rollback: None,
+        next_manager: None,
         selection: Selection::default(),
     }
 }

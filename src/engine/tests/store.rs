@@ -1,6 +1,7 @@
 //! A backend that keeps one state in memory, with no cluster.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
@@ -9,8 +10,8 @@ use crate::config::{ProviderAddress, ProviderConfig};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::plan::ResourceId;
 use crate::state::{
-    Backend, Condition, Location, Lock, LockTimes, Outputs, Overview, Snapshot, StackName, State,
-    Store,
+    Backend, Condition, History, Location, Lock, LockTimes, Outputs, Overview, RevisionContent,
+    Snapshot, StackName, State, Store,
 };
 
 #[derive(Clone, Default)]
@@ -20,6 +21,7 @@ pub struct MemoryStore(pub Rc<Stored>);
 pub struct Stored {
     location: Location,
     pub snapshot: RefCell<Snapshot>,
+    pub revisions: RefCell<BTreeMap<u64, RevisionContent>>,
     pub writes: Cell<usize>,
     pub is_locked: Cell<bool>,
 }
@@ -67,6 +69,14 @@ impl Store for MemoryStore {
         Ok(Some(self.0.snapshot.borrow().outputs.clone()))
     }
 
+    async fn read_history(&self) -> Result<Option<History>, Diagnostic> {
+        Ok(Some(self.0.snapshot.borrow().state.record.history.clone()))
+    }
+
+    async fn read_revision(&self, number: u64) -> Result<Option<RevisionContent>, Diagnostic> {
+        Ok(self.0.revisions.borrow().get(&number).cloned())
+    }
+
     async fn is_current(&self) -> Result<bool, Diagnostic> {
         Ok(true)
     }
@@ -97,7 +107,18 @@ impl Store for MemoryStore {
         Ok(())
     }
 
+    async fn write_revision(&self, number: u64, it: &RevisionContent) -> Result<(), Diagnostic> {
+        self.0.revisions.borrow_mut().insert(number, it.clone());
+        Ok(())
+    }
+
+    async fn delete_revision(&self, number: u64) -> Result<(), Diagnostic> {
+        self.0.revisions.borrow_mut().remove(&number);
+        Ok(())
+    }
+
     async fn erase(&self) -> Result<(), Diagnostic> {
+        self.0.revisions.take();
         self.0.snapshot.take();
         Ok(())
     }

@@ -7,17 +7,20 @@ use serde_json::json;
 
 use super::file::NewFile;
 use super::make::{MakeMode, Maker, on_a_thread};
-use super::member::GeneratedMember;
+use super::member::{GeneratedMember, UNTYPED};
 use super::{certificate, file, key, random, stored, time, unowned};
+use crate::config::RecordedResource;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::environment::Environment;
 use crate::manifest::Arguments;
 use crate::object::{Json, Path, Segment};
 use crate::plan::{Action, Change, Diff, Effect, Family, ResourceId};
-use crate::provider::{AttemptError, Context, DecodeRequest, Member, Resource, WritePermit};
+use crate::provider::{
+    AttemptError, Context, DecodeRequest, EXTERNAL, Exported, Member, Resource, WritePermit,
+};
 use crate::schema::Flag;
 use crate::state::{StateKey, Values};
-use crate::value::Value;
+use crate::value::{Block, Value};
 
 pub const MAKERS: &[(&str, Maker)] = &[
     ("local_file", file::results),
@@ -42,6 +45,10 @@ pub const MAKERS: &[(&str, Maker)] = &[
     ("tls_self_signed_cert", certificate::self_signed),
 ];
 
+fn is_file(type_name: &str) -> bool {
+    type_name.starts_with("local_")
+}
+
 /// A `resource` block of one of the [`MAKERS`].
 pub struct GeneratedValue {
     ty: &'static str,
@@ -55,6 +62,8 @@ pub struct GeneratedValue {
     attributes: Option<Json>,
     /// Those that the last plan is going to replace.
     replaced: Option<Json>,
+    /// Those that a rollback returns it to.
+    restored: Option<Json>,
 }
 
 impl GeneratedValue {
@@ -64,6 +73,13 @@ impl GeneratedValue {
         environment: Environment,
     ) -> Option<Result<Self, Diagnostic>> {
         let &(ty, make) = MAKERS.iter().find(|(ty, _)| *ty == request.block.type_name.text)?;
+        let restored = request.block.restored_state().cloned();
+        if restored
+            .as_ref()
+            .is_some_and(|it| is_file(ty) || !it.is_object() || it["filename"].is_string())
+        {
+            return Some(Err(Diagnostic::error(EXTERNAL).at(&request.block.header)));
+        }
         if arguments.is_known()
             && let Err(error) = make(&arguments, MakeMode::CheckOnly)
         {
@@ -80,11 +96,12 @@ impl GeneratedValue {
             ignored,
             attributes: None,
             replaced: None,
+            restored,
         }))
     }
 
     fn is_file(&self) -> bool {
-        self.ty.starts_with("local_")
+        is_file(self.ty)
     }
 
     /// The form in which the stack stores `attributes`.
@@ -126,7 +143,35 @@ impl GeneratedValue {
         !differing.is_empty()
     }
 
+    /// Nothing is made anew: the revision's own value takes the place of the present one.
+    fn plan_restoration(&mut self, context: &Context, restored: Json) -> Change {
+        let body = stored::arguments_of(&self.arguments, &restored, false);
+        let mut change = Change { body, effects: vec![], ..self.draft() };
+        change.diff = Diff::creation(change.marks(&[]));
+        if let Some(old) =
+            context.stored(&self.address, StateKey::Value).map(|it| &it["attributes"])
+        {
+            let before = stored::arguments_of(&self.arguments, old, false);
+            change.diff =
+                Diff::update(&before, &change.body, change.marks(context.was_sensitive(&change)));
+            let mut fixed = self.arguments.attributes.iter().filter(|it| !it.is(Flag::Mutable));
+            let is_lost = fixed.any(|it| it.name != "output" && old[it.name] != restored[it.name]);
+            change.action = match is_lost {
+                true => Action::Replace,
+                false if *old == restored => Action::Keep,
+                false => Action::Update,
+            };
+            change.forced_by.extend(is_lost.then(|| "the value that it had then".to_owned()));
+            self.replaced = is_lost.then(|| old.clone());
+        }
+        self.attributes = Some(restored);
+        change
+    }
+
     fn plan_change(&mut self, context: &Context, was_missing: bool) -> Outcome<Change> {
+        if let Some(restored) = self.restored.clone() {
+            return Ok(self.plan_restoration(context, restored));
+        }
         let (mut change, state) = (self.draft(), &context.run.terraform_state);
         let own = context.stored(&self.address, StateKey::Value);
         let old = own.map(|it| &it["attributes"]).or(state.instances.get(&self.address));
@@ -242,6 +287,16 @@ impl Resource for GeneratedValue {
     fn replaced(&self) -> Option<Rc<dyn Member>> {
         let stored = self.stored(self.replaced.as_ref()?);
         Some(Rc::new(GeneratedMember { address: self.address.clone(), stored }))
+    }
+
+    fn record(&self, content: &Block) -> Result<RecordedResource, &'static str> {
+        let attributes = self.attributes.clone().filter(|_| !self.is_file());
+        Ok(RecordedResource::new(content, attributes.ok_or(EXTERNAL)?))
+    }
+
+    /// The stack stores only a digest of some arguments, so those come from the block.
+    fn export(&self, change: &Change) -> Option<Exported> {
+        (change.action == Action::Keep).then(|| Exported::of(&self.value(), UNTYPED))
     }
 
     async fn apply(

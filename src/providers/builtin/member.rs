@@ -7,9 +7,12 @@ use crate::diagnostic::Outcome;
 use crate::manifest::duration;
 use crate::object::{Json, JsonExt};
 use crate::plan::{Action, Change, Effect, ResourceId};
-use crate::provider::{Context, DeletePermit, Member};
+use crate::provider::{Context, DeletePermit, Exported, Member};
 use crate::state::Values;
 use crate::value::Value;
+
+/// The attributes of `terraform_data` that take a value of any type.
+pub const UNTYPED: &[&str] = &["input", "output", "triggers_replace"];
 
 /// A generated value or a local file, as it was last stored.
 pub struct GeneratedMember {
@@ -66,6 +69,14 @@ impl Member for GeneratedMember {
 
     async fn contained(&self, context: &Context) -> Outcome<Vec<ResourceId>> {
         Ok(self.file(context).into_iter().collect())
+    }
+
+    fn export(&self) -> Vec<Exported> {
+        vec![Exported::of(&self.value(), UNTYPED)]
+    }
+
+    fn is_external(&self) -> bool {
+        self.stored["attributes"]["filename"].is_string()
     }
 
     fn value(&self) -> Value {

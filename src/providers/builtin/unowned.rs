@@ -98,6 +98,10 @@ impl Member for UnownedFile {
         Ok(false)
     }
 
+    fn is_external(&self) -> bool {
+        true
+    }
+
     fn value(&self) -> Value {
         let filename = Value::from_json(&self.entry["filename"]);
         Value::object([("filename", filename.sensitive_if(self.entry["is_sensitive"] == true))])

@@ -7,11 +7,13 @@ use std::rc::Rc;
 use async_trait::async_trait;
 use futures::future::try_join_all;
 use itertools::Itertools;
+use serde::Deserialize;
 
 use super::block::spec::{self, ReleaseSpec};
 use super::context::HelmCache;
 use super::dependents::Dependents;
 use super::member::ReleaseMember;
+use super::plan::recorded::RecordedRelease;
 use super::release::Release;
 use super::template::Template;
 use crate::cluster::{Api, Detail};
@@ -19,6 +21,7 @@ use crate::config::{Findings, Mode, ProviderConfig};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
 use crate::environment::Environment;
 use crate::manifest::Arguments;
+use crate::object::Json;
 use crate::plan::{Family, ResourceId};
 use crate::provider::{DecodeRequest, Decoded, Found, Member, Provider, Review, Search};
 use crate::providers::builtin::{LocalData, Reader};
@@ -40,6 +43,27 @@ impl Helm {
     pub fn new(kubernetes: Rc<Shared>, environment: Environment) -> Self {
         let (cache, dependents) = (HelmCache::new(kubernetes), Rc::default());
         Self { cache, dependents, environment, repositories: RefCell::default() }
+    }
+
+    fn decode_restored(
+        &self,
+        request: &DecodeRequest,
+        state: &Json,
+        findings: &mut Findings,
+    ) -> Option<Decoded> {
+        let damaged =
+            |_| Diagnostic::error("the recorded release is damaged").at(&request.block.header);
+        let recorded =
+            findings.diagnostics.take(RecordedRelease::deserialize(state).map_err(damaged))?;
+        let content = &RecordedRelease::arguments(request.content);
+        let arguments = DecodeRequest { content, ..*request }.arguments(findings)?;
+        let arguments = arguments.with_default("namespace", recorded.namespace.as_str().into());
+        let spec =
+            ReleaseSpec::new(&self.environment, arguments, request.provider, &HashMap::new());
+        let (shared, spec) =
+            ((self.cache.clone(), self.dependents.clone()), findings.diagnostics.take(spec)?);
+        let release = Release::new(shared, HashMap::new(), request.block, spec);
+        Some(Decoded::Resource(Box::new(release.restoring(recorded))))
     }
 }
 
@@ -65,6 +89,9 @@ impl Provider for Helm {
     }
 
     fn decode(&self, request: &DecodeRequest, findings: &mut Findings) -> Option<Decoded> {
+        if let Some(state) = request.block.restored_state() {
+            return self.decode_restored(request, state, findings);
+        }
         let (arguments, environment) = (request.arguments(findings)?, &self.environment);
         if request.block.type_name.text == "helm_repository" {
             findings.diagnostics.push(tiller_warning());

@@ -12,21 +12,25 @@ use super::context::{HelmCache, HelmContext};
 use super::dependents::Dependents;
 use super::member::{self, PlannedUninstall, ReleaseMember, Uninstall};
 use super::plan::assessment::Assessment;
-use super::plan::ignore::{Given, Ignored};
+use super::plan::ignore::{CREDENTIALS, Given, Ignored};
+use super::plan::inputs::Inputs;
 use super::plan::planner::{PlannedRelease, Planner};
+use super::plan::recorded::RecordedRelease;
 use super::record::pending;
 use super::record::revision::Revision;
 use super::wait::{Followed, Rollout};
 use super::write::{Writer, Written};
-use crate::config::{ResourceBlock, Stage};
+use crate::config::{RecordedResource, ResourceBlock, Stage};
 use crate::diagnostic::Outcome;
 use crate::manifest::Arguments;
 use crate::object::{Json, JsonExt, Path};
 use crate::plan::{Action, Change, Diff, ReleaseId, ResourceId};
-use crate::provider::{AttemptError, Check, Context, Member, Resource, Retry, Undo, WritePermit};
+use crate::provider::{
+    AttemptError, Check, Context, Exported, Member, Resource, Retry, Undo, WritePermit,
+};
 use crate::providers::kubernetes::waiting::Clock;
 use crate::state::Entry;
-use crate::value::Value;
+use crate::value::{Block, RecordedBlock, Value};
 
 /// A `helm_release` block.
 pub struct Release {
@@ -50,6 +54,10 @@ pub struct Release {
     /// The next `apply` undoes this.
     restoring: Option<Written>,
     followed: Followed,
+    /// What the applied revision was made from.
+    inputs: Option<Inputs>,
+    /// What `rollback` returns it to.
+    restored: Option<RecordedRelease>,
 }
 
 impl Release {
@@ -75,7 +83,14 @@ impl Release {
             written: None,
             restoring: None,
             followed: Followed::default(),
+            inputs: None,
+            restored: None,
         }
+    }
+
+    pub fn restoring(mut self, recorded: RecordedRelease) -> Self {
+        recorded.set_values(&mut self.spec);
+        Self { restored: Some(recorded), ..self }
     }
 
     fn set_arguments(&mut self, context: &Context, values: Vec<(&'static str, Value)>) -> Outcome {
@@ -89,6 +104,9 @@ impl Release {
 
     /// Reads the newest revision, and makes the spec keep what `ignore_changes` names.
     async fn read(&mut self, context: &HelmContext) -> Outcome<Option<Revision>> {
+        if let Some(id) = self.spec.id().filter(|_| self.restored.is_some()) {
+            return Ok(Revision::newest(&context.cluster, &id).await?);
+        }
         if let [ResourceId::Release(ReleaseId { namespace, name })] = context.predecessors() {
             let names = [("namespace", namespace), ("name", name)].into_iter();
             let kept =
@@ -124,8 +142,10 @@ impl Release {
         old: Option<Revision>,
         planned: Option<&Change>,
     ) -> Outcome<Change> {
-        let (spec, ignores_all) = (&self.spec, self.ignored.is_all());
-        let (change, found) = Planner { spec, context, old, ignores_all, planned }.plan().await?;
+        let (spec, ignores_all, restored) =
+            (&self.spec, self.ignored.is_all(), self.restored.as_ref());
+        let (change, found) =
+            Planner { spec, context, old, ignores_all, restored, planned }.plan().await?;
         self.current = found.old.clone().filter(|_| found.is_unchanged);
         if let Some(id) = spec.id().filter(|_| change.action == Action::Replace) {
             let member = ReleaseMember::new(self.cache.clone(), context.cluster.clone(), id);
@@ -215,6 +235,7 @@ impl Resource for Release {
         let context = &self.cache.context(context).await?;
         let (writer, found) =
             (Writer { spec: &self.spec, context, id }, std::mem::take(&mut self.assessment));
+        self.inputs = change.private::<PlannedRelease>().and_then(|it| it.inputs.clone());
         if change.action != Action::Keep {
             self.began = Some(Instant::now());
             self.followed = Followed::new(&found.parts);
@@ -224,10 +245,8 @@ impl Resource for Release {
             (None, Some(unchanged)) => {
                 writer.repair(&found.repairs, Some(unchanged)).await?;
                 self.live = resources::read(context, &self.spec, unchanged).await?;
-                let inputs = change.private::<PlannedRelease>().and_then(|it| it.inputs.as_ref());
-                return Ok(unchanged
-                    .claim(&context.cluster, context.stack.name.id(), inputs)
-                    .await?);
+                let stack = context.stack.name.id();
+                return Ok(unchanged.claim(&context.cluster, stack, self.inputs.as_ref()).await?);
             }
             (None, None) => writer.write(change, &found, permit, &mut self.written).await,
         };
@@ -305,6 +324,18 @@ impl Resource for Release {
             created: Some(Rc::new(ReleaseMember { leaves: taken_over, settings, ..member })),
             note: "the release is `atomic`, so it was uninstalled",
         })
+    }
+
+    fn record(&self, content: &Block) -> Result<RecordedResource, &'static str> {
+        let current = self.current.as_ref().ok_or("its release could not be read")?;
+        let applied = || RecordedRelease::of(&self.spec, current, self.inputs.clone());
+        let state = serde_json::json!(self.restored.clone().unwrap_or_else(applied));
+        let content = RecordedBlock::of(content).without(&CREDENTIALS);
+        Ok(RecordedResource { content, state, ..RecordedResource::default() })
+    }
+
+    fn export(&self, _: &Change) -> Option<Exported> {
+        Some(of_release::export(&self.spec, (self.current.as_ref(), self.live.as_deref())))
     }
 
     fn complete_entry(&self, entry: &mut Entry) {

@@ -1,11 +1,9 @@
 //! `kubectl_manifest`: an object like any other, written in YAML.
 
-use sha2::Sha256;
-
 use crate::diagnostic::Diagnostic;
-use crate::eval::{kubernetes_documents, kubernetes_yaml};
+use crate::eval::kubernetes_documents;
 use crate::manifest::{Arguments, as_block};
-use crate::object::{Json, JsonExt, hexadecimal};
+use crate::object::{Json, JsonExt};
 use crate::value::{Block, Value};
 
 /// The provider's name for an object, which makes the plural by a rule of thumb.
@@ -43,7 +41,7 @@ pub fn objects_in(document: Value) -> Vec<Value> {
 }
 
 /// What names the object stays in sight, even if something in the text is sensitive.
-fn manifest(arguments: &Arguments) -> Result<Value, Diagnostic> {
+pub fn manifest(arguments: &Arguments) -> Result<Value, Diagnostic> {
     let (Some(text), namespace) =
         (arguments.text("yaml_body"), arguments.get("override_namespace"))
     else {
@@ -116,25 +114,4 @@ pub fn is_deleted_in_foreground(arguments: &Arguments) -> Result<bool, Diagnosti
         Some(policy @ ("Foreground" | "Background")) => Ok(policy == "Foreground"),
         Some(_) => Err(arguments.invalid("delete_cascade", "it must be Background or Foreground")),
     }
-}
-
-/// `live` is `None` until the object is there.
-pub fn read_back(arguments: &Arguments, body: &Json, live: Option<&Json>) -> Value {
-    let text = |text: Option<&str>| text.map(Value::from);
-    arguments.read_back(|name| match name {
-        "api_version" => text(body["apiVersion"].as_str()),
-        "kind" => text(body["kind"].as_str()),
-        "name" => text(body.name()),
-        "namespace" => body.name().map(|_| text(body.namespace()).unwrap_or_else(Value::null)),
-        "id" => Some(self_link(live?).into()),
-        "yaml_body_parsed" => Some(
-            kubernetes_yaml(&manifest(arguments).ok().filter(|it| !it.contains_unknown())?).into(),
-        ),
-        // Both stand for the declared fields, which are equal once the block is applied.
-        "yaml_incluster" | "live_manifest_incluster" => {
-            live.map(|_| hexadecimal::<Sha256>(body.to_string().as_bytes()).into())
-        }
-        "drift" => Some("".into()),
-        _ => text(live.map(JsonExt::uid)),
-    })
 }

@@ -1,6 +1,7 @@
 //! The `kubectl_*` types: objects that are written in YAML, and the data sources that cut YAML into
 //! documents. A `kubectl_manifest` is an object like any other, so `kubernetes` does the rest.
 
+mod attributes;
 mod documents;
 mod manifest;
 mod paths;
@@ -9,6 +10,7 @@ mod query;
 use std::rc::Rc;
 
 use async_trait::async_trait;
+use attributes::Attributes;
 
 use super::builtin::{LocalData, Reader};
 use super::kubernetes::{Desired, Object, Shared};
@@ -66,9 +68,7 @@ impl Kubectl {
         desired.manifest.wait.until_ready = arguments.flag("wait_for_rollout");
         desired.force_new = arguments.flag("force_new");
         desired.is_never_deleted = arguments.flag("apply_only");
-        let read_back =
-            move |body: &_, live: Option<&_>| manifest::read_back(&arguments, body, live);
-        Some(Object::new(self.shared.clone(), desired, Some(Box::new(read_back))))
+        Some(Object::new(self.shared.clone(), desired, Some(Box::new(Attributes(arguments)))))
     }
 }
 

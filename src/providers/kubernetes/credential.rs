@@ -10,17 +10,17 @@ use tokio::time::{Instant, sleep};
 
 use super::context::{ClusterContext, Shared};
 use crate::cluster::{Api, ApiError, Mode, Propagation};
-use crate::config::{self, Findings};
+use crate::config::{self, Findings, RecordedResource};
 use crate::diagnostic::{Diagnostic, Outcome, Span};
 use crate::manifest::{self, Request};
 use crate::object::{Json, JsonExt, ObjectId, digest};
 use crate::plan::{Action, Change, Diff, Family, ResourceId};
 use crate::provider::{
-    AttemptError, Context, DataSource, DecodeRequest, Decoded, Member, Resource, StoredValue,
-    WritePermit,
+    AttemptError, Context, DataSource, DecodeRequest, Decoded, Exported, Member, Resource,
+    StoredValue, WritePermit,
 };
 use crate::state::StateKey;
-use crate::value::Value;
+use crate::value::{Block, Value};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -201,6 +201,14 @@ impl Resource for StoredCredential {
             }
         };
         Ok(Change { action: Action::Replace, forced_by: vec![forced_by], ..self.draft() })
+    }
+
+    fn record(&self, _: &Block) -> Result<RecordedResource, &'static str> {
+        Err("a rollback requests no token or certificate")
+    }
+
+    fn export(&self, change: &Change) -> Option<Exported> {
+        (change.action == Action::Keep).then(|| Exported::of(&self.credential.value(), &[]))
     }
 
     fn replaced(&self) -> Option<Rc<dyn Member>> {

@@ -14,6 +14,7 @@ mod fields;
 pub mod health;
 mod inventory;
 mod membership;
+mod next_manager;
 mod object;
 mod observe;
 mod order;
@@ -33,10 +34,11 @@ pub use context::{ClusterContext, Shared};
 pub use custom::is_custom_kind;
 pub use fields::{
     TERRAFORM_APPLY, added_permissions, changed_fields_under, is_placeholder_bundle, merge_patch,
-    original_of,
+    original_of, removable_additions,
 };
 pub use object::{
-    Desired, Object, curable, faults, hide_secrets, immutable_fields, named_value, obstacle,
+    Desired, Object, OwnAttributes, curable, faults, hide_secrets, immutable_fields, named_value,
+    obstacle,
 };
 pub use observe::Observer;
 pub use provider::Kubernetes;

@@ -15,7 +15,7 @@ use crate::config::{Mode, ProviderAddress, ProviderConfig};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::object::Json;
 use crate::plan::{Action, Change, ResourceId};
-use crate::provider::{Context, DeletePermit, Member, WritePermit};
+use crate::provider::{Context, DeletePermit, Exported, Member, PluginState, WritePermit};
 use crate::state::{StateKey, Values};
 use crate::value::Value;
 
@@ -161,6 +161,24 @@ impl Member for PluginMember {
 
     fn value(&self) -> Value {
         self.objects.first().map_or_else(Value::null, Stored::value)
+    }
+
+    fn export(&self) -> Vec<Exported> {
+        let exported = self.objects.iter().cloned().map(|it| Exported {
+            attributes: it.attributes,
+            plugin: Some(PluginState {
+                source: it.provider,
+                provider_block: it.provider_block,
+                schema_version: it.schema_version,
+                private: it.private,
+                is_tainted: it.is_tainted,
+            }),
+        });
+        exported.collect()
+    }
+
+    fn is_external(&self) -> bool {
+        true
     }
 
     fn attributes(&self) -> Option<Json> {

@@ -8,7 +8,7 @@ use super::values::ignore::{arguments_of, keep_ignored};
 use super::values::{marks, proposed, tree};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::object::{Path, digest};
-use crate::plan::Action;
+use crate::plan::{Action, Drift, DriftKind};
 use crate::provider::Context;
 use crate::state::StateKey;
 use crate::value::Value;
@@ -28,6 +28,8 @@ pub struct Step {
     /// `Keep`, `Create`, `Update` or `Replace`.
     pub action: Action,
     pub source: Option<Source>,
+    /// The object as it was stored, before the provider refreshed it.
+    pub unrefreshed: Value,
     pub prior: State,
     pub planned: State,
     /// The arguments to apply it with, after `ignore_changes`.
@@ -50,6 +52,20 @@ impl Source {
             Self::Stack(stored) | Self::TerraformState(stored) => Some(stored),
             Self::Import(_) => None,
         }
+    }
+}
+
+impl Step {
+    /// The attributes that the refresh has changed, and that the step changes again.
+    pub fn drift(&self) -> Option<Drift> {
+        let names = self.prior.value.attributes()?.keys().map(|name| Path::of(&[name]));
+        let differs = |other: &Value, path: &Path| {
+            let other = tree::at(other, path);
+            !other.is_unknown() && !tree::is_same(&other, &tree::at(&self.prior.value, path))
+        };
+        let fields =
+            names.filter(|it| differs(&self.unrefreshed, it) && differs(&self.planned.value, it));
+        Drift::of_fields(DriftKind::Changed, vec![], fields.collect())
     }
 }
 
@@ -104,10 +120,11 @@ impl Planner<'_> {
             Some(Source::Import(id)) => calls.import(id).await?,
             None => State::absent(),
         };
+        let unrefreshed = prior.value.clone();
         if !prior.value.is_null() {
             prior = calls.refresh(prior).await?;
         }
-        let mut step = self.unchanged(source, prior);
+        let mut step = Step { unrefreshed, ..self.unchanged(source, prior) };
         if step.prior.value.is_null() {
             if let Some(Source::Import(_)) = step.source {
                 let error = Diagnostic::error(format!("cannot import {}", self.block.address))
@@ -173,6 +190,7 @@ impl Planner<'_> {
                 .filter(|_| !prior.value.is_null() && !self.context.only_reads)
                 .collect(),
             source,
+            unrefreshed: prior.value.clone(),
             planned: prior.clone(),
             prior,
             config: self.block.config.clone(),

@@ -12,13 +12,13 @@ use super::member::{PluginMember, Role};
 use super::planning::{Planner, Source, Step, digest_of_arguments};
 use super::stored::{self, Stored};
 use super::values::{diff, marks, proposed, tree, wire};
-use crate::config::ProviderConfig;
+use crate::config::{ProviderConfig, RecordedResource};
 use crate::diagnostic::{Diagnostics, Outcome};
 use crate::object::Path;
-use crate::plan::{Action, Adoption, Change, Family, ResourceId, Unchecked};
-use crate::provider::{AttemptError, Context, Member, Resource, WritePermit};
+use crate::plan::{Action, Adoption, Change, Drift, Family, ResourceId, Unchecked};
+use crate::provider::{AttemptError, Context, EXTERNAL, Member, Resource, WritePermit};
 use crate::state::{Entry, StateKey, Values};
-use crate::value::Value;
+use crate::value::{Block, Value};
 
 pub struct PluginResource {
     block: PluginBlock,
@@ -79,8 +79,9 @@ impl PluginResource {
         };
         match &step.source {
             Some(Source::Stack(_)) if step.action == Action::Create => {
-                change.notes.push("it has been deleted outside hullform".to_owned());
+                change.drift.push(Drift::deleted());
             }
+            Some(Source::Stack(_)) => change.drift.extend(step.drift()),
             Some(Source::TerraformState(_)) if step.action != Action::Create => {
                 change.adoption = Some(Adoption::Unowned);
                 change.notes.push(format!("its state is in {}", context.run.terraform_state.file));
@@ -268,6 +269,10 @@ impl Resource for PluginResource {
         self.holds_the_state = self.is_the_cluster(&state.value, context);
         self.value = Some(self.block.marked(&state.value));
         Ok(())
+    }
+
+    fn record(&self, _: &Block) -> Result<RecordedResource, &'static str> {
+        Err(EXTERNAL)
     }
 
     fn complete_entry(&self, entry: &mut Entry) {

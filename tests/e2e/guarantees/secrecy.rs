@@ -21,7 +21,9 @@ pub fn a_secret_is_neither_printed_nor_recorded(case: &Case) {
     if let Place::State { .. } = case.family.place {
         secrets.push(case.inventory()["a0"].clone());
     }
-    for line in ["plan --out=saved", "show --markdown saved", "apply --json saved"] {
+    for line in
+        ["plan --out=saved", "show --markdown saved", "show --json saved", "apply --json saved"]
+    {
         run(&secrets[1], line);
     }
     let record = stored_text(&project.existing("configmap", "hullform-TEST_NAME")["binaryData"]);

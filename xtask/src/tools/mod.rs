@@ -93,6 +93,19 @@ const TOOLS: &[Tool] = &[
         downloads: None,
     },
     Tool {
+        folder: "conftest-0.68.0-small-providers",
+        programs: &["conftest"],
+        data: &["plugins/registry.terraform.io/hashicorp/tls/4.3.0"],
+        conda_packages: &[
+            "conftest=0.68.0",
+            "terraform-provider-kubectl=2.1.3",
+            "terraform-provider-local=2.9.0",
+            "terraform-provider-null=3.3.0",
+            "terraform-provider-tls=4.3.0",
+        ],
+        downloads: None,
+    },
+    Tool {
         folder: "aws-6.46.0-moto-5.1.22",
         programs: &["moto_server"],
         data: &["plugins/registry.terraform.io/hashicorp/aws/6.46.0"],

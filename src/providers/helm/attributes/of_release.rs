@@ -7,6 +7,7 @@ use super::{manifest_json, resources};
 use crate::eval::json_text;
 use crate::object::{Json, JsonExt, Path};
 use crate::plan::{SENSITIVE, Secrets};
+use crate::provider::Exported;
 use crate::providers::helm::block::spec::ReleaseSpec;
 use crate::providers::helm::record::revision::Revision;
 use crate::value::Value;
@@ -35,6 +36,27 @@ pub fn read_back(
         }
         _ => Some(Value::null()),
     })
+}
+
+/// As provider 3 has it in its state.
+pub fn export(spec: &ReleaseSpec, known: (Option<&Revision>, Option<&[Json]>)) -> Exported {
+    let exported = Exported::of(&read_back(spec, known, false), &[]);
+    let mut exported = exported.with_single_block("postrender").with_default("timeout", 300);
+    let attributes = &mut exported.attributes;
+    for setter in attributes["set"].as_array_mut().into_iter().flatten() {
+        setter["type"] = setter["type"].text().into();
+    }
+    for name in ["set", "set_list", "set_sensitive"] {
+        if attributes[name].items().is_empty() {
+            attributes[name] = Json::Null;
+        }
+    }
+    attributes["set_wo"] = Json::Null;
+    if known.0.is_none() {
+        // The provider compares only its arguments, so one has to differ for it to upgrade.
+        attributes["description"] = "not applied yet".into();
+    }
+    exported
 }
 
 /// The name and namespace are known from the start, since so many blocks are placed by them.

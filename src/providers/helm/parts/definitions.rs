@@ -31,7 +31,7 @@ pub async fn compare_definitions(
         let body = observed.part.body(None);
         match observed.live {
             Live::Missing => Ok(Some(Repair::creation(&observed.part, body))),
-            _ => Repair::of_edit(cluster, observed, &body, Scope::All).await,
+            _ => Repair::of_edit(cluster, observed, &body, Scope::All, false).await,
         }
     };
     Ok(try_join_all(all.iter().map(one)).await?.into_iter().flatten().collect())

@@ -3,11 +3,14 @@
 //! As for a block, only a declared field can drift. The field managers tell an edit from what the
 //! server and admission made of Helm's write, so an unchanged release needs no dry-run.
 
+use itertools::Itertools;
+
 use super::lists::{LiveItem, merge_items};
-use crate::object::{FieldSet, Json, Manager, Managers, Member, Path};
+use crate::object::{FieldSet, Json, JsonExt, Manager, Managers, Member, Path};
+use crate::plan::{Diff, Drift, DriftKind};
 use crate::providers::kubernetes::release_labels::NAME_ANNOTATION;
 use crate::providers::kubernetes::{
-    TERRAFORM_APPLY, added_permissions, is_placeholder_bundle, original_of,
+    TERRAFORM_APPLY, added_permissions, is_placeholder_bundle, original_of, removable_additions,
 };
 
 /// Which differences from the manifest are put back.
@@ -55,6 +58,19 @@ pub fn without_additions(live: &Json, refused: &[Path]) -> Json {
     let parents: Vec<_> = parents.collect();
     let mut added = editors.beyond(&managers.fields(is_helm), live);
     added.retain(|path| parents.iter().any(|it| it.keys().eq(path.keys().take(it.keys().count()))));
+    without(live, added)
+}
+
+/// `live` without what people have added with kubectl to the object that the manifest has.
+pub fn without_manual_additions(wanted: &Json, live: &Json) -> Json {
+    let mut managers = Managers::of(live);
+    let of_helm = managers.fields(is_helm);
+    managers.0.retain(|it| !is_helm(it));
+    managers.claim(live["apiVersion"].text(), &of_helm);
+    without(live, removable_additions(live, wanted, &managers))
+}
+
+fn without(live: &Json, mut added: Vec<Path>) -> Json {
     added.sort();
     let mut rest = live.clone();
     for mut path in added.into_iter().rev() {
@@ -68,11 +84,20 @@ pub fn without_additions(live: &Json, refused: &[Path]) -> Json {
     rest
 }
 
-/// The managers that have written what differs between `live` and `planned`.
-pub fn editors(live: &Json, planned: &Json) -> Vec<String> {
+/// What putting `live` back as `planned` undoes, and who did that.
+pub fn between(live: &Json, planned: &Json) -> Drift {
     let others = Managers::of(live).0.into_iter().filter(|it| !is_helm(it));
     let others = others.filter(|it| it.subresource != "status");
-    others.filter(|it| it.fields.tells_apart(live, planned)).map(|it| it.name).collect()
+    let editors = others.filter(|it| it.fields.tells_apart(live, planned));
+    let editors = editors.map(|it| it.name).unique().collect_vec();
+    let [live, planned] = [live, planned].map(|it| Diff::content(it).unwrap_or_default());
+    let fields = Path::differences(&live, &planned);
+    let kind = match () {
+        () if editors.is_empty() => DriftKind::Removed,
+        () if fields.iter().all(|it| it.find(&planned).is_none()) => DriftKind::Added,
+        () => DriftKind::Changed,
+    };
+    Drift::new(kind, editors, fields)
 }
 
 pub fn has_other_writers(live: &Json) -> bool {

@@ -21,5 +21,5 @@ pub use drift::is_edited;
 pub use dropped::{Dropped, disown, is_kept_by_upgrade};
 pub use observed::{Live, Observed, observe, observe_again};
 pub use part::{Part, locate};
-pub use repair::{Repair, find_drift, hand_over};
+pub use repair::{Repair, edits, find_drift, hand_over};
 pub use restart::{restart_pods, restartable};

@@ -10,7 +10,7 @@ use super::part::Part;
 use crate::cluster::{Api, ApiError, Cluster, Mode};
 use crate::diagnostic::Diagnostic;
 use crate::object::{Json, JsonExt, Manager, Managers, Path};
-use crate::plan::ReleaseId;
+use crate::plan::{Drift, ReleaseId};
 use crate::providers::kubernetes::release_labels::{self, release_of};
 use crate::providers::kubernetes::{ClusterContext, merge_patch, obstacle};
 
@@ -57,20 +57,14 @@ pub async fn find_drift(
     is_new: impl Fn(&Part) -> bool,
 ) -> Result<Vec<Repair>, Diagnostic> {
     let one = async |observed: &Observed| {
-        let (part, mut body) = (&observed.part, observed.part.body(Some(release)));
+        let Some(body) = compared(context, release, all, observed) else { return Ok(None) };
+        let part = &observed.part;
         match &observed.live {
             Live::Present(live) if !live.is_terminating() => {
-                if release_of(live).is_some_and(|owner| owner != *release)
-                    || context.is_of_a_block(live)
-                {
-                    return Ok(None);
-                }
-                if all.iter().any(|other| scales(&other.part, part)) {
-                    Path::of(&["spec", "replicas"]).remove(&mut body);
-                }
                 let is_thorough = context.policy.verify || is_new(part);
                 let scope = if is_thorough { Scope::All } else { Scope::Doubts };
-                Repair::of_edit(&context.cluster, observed, &body, scope).await
+                let reverts_edits = context.policy.reverts_edits;
+                Repair::of_edit(&context.cluster, observed, &body, scope, reverts_edits).await
             }
             Live::Unreadable(_) => Ok(None),
             _ if part.deletes_itself() || is_in_another_version(context, observed).await => {
@@ -82,6 +76,59 @@ pub async fn find_drift(
     // Of two objects with one name, Helm writes the later one last.
     let each = all.iter().rev().unique_by(|it| &it.part.id).collect_vec();
     Ok(try_join_all(each.into_iter().rev().map(one)).await?.into_iter().flatten().collect())
+}
+
+/// The drift that shows without a request, for a release that is upgraded anyway.
+pub fn edits(context: &ClusterContext, release: &ReleaseId, all: &[Observed]) -> Vec<Drift> {
+    let is_reverted = context.policy.release.repair_drift;
+    let one = |observed: &Observed| {
+        let drift = match &observed.live {
+            Live::Missing if !observed.part.deletes_itself() && observed.api.is_some() => {
+                Drift::deleted()
+            }
+            Live::Present(live) if has_second_writer(live) => {
+                let body = compared(context, release, all, observed)?;
+                let target = target(&body, live, Scope::Edits, context.policy.reverts_edits);
+                (target != *live).then(|| drift::between(live, &target))?
+            }
+            _ => return None,
+        };
+        Some(Drift { part: Some(observed.part.id.clone()), is_reverted, ..drift })
+    };
+    all.iter().filter_map(one).collect()
+}
+
+/// It reads no field set, which would slow down the plan of every upgrade.
+fn has_second_writer(live: &Json) -> bool {
+    let entries = live["metadata"]["managedFields"].items().iter();
+    entries.filter(|it| it["subresource"] != "status").any(|it| it["manager"] != MANAGER)
+}
+
+/// What the live object is held against. `None` if it has passed to another release or to a block.
+fn compared(
+    context: &ClusterContext,
+    release: &ReleaseId,
+    all: &[Observed],
+    observed: &Observed,
+) -> Option<Json> {
+    let mut body = observed.part.body(Some(release));
+    let Some(live) = observed.present().filter(|it| !it.is_terminating()) else {
+        return Some(body);
+    };
+    if release_of(live).is_some_and(|owner| owner != *release) || context.is_of_a_block(live) {
+        return None;
+    }
+    if all.iter().any(|other| scales(&other.part, &observed.part)) {
+        Path::of(&["spec", "replicas"]).remove(&mut body);
+    }
+    Some(body)
+}
+
+fn target(body: &Json, live: &Json, scope: Scope, reverts_edits: bool) -> Json {
+    match reverts_edits {
+        true => drift::restored(body, &drift::without_manual_additions(body, live), scope),
+        false => drift::restored(body, live, scope),
+    }
 }
 
 fn scales(autoscaler: &Part, workload: &Part) -> bool {
@@ -123,11 +170,12 @@ impl Repair {
         observed: &Observed,
         body: &Json,
         scope: Scope,
+        reverts_edits: bool,
     ) -> Result<Option<Self>, Diagnostic> {
         let Some((api, live)) = observed.api.as_ref().zip(observed.present()) else {
             return Ok(None);
         };
-        let mut target = drift::restored(body, live, scope);
+        let mut target = target(body, live, scope, reverts_edits);
         if target == *live {
             return Ok(None);
         }
@@ -147,7 +195,7 @@ impl Repair {
             }
             // With no answer, only what is certain counts.
             Err(error) if obstacle(&error, body).is_some() => {
-                target = drift::restored(body, live, Scope::Edits);
+                target = self::target(body, live, Scope::Edits, reverts_edits);
                 (target.clone(), None)
             }
             Err(error) => (target.clone(), Some(error)),
@@ -156,15 +204,9 @@ impl Repair {
         Ok(is_drift.then(|| Self { part, live: Some(live.clone()), target, planned, refusal }))
     }
 
-    /// For the plan, as in "puts back X".
-    pub fn described(&self) -> String {
-        let id = &self.part.id;
-        let editors = self.live.as_ref().map(|live| drift::editors(live, &self.planned));
-        match editors.map(|names| names.iter().unique().join(" and ")).as_deref() {
-            None => format!("{id}, which is missing"),
-            Some("") => format!("{id}, which was edited"),
-            Some(names) => format!("{id}, which {names} changed"),
-        }
+    pub fn drift(&self) -> Drift {
+        let drift = self.live.as_ref().map(|live| drift::between(live, &self.planned));
+        Drift { part: Some(self.part.id.clone()), ..drift.unwrap_or_else(Drift::deleted) }
     }
 
     /// Fails with a conflict unless the object is still as it was read. With `is_server_side`, Helm

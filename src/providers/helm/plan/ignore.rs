@@ -10,7 +10,7 @@ use crate::providers::helm::record::revision::Revision;
 use crate::value::Value;
 
 /// Credentials expire, so the present ones are used even if their changes are ignored.
-const CREDENTIALS: [&str; 2] = ["repository_username", "repository_password"];
+pub const CREDENTIALS: [&str; 2] = ["repository_username", "repository_password"];
 
 /// The arguments of a block, in the form in which they are stored with a revision.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use super::diff::{Group, ReleaseDiff};
 use super::findings::Findings;
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
 use crate::object::{GroupKind, Json, JsonExt, digest};
-use crate::plan::{Action, Change, Diff, Effect, ReleaseId};
+use crate::plan::{Action, Change, Diff, Drift, Effect, ReleaseId};
 use crate::providers::helm::block::spec::ReleaseSpec;
 use crate::providers::helm::context::HelmContext;
 use crate::providers::helm::parts::{self, Check, Checked, Dropped, Live, Observed, Part, Repair};
@@ -74,8 +74,10 @@ impl<'a> PartsPlanner<'a> {
         }
         let mut missing = vec![];
         for repair in parts::find_drift(context, id, compared, |_| false).await? {
-            let warning = Diagnostic::warning(format!("drift: {id} leaves {}", repair.described()));
+            let warning = Diagnostic::warning(format!("drift: {id} leaves {}", repair.drift()));
             let warning = warning.at(&spec.arguments.header);
+            let is_reverted = repair.refusal.is_none() && context.policy.release.repair_drift;
+            self.change.drift.push(Drift { is_reverted, ..repair.drift() });
             if let Some(error) = &repair.refusal {
                 let reasons = findings.reasons(&repair.part, repair.live.as_ref(), error);
                 let warning = warning.note("the server refuses to put it back");
@@ -86,7 +88,6 @@ impl<'a> PartsPlanner<'a> {
                 let is_missing =
                     |it: &&Observed| repair.live.is_none() && it.part.id == repair.part.id;
                 missing.extend(all.iter().find(is_missing));
-                self.change.notes.push(format!("drift: puts back {}", repair.described()));
                 self.add_repair(Group::Objects, repair).await?;
             }
         }
@@ -116,6 +117,13 @@ impl<'a> PartsPlanner<'a> {
         self.contains(&new);
         self.found.dropped = Dropped::by_upgrade(context, id, &old, &new).await?;
         self.change.effects.extend(self.found.dropped.effects.iter().cloned());
+        if self.change.action == Action::Update
+            && living.is_some_and(|it| it.status() == "deployed")
+        {
+            let mut edits = parts::edits(context, id, &self.before);
+            edits.retain(|it| new.iter().any(|part| it.part.as_ref() == Some(&part.id)));
+            self.change.drift.extend(edits);
+        }
         let (running, hooks) = self.hooks(&preview, living).await?;
         let new =
             parts::observe_again(&context.cluster, new, std::mem::take(&mut self.before)).await?;

@@ -7,16 +7,20 @@ use super::ignore::Given;
 use super::inputs::{Digests, Inputs, Needs, Templates};
 use super::plan_parts::PartsPlanner;
 use super::preview::Preview;
+use super::recorded::RecordedRelease;
 use super::unchanged::{self, Comparison};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::object::{Json, JsonExt};
-use crate::plan::{Action, Adoption, Change, Diff, Ground, Prerequisite, Refusal, Unchecked};
+use crate::plan::{
+    Action, Adoption, Change, Diff, Drift, DriftKind, Ground, Prerequisite, Refusal, Unchecked,
+};
 use crate::providers::helm::block::spec::ReleaseSpec;
 use crate::providers::helm::chart::files::Chart;
 use crate::providers::helm::context::HelmContext;
 use crate::providers::helm::parts::{self, Observed};
 use crate::providers::helm::program::{commands, fetch};
 use crate::providers::helm::record::objects;
+use crate::providers::helm::record::pending::STARTED_LABEL;
 use crate::providers::helm::record::revision::Revision;
 
 /// The private part of a release's change. It saves the apply some of the plan's work.
@@ -33,6 +37,8 @@ pub struct Planner<'a> {
     /// Its newest revision.
     pub old: Option<Revision>,
     pub ignores_all: bool,
+    /// What a rollback returns it to.
+    pub restored: Option<&'a RecordedRelease>,
     /// In an apply, what the plan made of it.
     pub planned: Option<&'a Change>,
 }
@@ -57,6 +63,8 @@ impl Planner<'_> {
         if found.is_unchanged {
             (change.diff, change.unchecked, change.unknown) = (Diff::default(), None, vec![]);
             change.action = if change.adoption.is_some() { Action::Adopt } else { Action::Keep };
+        } else {
+            change.drift = Vec::from_iter(self.drift(&change));
         }
         if let Some(id) = &spec.id() {
             let is_checked = self.checked_install(&change).is_some();
@@ -128,6 +136,9 @@ impl Planner<'_> {
         if found.is_unchanged {
             return Ok(());
         }
+        if let Some(restored) = self.restored {
+            return self.render_restored(restored, change, found).await;
+        }
         found.chart = self.chart().await?;
         let Some(chart) = found.chart.as_deref().filter(|_| change.unchecked.is_none()) else {
             return Ok(());
@@ -176,6 +187,33 @@ impl Planner<'_> {
                 }
             };
         Ok(())
+    }
+
+    async fn render_restored(
+        &self,
+        restored: &RecordedRelease,
+        change: &mut Change,
+        found: &mut Assessment,
+    ) -> Outcome {
+        found.inputs = restored.inputs.clone();
+        found.is_unchanged = self.healthy().is_some_and(|old| restored.is_same_as(old));
+        if !found.is_unchanged {
+            let reruns_jobs = self.context.policy.reruns_jobs;
+            let chart = found.chart.insert(restored.chart(reruns_jobs)?.into());
+            found.preview = self.preview(chart, Needs::Nothing).render().await?;
+            change.notes.extend(restored.skipped_hooks().into_iter().filter(|_| !reruns_jobs));
+        }
+        Ok(())
+    }
+
+    /// An uninstall, or a revision that someone has made with their own `helm`.
+    fn drift(&self, change: &Change) -> Option<Drift> {
+        change.id.as_ref().filter(|id| self.context.stack.was_applied(id))?;
+        let Some(old) = self.living() else { return Some(Drift::deleted()) };
+        let own_label = format!("-{}", old.number());
+        let is_ours = old.inputs::<Json>().is_some()
+            || old.label(STARTED_LABEL).is_some_and(|it| it.ends_with(&own_label));
+        (!is_ours).then(|| Drift::new(DriftKind::Changed, vec!["helm".to_owned()], vec![]))
     }
 
     /// What the chart gives with the values that are known, if the release may take objects over.

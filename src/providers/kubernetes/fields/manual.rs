@@ -1,5 +1,7 @@
 //! What people have done to an object with kubectl.
 
+use super::controllers::is_left_to_controllers;
+use super::ownership::route_to;
 use crate::object::{FIELD_MANAGER, Json, JsonExt, Manager, Managers, Member, Path, Segment};
 
 /// The fields whose absence means "nobody" or "nothing", so that adding one changes who may do what.
@@ -42,12 +44,47 @@ pub fn added_permissions(body: &Json, live: &Json, managers: &Managers) -> Vec<P
 
 /// Makes those ours, so that the apply removes them.
 pub fn claim_added_permissions(managers: &mut Managers, body: &Json, live: &Json) {
-    for path in added_permissions(body, live, managers).iter().filter(|it| it.find(body).is_none())
-    {
-        let route = route_of(path);
-        let fields = managers.fields(|_| true).at(&route).cloned().unwrap_or_default();
+    let mut added = added_permissions(body, live, managers);
+    added.retain(|path| path.find(body).is_none());
+    claim_fields(managers, live, &added);
+}
+
+/// Makes us the only owner of these fields of `live`.
+pub fn claim_fields(managers: &mut Managers, live: &Json, paths: &[Path]) {
+    for path in paths {
+        let everyone = managers.fields(|_| true);
+        let Some(route) = route_to(path, live, &everyone) else { continue };
+        let fields = everyone.at(&route).cloned().unwrap_or_default();
         managers.hand_over(FIELD_MANAGER, live["apiVersion"].text(), &route, fields);
     }
+}
+
+/// The managers that own any of these fields of `live`.
+fn owners<'m>(managers: &'m Managers, live: &Json, paths: &[Path]) -> Vec<&'m Manager> {
+    let everyone = managers.fields(|_| true);
+    let routes: Vec<_> = paths.iter().filter_map(|it| route_to(it, live, &everyone)).collect();
+    managers
+        .0
+        .iter()
+        .filter(|it| routes.iter().any(|route| it.fields.at(route).is_some()))
+        .collect()
+}
+
+/// The names of the people among them.
+pub fn authors(live: &Json, paths: &[Path]) -> Vec<String> {
+    let managers = Managers::of(live);
+    let people = owners(&managers, live, paths).into_iter().filter(|it| it.is_person());
+    people.map(|it| it.name.clone()).collect()
+}
+
+/// The manual additions that `--revert-edits` removes: those in which no controller has a share.
+pub fn removable_additions(live: &Json, body: &Json, managers: &Managers) -> Vec<Path> {
+    let mut added = manual_additions(live, body, Some(managers));
+    added.retain(|path| {
+        owners(managers, live, std::slice::from_ref(path)).iter().all(|it| it.is_person())
+            && !is_left_to_controllers(&route_of(path), body)
+    });
+    added
 }
 
 /// The fields and list items that were added with kubectl, and that `body` does not set. Defaults and

@@ -3,8 +3,6 @@
 //! An apply removes only fields that we alone own. So to remove another writer's field, or a
 //! default that is in the way, we first make it ours by editing `managedFields`.
 
-use itertools::Itertools;
-
 use super::merge::merge;
 use super::writer::Writer;
 use crate::object::{FIELD_MANAGER, FieldSet, Json, JsonExt, Manager, Managers, Member, Path};
@@ -92,20 +90,6 @@ pub fn differs(live: &Json, planned: &Json, managers: &Managers) -> bool {
     let sees_it = |manager: &Manager| manager.fields.tells_apart(live, planned);
     managers.ours().is_some_and(sees_it)
         || Managers::of(planned).0.iter().filter(|it| it.name == FIELD_MANAGER).any(sees_it)
-}
-
-/// The other field managers whose values the apply overwrites.
-pub fn overwritten_managers(live: &Json, planned: &Json, managers: &Managers) -> Vec<String> {
-    let others =
-        managers.0.iter().filter(|manager| !manager.is_ours() && manager.subresource != "status");
-    // A field that we still share with them changes because the configuration did.
-    let ours = managers.fields(Manager::is_ours);
-    let is_overwritten = |manager: &&Manager| {
-        let mut theirs = manager.fields.clone();
-        theirs.subtract(&ours);
-        theirs.tells_apart(live, planned)
-    };
-    others.filter(is_overwritten).map(|manager| manager.name.clone()).unique().collect()
 }
 
 /// The body that sets `fields` to what they are in `live`.

@@ -57,13 +57,18 @@ impl Desired {
     }
 
     /// The manifest as it is, with none of the settings.
-    pub fn of(manifest: Manifest, block: &ResourceBlock) -> Self {
+    pub fn of(mut manifest: Manifest, block: &ResourceBlock) -> Self {
         let body = &manifest.body;
         let expires =
             !body["spec"]["ttlSecondsAfterFinished"].is_null() && body.is_kind("Job.batch");
+        let definition = expires.then(|| digest(body));
+        // Other blocks of the revision hold the name that was generated for it.
+        if let Some(name) = block.restored_state().filter(|it| it.is_string()) {
+            Path::of(&["metadata", "name"]).set(&mut manifest.body, name.clone());
+        }
         Self {
             waits_for_address: manifest.wait.load_balancer,
-            definition: expires.then(|| digest(body)),
+            definition,
             manifest,
             header: block.header.clone(),
             ignored: vec![],

@@ -11,12 +11,13 @@ use super::delete;
 use crate::cluster::{Cluster, Mode, Propagation};
 use crate::diagnostic::Outcome;
 use crate::object::{FIELD_MANAGER, GroupKind, Json, JsonExt, Managers, ObjectId, PART_OF_LABEL};
-use crate::plan::{Action, Change, Diff, ResourceId};
+use crate::plan::{Action, Change, Diff, LAST_APPLIED, ResourceId};
 use crate::provider::{Context, DeletePermit, Health, Member, WritePermit};
 use crate::providers::kubernetes::contents::{self, is_system_namespace};
 use crate::providers::kubernetes::context::{ClusterContext, Shared};
 use crate::providers::kubernetes::health::health;
 use crate::providers::kubernetes::inventory::LiveObject;
+use crate::providers::kubernetes::next_manager;
 use crate::providers::kubernetes::readiness::Criteria;
 use crate::state::Entry;
 use crate::value::Value;
@@ -134,19 +135,24 @@ impl Member for ObjectMember {
         delete::until_gone(context, &self.id, &live).await
     }
 
-    /// Takes our label and our ownership off it, and changes nothing else.
     async fn forget(&self, context: &Context, _: &WritePermit) -> Outcome {
+        let id = &self.id();
+        // A release that takes it in writes it client-side, and needs none of our fields.
+        let next = (!(context.is_wanted)(id)).then(|| next_manager::name(context, id));
         let forget = async |object: &Json| {
             let mut managers = Managers::of(object);
+            next.inspect(|next| managers.transfer(FIELD_MANAGER, next));
             managers.0.retain(|manager| !manager.is_ours());
-            // The server ignores an empty list here. A list of one empty entry clears it.
-            let managers = if managers.0.is_empty() { json!([{}]) } else { json!(managers) };
-            let patch = json!({"metadata": {
+            let mut patch = json!({"metadata": {
                 "resourceVersion": object.resource_version(),
                 "labels": {PART_OF_LABEL: null},
-                "managedFields": managers,
+                "managedFields": managers.to_patch(),
             }});
-            self.cluster.patch(&self.live.api, object, &patch, Mode::Write).await
+            if let Some(text) = next.and_then(|_| next_manager::last_applied(context, id, object)) {
+                patch["metadata"]["annotations"] = json!({LAST_APPLIED: text});
+            }
+            let writer = next.unwrap_or(FIELD_MANAGER);
+            self.cluster.patch_as(writer, &self.live.api, object, &patch, Mode::Write).await
         };
         let context = &self.shared.context(context).await?;
         Ok(delete::while_ours(context, &self.id, &self.live, "forget", forget).await.map(drop)?)

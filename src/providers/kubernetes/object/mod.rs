@@ -29,6 +29,6 @@ pub use desired::Desired;
 pub use member::{ObjectMember, named_value};
 pub use preview::Update;
 pub use refusal::{curable, faults, hide_secrets, immutable_fields, obstacle};
-pub use resource::Object;
+pub use resource::{Object, OwnAttributes};
 pub use successor::could_be;
 pub use write::set_managers;

@@ -10,7 +10,7 @@ use super::update::plan_existing;
 use crate::cluster::Api;
 use crate::diagnostic::Outcome;
 use crate::object::{GroupKind, Json, JsonExt, ObjectId};
-use crate::plan::{Action, Change, Diff, Prerequisite, Unchecked};
+use crate::plan::{Action, Change, Diff, Drift, Prerequisite, Unchecked};
 use crate::providers::kubernetes::context::ClusterContext;
 use crate::providers::kubernetes::fields;
 
@@ -53,6 +53,10 @@ pub async fn plan(
         _ if is_going => change.unchecked = Some(Unchecked::Awaits(Prerequisite::Deletion)),
         _ => check_new(desired, context, api, &mut change).await?,
     }
+    let deletes_itself = desired.definition.is_some();
+    change
+        .drift
+        .extend((context.stack.was_applied(&id.into()) && !deletes_itself).then(Drift::deleted));
     change.diff = Diff::creation(change.marks(&[]));
     Ok(change)
 }

@@ -11,33 +11,38 @@ use super::member::{self, ObjectMember, Replacing};
 use super::plan::{Reading, plan};
 use super::replace::KeepsPods;
 use super::retry::Attempts;
-use super::update::{PlannedUpdate, warn_of_additions};
+use super::update::{PlannedUpdate, report_additions};
 use super::{conform, import, job, naming, successor, wait, write};
-use crate::config::Stage;
+use crate::config::{RecordedResource, Stage};
 use crate::diagnostic::{Diagnostic, Outcome, Span};
 use crate::manifest::Observed;
 use crate::object::{FieldDigests, Json, JsonExt, ObjectId, Path, digest};
 use crate::plan::{Action, Change, ResourceId, Unchecked};
-use crate::provider::{AttemptError, Check, Context, Member, Resource, WritePermit};
+use crate::provider::{AttemptError, Check, Context, Exported, Member, Resource, WritePermit};
 use crate::providers::kubernetes::context::{ClusterContext, Shared};
 use crate::providers::kubernetes::health::surroundings;
 use crate::providers::kubernetes::inventory::LiveObject;
 use crate::providers::kubernetes::observe::Observer;
 use crate::providers::kubernetes::view::View;
 use crate::providers::kubernetes::waiting::{Applied, Clock};
-use crate::providers::kubernetes::{contents, fields};
+use crate::providers::kubernetes::{contents, fields, next_manager};
 use crate::state::{Entry, StateKey};
-use crate::value::Value;
+use crate::value::{Block, Value};
 
-/// Gives what references see, from the body and the live object if there is one.
-type ReadBack = Box<dyn Fn(&Json, Option<&Json>) -> Value>;
+/// The attributes of a type that are not the fields of its object.
+pub trait OwnAttributes {
+    /// What references see. `live` is `None` until the object is there.
+    fn read_back(&self, body: &Json, live: Option<&Json>) -> Value;
+
+    /// What the type's own provider would have in its state.
+    fn export(&self, body: &Json, live: &Json) -> Exported;
+}
 
 /// A `resource` block that stands for one whole object.
 pub struct Object {
     shared: Rc<Shared>,
     desired: Desired,
-    /// For a type whose attributes are not those of its object.
-    read_back: Option<ReadBack>,
+    attributes: Option<Box<dyn OwnAttributes>>,
     state: State,
     view: View,
     /// What the last plan found, if that may have to be deleted.
@@ -57,12 +62,16 @@ enum State {
 }
 
 impl Object {
-    pub fn new(shared: Rc<Shared>, desired: Desired, read_back: Option<ReadBack>) -> Self {
+    pub fn new(
+        shared: Rc<Shared>,
+        desired: Desired,
+        attributes: Option<Box<dyn OwnAttributes>>,
+    ) -> Self {
         let (state, view) = (State::Absent, View::default());
         Self {
             shared,
             desired,
-            read_back,
+            attributes,
             state,
             view,
             existing: None,
@@ -119,8 +128,8 @@ impl Resource for Object {
             State::Applied(applied) => Some(&*applied.object),
         };
         let shown = |object| self.view.of(object, &manifest.body);
-        match (&self.read_back, live, &self.state) {
-            (Some(read_back), ..) => read_back(&manifest.body, live),
+        match (&self.attributes, live, &self.state) {
+            (Some(attributes), ..) => attributes.read_back(&manifest.body, live),
             (_, None, _) => manifest.read_back(Observed::Absent),
             (_, Some(live), State::Changing { update, .. }) => {
                 manifest.read_back(Observed::Changing {
@@ -139,9 +148,10 @@ impl Resource for Object {
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {
         let context = &self.shared.context(context).await?;
         conform::to_schema(&mut self.desired, context, false).await?;
-        let change = naming::plan_with_name(&mut self.desired, context).await?;
+        let mut change = naming::plan_with_name(&mut self.desired, context).await?;
         if let (Some(live), Action::Keep | Action::Update) = (&change.live, change.action) {
-            warn_of_additions(&self.desired, context, live, &change);
+            let additions = report_additions(&self.desired, context, live, &change);
+            change.drift.extend(additions);
             if change.action == Action::Keep {
                 wait::warn_if_unhealthy(&self.desired, context, live).await?;
             }
@@ -277,6 +287,24 @@ impl Resource for Object {
         self.desired.restored.is_some()
     }
 
+    fn record(&self, content: &Block) -> Result<RecordedResource, &'static str> {
+        let body = &self.desired.manifest.body;
+        let generated_name = body.name().filter(|_| body["metadata"]["generateName"].is_string());
+        let recorded = RecordedResource::new(content, generated_name.into());
+        Ok(RecordedResource { is_job: body.is_kind("Job.batch"), ..recorded })
+    }
+
+    fn export(&self, change: &Change) -> Option<Exported> {
+        let (manifest, live) = (&self.desired.manifest, change.live.as_deref()?);
+        Some(match &self.attributes {
+            Some(attributes) => attributes.export(&manifest.body, live),
+            None => {
+                let value = manifest.read_back(Observed::Live(&self.view.of(live, &manifest.body)));
+                Exported::of(&value, &["manifest", "object"])
+            }
+        })
+    }
+
     fn complete_entry(&self, entry: &mut Entry) {
         let Desired { manifest, ignored, .. } = &self.desired;
         entry.private = wait::recorded_criteria(&self.desired);
@@ -287,6 +315,7 @@ impl Resource for Object {
             entry.fields = fields::declared_fields(&manifest.body, &manifest.sensitive, ignored);
             entry.fields.0.extend(&self.altered.0);
         }
+        next_manager::record(manifest.field_manager.as_deref(), entry);
         if self.desired.is_deleted_in_foreground {
             member::record_foreground(entry);
         }

@@ -14,7 +14,7 @@ use super::{fit, job};
 use crate::cluster::Api;
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::object::{FieldDigests, Json, JsonExt, Managers, Path};
-use crate::plan::{Action, Change, Diff, LAST_APPLIED};
+use crate::plan::{Action, Change, Diff, Drift, DriftKind, LAST_APPLIED};
 use crate::providers::kubernetes::context::ClusterContext;
 use crate::providers::kubernetes::fields::{self, Declaration, Writer};
 
@@ -121,19 +121,27 @@ impl Existing<'_> {
         Ok(self.unless_forced_anew(change, Preview { object, managers }, admitted))
     }
 
+    fn declaration<'c>(&'c self, change: &'c Change) -> Declaration<'c> {
+        Declaration {
+            writer: Writer::Object,
+            written: &self.desired.manifest.body,
+            body: &change.body,
+            recorded: self.recorded,
+            is_established: change.adoption.is_none(),
+        }
+    }
+
     /// The managers under which the apply also removes what others own, and must go.
     fn with_claims(&self, change: &Change) -> Managers {
-        let (mut managers, live) = (self.managers.clone(), self.update.live);
+        let (mut managers, Update { context, live, .. }) = (self.managers.clone(), self.update);
         if self.desired.restored.is_none() {
-            let declaration = Declaration {
-                writer: Writer::Object,
-                written: &self.desired.manifest.body,
-                body: &change.body,
-                recorded: self.recorded,
-                is_established: change.adoption.is_none(),
-            };
-            fields::claim_dropped_fields(&mut managers, declaration, live);
+            fields::claim_dropped_fields(&mut managers, self.declaration(change), live);
             fields::claim_added_permissions(&mut managers, &change.body, live);
+            if context.policy.reverts_edits {
+                let added = fields::removable_additions(live, &change.body, &managers);
+                let added = unless_ignored(added, self.desired, context, [live, &change.body]);
+                fields::claim_fields(&mut managers, live, &added);
+            }
         }
         managers
     }
@@ -180,10 +188,7 @@ impl Existing<'_> {
         let (Update { context, live, .. }, Preview { mut object, mut managers }) =
             (self.update, preview);
         change.diff = Diff::update(live, &object, change.marks(context.was_sensitive(change)));
-        let editors = fields::overwritten_managers(live, &object, &self.managers);
-        if !editors.is_empty() {
-            change.notes.push(format!("drift: takes back what {} changed", editors.join(" and ")));
-        }
+        change.drift = fields::drift(self.declaration(change), &self.managers, [live, &object]);
         if let Some(old) = self.old_version(&change.body) {
             let new = change.body["apiVersion"].text();
             change.notes.push(format!("its apiVersion changes from {old} to {new}"));
@@ -206,32 +211,38 @@ fn differs(live: &Json, body: &Json, preview: &Preview) -> bool {
             && Diff::content(live) != Diff::content(&preview.object)
 }
 
-pub fn warn_of_additions(
+fn unless_ignored(
+    mut paths: Vec<Path>,
+    desired: &Desired,
+    context: &ClusterContext,
+    [live, body]: [&Json; 2],
+) -> Vec<Path> {
+    paths.retain(|path| {
+        let ignored_keys = context.ignored_keys.find(live, body);
+        !desired.ignored.iter().chain(&ignored_keys).any(|ignored| path.starts_with(ignored))
+    });
+    paths
+}
+
+/// Warns of the fields that were added by hand and stay, and returns them.
+pub fn report_additions(
     desired: &Desired,
     context: &ClusterContext,
     live: &Json,
     change: &Change,
-) {
+) -> Option<Drift> {
     let (body, update) = (&change.body, change.private::<PlannedUpdate>());
-    let mut added =
-        fields::manual_additions(live, body, update.and_then(|it| it.ownership.as_ref()));
-    added.retain(|path| {
-        !desired
-            .ignored
-            .iter()
-            .chain(&context.ignored_keys.find(live, body))
-            .any(|ignored| path.starts_with(ignored))
-    });
-    if !added.is_empty() {
-        let warning = Diagnostic::warning(format!(
-            "drift: {} has fields that were added by hand",
-            desired.described()
-        ))
-        .at(&desired.header)
-        .note(added.iter().join(", "));
-        context.warn(warning.hint(
-            "they are left alone; write them in the block, remove them, or name them in \
-             `ignore_changes`",
-        ));
+    let added = fields::manual_additions(live, body, update.and_then(|it| it.ownership.as_ref()));
+    let added = unless_ignored(added, desired, context, [live, body]);
+    if added.is_empty() {
+        return None;
     }
+    let authors = fields::authors(live, &added);
+    let warning = format!("drift: {} has fields that were added by hand", desired.described());
+    let note = format!("{}, by {}", added.iter().join(", "), authors.join(" and "));
+    context.warn(Diagnostic::warning(warning).at(&desired.header).note(note).hint(
+        "they are left alone; write them in the block, name them in `ignore_changes`, or remove \
+         them with --revert-edits",
+    ));
+    Some(Drift { is_reverted: false, ..Drift::new(DriftKind::Added, authors, added) })
 }

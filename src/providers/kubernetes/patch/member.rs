@@ -11,9 +11,10 @@ use crate::diagnostic::{Diagnostic, Outcome};
 use crate::manifest::merge_taints;
 use crate::object::{FieldDigests, FieldSet, Json, JsonExt, Managers};
 use crate::plan::{Action, Change, Diff, PatchId, ResourceId};
-use crate::provider::{Context, DeletePermit, Member};
+use crate::provider::{Context, DeletePermit, Member, WritePermit};
 use crate::providers::kubernetes::fields::{self, Declaration, Writer};
 use crate::providers::kubernetes::inventory::LiveObject;
+use crate::providers::kubernetes::next_manager;
 use crate::providers::kubernetes::object::{named_value, set_managers};
 use crate::state::Entry;
 use crate::value::Value;
@@ -78,6 +79,31 @@ impl PatchMember {
         }
         Ok(())
     }
+
+    async fn hand_on_fields(&self, context: &Context) -> Result<(), ApiError> {
+        let Some(live) = self.current().await? else { return Ok(()) };
+        let (own, mut managers) = (context.stack.name.manager_of(&self.id), Managers::of(&live));
+        managers.transfer(&own, next_manager::name(context, &self.id()));
+        if managers != Managers::of(&live) {
+            set_managers(&self.cluster, &self.target.api, &live, &managers).await?;
+        }
+        Ok(())
+    }
+
+    async fn until_written(
+        &self,
+        verb: &str,
+        write: impl AsyncFn() -> Result<(), ApiError>,
+    ) -> Outcome {
+        let action = format!("{verb} the {}", self.id);
+        for _ in 0..ATTEMPTS {
+            match write().await {
+                Err(error) if error.is_conflict() || error.is_not_found() => {}
+                written => return Ok(written.map_err(|it| it.while_trying_to(action))?),
+            }
+        }
+        Err(Diagnostic::error(format!("cannot {action}: it keeps changing")).into())
+    }
 }
 
 #[async_trait(?Send)]
@@ -100,16 +126,11 @@ impl Member for PatchMember {
 
     async fn delete(&self, context: &Context, _: &Change, permit: &DeletePermit) -> Outcome {
         let staying = permit.entries(|id| *id != self.id() && (context.is_wanted)(id));
-        for _ in 0..ATTEMPTS {
-            match self.remove_fields(context, &staying).await {
-                Err(error) if error.is_conflict() || error.is_not_found() => {}
-                removed => {
-                    return Ok(removed
-                        .map_err(|it| it.while_trying_to(format!("remove the {}", self.id)))?);
-                }
-            }
-        }
-        Err(Diagnostic::error(format!("cannot remove the {}: it keeps changing", self.id)).into())
+        self.until_written("remove", async || self.remove_fields(context, &staying).await).await
+    }
+
+    async fn forget(&self, context: &Context, _: &WritePermit) -> Outcome {
+        self.until_written("forget", async || self.hand_on_fields(context).await).await
     }
 
     /// A patch of other fields may have taken its field manager's place.

@@ -156,6 +156,10 @@ async fn plan_existing(
         }
     };
 
+    if history.is_unchanged && desired.patch.taints.is_empty() {
+        let declaration = declaration(desired, &history, &body);
+        change.drift = fields::drift(declaration, &Managers::of(&live), [&live, &planned]);
+    }
     change.body = body;
     let was_sensitive = context.stack.was_sensitive_in(&id.target);
     change.diff = Diff::update(&live, &planned, change.marks(&was_sensitive));
@@ -174,6 +178,20 @@ async fn plan_existing(
     Ok(())
 }
 
+fn declaration<'a>(
+    desired: &'a Desired,
+    history: &'a PatchHistory,
+    body: &'a Json,
+) -> Declaration<'a> {
+    Declaration {
+        writer: Writer::Patch(&history.managers[0]),
+        written: &desired.patch.body,
+        body,
+        recorded: &history.fields,
+        is_established: true,
+    }
+}
+
 /// The field managers under which the patch also removes what it, or a predecessor, no longer sets.
 fn inherited(desired: &Desired, history: &PatchHistory, body: &Json, live: &Json) -> Managers {
     let (own, earlier) = (&history.managers[0], &history.managers[1..]);
@@ -184,14 +202,7 @@ fn inherited(desired: &Desired, history: &PatchHistory, body: &Json, live: &Json
         managers.claim_as(own, live["apiVersion"].text(), &inherited.iter().collect());
     }
     if desired.restored.is_none() {
-        let declaration = Declaration {
-            writer: Writer::Patch(own),
-            written: &desired.patch.body,
-            body,
-            recorded: &history.fields,
-            is_established: true,
-        };
-        fields::claim_dropped_fields(&mut managers, declaration, live);
+        fields::claim_dropped_fields(&mut managers, declaration(desired, history, body), live);
     }
     managers
 }

@@ -11,16 +11,16 @@ use super::member::PatchMember;
 use super::plan::{PlannedPatch, plan};
 use super::taints;
 use crate::cluster::{ApiError, Mode};
-use crate::config::{Findings, ResourceBlock};
+use crate::config::{Findings, RecordedResource, ResourceBlock};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::manifest::{Observed, merge_taints};
 use crate::object::{Json, JsonExt, Managers};
 use crate::plan::{Action, Change, Diff, ResourceId, Unchecked};
-use crate::provider::{AttemptError, Context, Member, Resource, Retry, WritePermit};
+use crate::provider::{AttemptError, Context, Exported, Member, Resource, Retry, WritePermit};
 use crate::providers::kubernetes::context::{ClusterContext, Shared};
-use crate::providers::kubernetes::fields;
 use crate::providers::kubernetes::inventory::LiveObject;
 use crate::providers::kubernetes::object::{could_be, set_managers};
+use crate::providers::kubernetes::{fields, next_manager};
 use crate::state::Entry;
 use crate::value::{Block, Value};
 
@@ -185,12 +185,26 @@ impl Resource for FieldPatch {
         self.desired.restored.is_some()
     }
 
+    fn record(&self, content: &Block) -> Result<RecordedResource, &'static str> {
+        Ok(RecordedResource::new(content, Json::Null))
+    }
+
+    fn export(&self, change: &Change) -> Option<Exported> {
+        Some(Exported::of(
+            &self.desired.patch.read_back(Observed::Live(change.live.as_ref()?)),
+            &[],
+        ))
+    }
+
     fn complete_entry(&self, entry: &mut Entry) {
         let Desired { patch, ignored, .. } = &self.desired;
         if self.is_applied {
             entry.fields = fields::declared_fields(&patch.body, &patch.sensitive, ignored);
         }
         taints::record(&patch.taints, entry);
+        if patch.taints.is_empty() {
+            next_manager::record(patch.field_manager.as_deref(), entry);
+        }
     }
 
     fn could_be(&self, member: &ResourceId) -> bool {

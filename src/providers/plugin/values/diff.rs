@@ -36,7 +36,7 @@ fn shown(value: &Value, other: &Value, changed: &str) -> Json {
     // Most attributes of most resources are unset.
     let is_empty = |it: &Value| it.elements().is_some_and(<[_]>::is_empty);
     inner
-        .filter(|(_, it, other)| !it.is_null() && !(is_empty(it) && members(other).count() == 0))
+        .filter(|(_, it, other)| !(it.is_null() || is_empty(it) && members(other).count() == 0))
         .filter_map(|(key, it, other)| Some((key.as_key()?.to_owned(), shown(it, &other, changed))))
         .collect()
 }

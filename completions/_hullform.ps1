@@ -38,10 +38,12 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Show what an apply would change, and write nothing to the cluster')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Make the cluster match the configuration, and wait until it is ready')
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Delete all of the stack''s objects, and its record')
+            [CompletionResult]::new('history', 'history', [CompletionResultType]::ParameterValue, 'List the stack''s revisions, or show one')
+            [CompletionResult]::new('rollback', 'rollback', [CompletionResultType]::ParameterValue, 'Return the stack to an earlier revision, and wait until it is ready')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print a saved plan, with no cluster')
             [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print the outputs that the last apply stored in the cluster')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Print each member''s health from the cluster alone; exit with 1 if any is not ready')
-            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Read the stack from the cluster, or forget its members')
+            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Read the stack from the cluster, export it, or forget its members')
             [CompletionResult]::new('stacks', 'stacks', [CompletionResultType]::ParameterValue, 'List the stacks in the cluster')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Find the errors in a configuration or a module, with no cluster and no variables'' values')
             [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the objects as YAML for `kubectl apply`, with no cluster')
@@ -49,7 +51,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('convert', 'convert', [CompletionResultType]::ParameterValue, 'Turn YAML manifests into resource blocks')
             [CompletionResult]::new('console', 'console', [CompletionResultType]::ParameterValue, 'Evaluate expressions, typed or piped in, with no cluster')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Print which resource waits for which, with no cluster')
-            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Fetch the modules now; every other command does so when it needs them')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Install the provider plugins, and fetch the modules')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Print the manual page, for `man -l -`')
             [CompletionResult]::new('version', 'version', [CompletionResultType]::ParameterValue, 'Print the version in Terraform''s form, for the tools that ask')
@@ -80,8 +82,11 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--destroy', '--destroy', [CompletionResultType]::ParameterName, 'Show what a destroy would change')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one line of JSON for each event')
             [CompletionResult]::new('--markdown', '--markdown', [CompletionResultType]::ParameterName, 'Print a pull-request comment')
+            [CompletionResult]::new('--summary', '--summary', [CompletionResultType]::ParameterName, 'Print a line for each resource, and no diffs')
+            [CompletionResult]::new('--unfold', '--unfold', [CompletionResultType]::ParameterName, 'Also print the schemas of new CRDs, and long unchanged lines in full')
             [CompletionResult]::new('--confirm-backend', '--confirm-backend', [CompletionResultType]::ParameterName, 'Confirm that the stack has moved to the present backend settings')
             [CompletionResult]::new('--verify', '--verify', [CompletionResultType]::ParameterName, 'Have the server check even the objects that are unchanged')
+            [CompletionResult]::new('--revert-edits', '--revert-edits', [CompletionResultType]::ParameterName, 'Also remove the fields that people have added with kubectl')
             [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
@@ -115,8 +120,11 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--adopt', '--adopt', [CompletionResultType]::ParameterName, 'With --auto-approve, take over objects that exist outside any stack')
             [CompletionResult]::new('--rollback-on-failure', '--rollback-on-failure', [CompletionResultType]::ParameterName, 'After a failure, put back the objects that this run updated in place')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one line of JSON for each event')
+            [CompletionResult]::new('--summary', '--summary', [CompletionResultType]::ParameterName, 'Print a line for each resource, and no diffs')
+            [CompletionResult]::new('--unfold', '--unfold', [CompletionResultType]::ParameterName, 'Also print the schemas of new CRDs, and long unchanged lines in full')
             [CompletionResult]::new('--confirm-backend', '--confirm-backend', [CompletionResultType]::ParameterName, 'Confirm that the stack has moved to the present backend settings')
             [CompletionResult]::new('--verify', '--verify', [CompletionResultType]::ParameterName, 'Have the server check even the objects that are unchanged')
+            [CompletionResult]::new('--revert-edits', '--revert-edits', [CompletionResultType]::ParameterName, 'Also remove the fields that people have added with kubectl')
             [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
@@ -148,8 +156,67 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--adopt', '--adopt', [CompletionResultType]::ParameterName, 'With --auto-approve, take over objects that exist outside any stack')
             [CompletionResult]::new('--rollback-on-failure', '--rollback-on-failure', [CompletionResultType]::ParameterName, 'After a failure, put back the objects that this run updated in place')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one line of JSON for each event')
+            [CompletionResult]::new('--summary', '--summary', [CompletionResultType]::ParameterName, 'Print a line for each resource, and no diffs')
+            [CompletionResult]::new('--unfold', '--unfold', [CompletionResultType]::ParameterName, 'Also print the schemas of new CRDs, and long unchanged lines in full')
             [CompletionResult]::new('--confirm-backend', '--confirm-backend', [CompletionResultType]::ParameterName, 'Confirm that the stack has moved to the present backend settings')
             [CompletionResult]::new('--verify', '--verify', [CompletionResultType]::ParameterName, 'Have the server check even the objects that are unchanged')
+            [CompletionResult]::new('--revert-edits', '--revert-edits', [CompletionResultType]::ParameterName, 'Also remove the fields that people have added with kubectl')
+            [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'hullform;history' {
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
+            [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
+            [CompletionResult]::new('--chdir', '--chdir', [CompletionResultType]::ParameterName, 'Work in this directory')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig, whatever the provider block says')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Use this kubeconfig context, whatever the provider block says')
+            [CompletionResult]::new('--stack', '--stack', [CompletionResultType]::ParameterName, 'The stack''s name [default: the directory''s name]')
+            [CompletionResult]::new('--stack-namespace', '--stack-namespace', [CompletionResultType]::ParameterName, 'The namespace that holds the stack''s record [default: default]')
+            [CompletionResult]::new('--workspace', '--workspace', [CompletionResultType]::ParameterName, 'The workspace; each has a stack of its own')
+            [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'With false, never ask a question')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print a JSON array, or the one revision as an object')
+            [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'hullform;rollback' {
+            [CompletionResult]::new('--settle', '--settle', [CompletionResultType]::ParameterName, 'Keep watching for this long after the last rollout, and fail if a container exits')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
+            [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on this resource or module, and on what it needs')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave out this resource or module, and what needs it')
+            [CompletionResult]::new('--replace', '--replace', [CompletionResultType]::ParameterName, 'Delete this resource''s object and create it anew')
+            [CompletionResult]::new('--adopt-from', '--adopt-from', [CompletionResultType]::ParameterName, 'Move the objects and values that have a block here out of another stack')
+            [CompletionResult]::new('--from-state', '--from-state', [CompletionResultType]::ParameterName, 'Take passwords, keys and other generated values from this Terraform state [default: terraform.tfstate, if it is there]')
+            [CompletionResult]::new('--parallelism', '--parallelism', [CompletionResultType]::ParameterName, 'How many requests may be in flight at once')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait for an object whose block has no `timeouts` [default: 10m]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run of the same stack')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Terraform''s choice of a state. It selects nothing here, so it is a reason to be careful')
+            [CompletionResult]::new('--chdir', '--chdir', [CompletionResultType]::ParameterName, 'Work in this directory')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig, whatever the provider block says')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Use this kubeconfig context, whatever the provider block says')
+            [CompletionResult]::new('--stack', '--stack', [CompletionResultType]::ParameterName, 'The stack''s name [default: the directory''s name]')
+            [CompletionResult]::new('--stack-namespace', '--stack-namespace', [CompletionResultType]::ParameterName, 'The namespace that holds the stack''s record [default: default]')
+            [CompletionResult]::new('--workspace', '--workspace', [CompletionResultType]::ParameterName, 'The workspace; each has a stack of its own')
+            [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'With false, never ask a question')
+            [CompletionResult]::new('--rerun-jobs', '--rerun-jobs', [CompletionResultType]::ParameterName, 'Also put back the revision''s Jobs and Helm hooks, which runs them again')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Only show the plan')
+            [CompletionResult]::new('--auto-approve', '--auto-approve', [CompletionResultType]::ParameterName, 'Do not ask for approval')
+            [CompletionResult]::new('--adopt', '--adopt', [CompletionResultType]::ParameterName, 'With --auto-approve, take over objects that exist outside any stack')
+            [CompletionResult]::new('--rollback-on-failure', '--rollback-on-failure', [CompletionResultType]::ParameterName, 'After a failure, put back the objects that this run updated in place')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print one line of JSON for each event')
+            [CompletionResult]::new('--summary', '--summary', [CompletionResultType]::ParameterName, 'Print a line for each resource, and no diffs')
+            [CompletionResult]::new('--unfold', '--unfold', [CompletionResultType]::ParameterName, 'Also print the schemas of new CRDs, and long unchanged lines in full')
+            [CompletionResult]::new('--confirm-backend', '--confirm-backend', [CompletionResultType]::ParameterName, 'Confirm that the stack has moved to the present backend settings')
+            [CompletionResult]::new('--verify', '--verify', [CompletionResultType]::ParameterName, 'Have the server check even the objects that are unchanged')
+            [CompletionResult]::new('--revert-edits', '--revert-edits', [CompletionResultType]::ParameterName, 'Also remove the fields that people have added with kubectl')
             [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
@@ -167,6 +234,9 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'With false, never ask a question')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print it in Terraform''s JSON plan format')
             [CompletionResult]::new('--markdown', '--markdown', [CompletionResultType]::ParameterName, 'Print a pull-request comment')
+            [CompletionResult]::new('--include-no-ops', '--include-no-ops', [CompletionResultType]::ParameterName, 'In `resource_changes`, list the unchanged resources too')
+            [CompletionResult]::new('--summary', '--summary', [CompletionResultType]::ParameterName, 'Print a line for each resource, and no diffs')
+            [CompletionResult]::new('--unfold', '--unfold', [CompletionResultType]::ParameterName, 'Also print the schemas of new CRDs, and long unchanged lines in full')
             [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
@@ -205,6 +275,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--workspace', '--workspace', [CompletionResultType]::ParameterName, 'The workspace; each has a stack of its own')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'With false, never ask a question')
             [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Go on printing what changes, until all is ready')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON; with --watch, only at the end')
             [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
@@ -227,6 +298,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'Print the address of each member')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print a member''s live object, with its secrets masked')
+            [CompletionResult]::new('pull', 'pull', [CompletionResultType]::ParameterValue, 'Print the stack as a Terraform state, with all its secrets')
             [CompletionResult]::new('rm', 'rm', [CompletionResultType]::ParameterValue, 'Take members out of the stack, and leave them in the cluster')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -265,7 +337,25 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'hullform;state;pull' {
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
+            [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
+            [CompletionResult]::new('--chdir', '--chdir', [CompletionResultType]::ParameterName, 'Work in this directory')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'Use this kubeconfig, whatever the provider block says')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'Use this kubeconfig context, whatever the provider block says')
+            [CompletionResult]::new('--stack', '--stack', [CompletionResultType]::ParameterName, 'The stack''s name [default: the directory''s name]')
+            [CompletionResult]::new('--stack-namespace', '--stack-namespace', [CompletionResultType]::ParameterName, 'The namespace that holds the stack''s record [default: default]')
+            [CompletionResult]::new('--workspace', '--workspace', [CompletionResultType]::ParameterName, 'The workspace; each has a stack of its own')
+            [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'With false, never ask a question')
+            [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'hullform;state;rm' {
+            [CompletionResult]::new('--field-manager', '--field-manager', [CompletionResultType]::ParameterName, 'Give their fields to this field manager [default: that of the block''s own provider, or kubectl]')
             [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait for another run of the same stack')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
@@ -276,6 +366,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--stack-namespace', '--stack-namespace', [CompletionResultType]::ParameterName, 'The namespace that holds the stack''s record [default: default]')
             [CompletionResult]::new('--workspace', '--workspace', [CompletionResultType]::ParameterName, 'The workspace; each has a stack of its own')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'With false, never ask a question')
+            [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'Forget every member')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Only show what would be forgotten')
             [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
@@ -287,6 +378,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
         'hullform;state;help' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'Print the address of each member')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print a member''s live object, with its secrets masked')
+            [CompletionResult]::new('pull', 'pull', [CompletionResultType]::ParameterValue, 'Print the stack as a Terraform state, with all its secrets')
             [CompletionResult]::new('rm', 'rm', [CompletionResultType]::ParameterValue, 'Take members out of the stack, and leave them in the cluster')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -295,6 +387,9 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             break
         }
         'hullform;state;help;show' {
+            break
+        }
+        'hullform;state;help;pull' {
             break
         }
         'hullform;state;help;rm' {
@@ -430,6 +525,8 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             break
         }
         'hullform;init' {
+            [CompletionResult]::new('--plugin-dir', '--plugin-dir', [CompletionResultType]::ParameterName, 'Take plugins only from this folder, now and in later runs')
+            [CompletionResult]::new('--lockfile', '--lockfile', [CompletionResultType]::ParameterName, 'Install only what .terraform.lock.hcl has, and never change it')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Give a variable a value')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables'' values from a .tfvars file')
             [CompletionResult]::new('--backend-config', '--backend-config', [CompletionResultType]::ParameterName, 'Terraform''s choice of a state. It selects nothing here, so it is a reason to be careful')
@@ -440,7 +537,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('--stack-namespace', '--stack-namespace', [CompletionResultType]::ParameterName, 'The namespace that holds the stack''s record [default: default]')
             [CompletionResult]::new('--workspace', '--workspace', [CompletionResultType]::ParameterName, 'The workspace; each has a stack of its own')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'With false, never ask a question')
-            [CompletionResult]::new('--upgrade', '--upgrade', [CompletionResultType]::ParameterName, 'Look for newer commits and versions of the modules')
+            [CompletionResult]::new('--upgrade', '--upgrade', [CompletionResultType]::ParameterName, 'Look for newer versions of the plugins, and newer commits and versions of the modules')
             [CompletionResult]::new('--reconfigure', '--reconfigure', [CompletionResultType]::ParameterName, 'Forget the `-backend-config` of an earlier `init`')
             [CompletionResult]::new('--no-color', '--no-color', [CompletionResultType]::ParameterName, 'Print no colours')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request to the cluster')
@@ -499,10 +596,12 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Show what an apply would change, and write nothing to the cluster')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Make the cluster match the configuration, and wait until it is ready')
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Delete all of the stack''s objects, and its record')
+            [CompletionResult]::new('history', 'history', [CompletionResultType]::ParameterValue, 'List the stack''s revisions, or show one')
+            [CompletionResult]::new('rollback', 'rollback', [CompletionResultType]::ParameterValue, 'Return the stack to an earlier revision, and wait until it is ready')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print a saved plan, with no cluster')
             [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print the outputs that the last apply stored in the cluster')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Print each member''s health from the cluster alone; exit with 1 if any is not ready')
-            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Read the stack from the cluster, or forget its members')
+            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Read the stack from the cluster, export it, or forget its members')
             [CompletionResult]::new('stacks', 'stacks', [CompletionResultType]::ParameterValue, 'List the stacks in the cluster')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Find the errors in a configuration or a module, with no cluster and no variables'' values')
             [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the objects as YAML for `kubectl apply`, with no cluster')
@@ -510,7 +609,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             [CompletionResult]::new('convert', 'convert', [CompletionResultType]::ParameterValue, 'Turn YAML manifests into resource blocks')
             [CompletionResult]::new('console', 'console', [CompletionResultType]::ParameterValue, 'Evaluate expressions, typed or piped in, with no cluster')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Print which resource waits for which, with no cluster')
-            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Fetch the modules now; every other command does so when it needs them')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Install the provider plugins, and fetch the modules')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Print the manual page, for `man -l -`')
             [CompletionResult]::new('version', 'version', [CompletionResultType]::ParameterValue, 'Print the version in Terraform''s form, for the tools that ask')
@@ -526,6 +625,12 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
         'hullform;help;destroy' {
             break
         }
+        'hullform;help;history' {
+            break
+        }
+        'hullform;help;rollback' {
+            break
+        }
         'hullform;help;show' {
             break
         }
@@ -538,6 +643,7 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
         'hullform;help;state' {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'Print the address of each member')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print a member''s live object, with its secrets masked')
+            [CompletionResult]::new('pull', 'pull', [CompletionResultType]::ParameterValue, 'Print the stack as a Terraform state, with all its secrets')
             [CompletionResult]::new('rm', 'rm', [CompletionResultType]::ParameterValue, 'Take members out of the stack, and leave them in the cluster')
             break
         }
@@ -545,6 +651,9 @@ Register-ArgumentCompleter -Native -CommandName 'hullform' -ScriptBlock {
             break
         }
         'hullform;help;state;show' {
+            break
+        }
+        'hullform;help;state;pull' {
             break
         }
         'hullform;help;state;rm' {

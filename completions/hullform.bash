@@ -40,6 +40,9 @@ _hullform() {
             hullform,help)
                 cmd="hullform__subcmd__help"
                 ;;
+            hullform,history)
+                cmd="hullform__subcmd__history"
+                ;;
             hullform,init)
                 cmd="hullform__subcmd__init"
                 ;;
@@ -54,6 +57,9 @@ _hullform() {
                 ;;
             hullform,render)
                 cmd="hullform__subcmd__render"
+                ;;
+            hullform,rollback)
+                cmd="hullform__subcmd__rollback"
                 ;;
             hullform,show)
                 cmd="hullform__subcmd__show"
@@ -97,6 +103,9 @@ _hullform() {
             hullform__subcmd__help,help)
                 cmd="hullform__subcmd__help__subcmd__help"
                 ;;
+            hullform__subcmd__help,history)
+                cmd="hullform__subcmd__help__subcmd__history"
+                ;;
             hullform__subcmd__help,init)
                 cmd="hullform__subcmd__help__subcmd__init"
                 ;;
@@ -111,6 +120,9 @@ _hullform() {
                 ;;
             hullform__subcmd__help,render)
                 cmd="hullform__subcmd__help__subcmd__render"
+                ;;
+            hullform__subcmd__help,rollback)
+                cmd="hullform__subcmd__help__subcmd__rollback"
                 ;;
             hullform__subcmd__help,show)
                 cmd="hullform__subcmd__help__subcmd__show"
@@ -133,6 +145,9 @@ _hullform() {
             hullform__subcmd__help__subcmd__state,list)
                 cmd="hullform__subcmd__help__subcmd__state__subcmd__list"
                 ;;
+            hullform__subcmd__help__subcmd__state,pull)
+                cmd="hullform__subcmd__help__subcmd__state__subcmd__pull"
+                ;;
             hullform__subcmd__help__subcmd__state,rm)
                 cmd="hullform__subcmd__help__subcmd__state__subcmd__rm"
                 ;;
@@ -145,6 +160,9 @@ _hullform() {
             hullform__subcmd__state,list)
                 cmd="hullform__subcmd__state__subcmd__list"
                 ;;
+            hullform__subcmd__state,pull)
+                cmd="hullform__subcmd__state__subcmd__pull"
+                ;;
             hullform__subcmd__state,rm)
                 cmd="hullform__subcmd__state__subcmd__rm"
                 ;;
@@ -156,6 +174,9 @@ _hullform() {
                 ;;
             hullform__subcmd__state__subcmd__help,list)
                 cmd="hullform__subcmd__state__subcmd__help__subcmd__list"
+                ;;
+            hullform__subcmd__state__subcmd__help,pull)
+                cmd="hullform__subcmd__state__subcmd__help__subcmd__pull"
                 ;;
             hullform__subcmd__state__subcmd__help,rm)
                 cmd="hullform__subcmd__state__subcmd__help__subcmd__rm"
@@ -170,7 +191,7 @@ _hullform() {
 
     case "${cmd}" in
         hullform)
-            opts="-v -h -V --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help --version plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help"
+            opts="-v -h -V --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help --version plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -212,7 +233,7 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__apply)
-            opts="-v -h --watch --destroy --auto-approve --adopt --rollback-on-failure --settle --json --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --watch --destroy --auto-approve --adopt --rollback-on-failure --settle --json --summary --unfold --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --revert-edits --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -436,7 +457,7 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__destroy)
-            opts="-v -h --auto-approve --adopt --rollback-on-failure --settle --json --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --auto-approve --adopt --rollback-on-failure --settle --json --summary --unfold --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --revert-edits --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -630,7 +651,7 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__help)
-            opts="plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help"
+            opts="plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -755,6 +776,20 @@ _hullform() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        hullform__subcmd__help__subcmd__history)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         hullform__subcmd__help__subcmd__init)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -825,6 +860,20 @@ _hullform() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        hullform__subcmd__help__subcmd__rollback)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         hullform__subcmd__help__subcmd__show)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -854,7 +903,7 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__help__subcmd__state)
-            opts="list show rm"
+            opts="list show pull rm"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -868,6 +917,20 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__help__subcmd__state__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        hullform__subcmd__help__subcmd__state__subcmd__pull)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -951,13 +1014,71 @@ _hullform() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        hullform__subcmd__init)
-            opts="-v -h --upgrade --var --var-file --backend-config --reconfigure --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+        hullform__subcmd__history)
+            opts="-v -h --json --var --var-file --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --chdir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack-namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workspace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --input)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        hullform__subcmd__init)
+            opts="-v -h --upgrade --plugin-dir --lockfile --var --var-file --backend-config --reconfigure --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --plugin-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lockfile)
+                    COMPREPLY=($(compgen -W "readonly" -- "${cur}"))
+                    return 0
+                    ;;
                 --var)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1098,7 +1219,7 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__plan)
-            opts="-v -h --detailed-exitcode --destroy --out --json --markdown --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --detailed-exitcode --destroy --out --json --markdown --summary --unfold --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --revert-edits --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1237,8 +1358,98 @@ _hullform() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        hullform__subcmd__rollback)
+            opts="-v -h --rerun-jobs --dry-run --auto-approve --adopt --rollback-on-failure --settle --json --summary --unfold --var --var-file --target --exclude --replace --adopt-from --from-state --confirm-backend --verify --revert-edits --parallelism --timeout --lock-timeout --state --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --settle)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --replace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --adopt-from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from-state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parallelism)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --chdir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack-namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workspace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --input)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         hullform__subcmd__show)
-            opts="-v -h --json --markdown --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --json --markdown --include-no-ops --summary --unfold --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1330,7 +1541,7 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__state)
-            opts="-v -h --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help list show rm help"
+            opts="-v -h --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help list show pull rm help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1372,7 +1583,7 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__state__subcmd__help)
-            opts="list show rm help"
+            opts="list show pull rm help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1400,6 +1611,20 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__state__subcmd__help__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        hullform__subcmd__state__subcmd__help__subcmd__pull)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1491,13 +1716,67 @@ _hullform() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        hullform__subcmd__state__subcmd__rm)
-            opts="-v -h --dry-run --lock-timeout --var --var-file --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+        hullform__subcmd__state__subcmd__pull)
+            opts="-v -h --var --var-file --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --chdir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack-namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workspace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --input)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        hullform__subcmd__state__subcmd__rm)
+            opts="-v -h --all --field-manager --dry-run --lock-timeout --var --var-file --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --field-manager)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --lock-timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1596,7 +1875,7 @@ _hullform() {
             return 0
             ;;
         hullform__subcmd__status)
-            opts="-v -h --watch --timeout --var --var-file --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
+            opts="-v -h --watch --json --timeout --var --var-file --chdir --kubeconfig --context --stack --stack-namespace --workspace --input --no-color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

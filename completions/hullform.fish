@@ -39,10 +39,12 @@ complete -c hullform -n "__fish_hullform_needs_command" -s V -l version -d 'Prin
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "plan" -d 'Show what an apply would change, and write nothing to the cluster'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "apply" -d 'Make the cluster match the configuration, and wait until it is ready'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "destroy" -d 'Delete all of the stack\'s objects, and its record'
+complete -c hullform -n "__fish_hullform_needs_command" -f -a "history" -d 'List the stack\'s revisions, or show one'
+complete -c hullform -n "__fish_hullform_needs_command" -f -a "rollback" -d 'Return the stack to an earlier revision, and wait until it is ready'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "show" -d 'Print a saved plan, with no cluster'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "output" -d 'Print the outputs that the last apply stored in the cluster'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "status" -d 'Print each member\'s health from the cluster alone; exit with 1 if any is not ready'
-complete -c hullform -n "__fish_hullform_needs_command" -f -a "state" -d 'Read the stack from the cluster, or forget its members'
+complete -c hullform -n "__fish_hullform_needs_command" -f -a "state" -d 'Read the stack from the cluster, export it, or forget its members'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "stacks" -d 'List the stacks in the cluster'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "validate" -d 'Find the errors in a configuration or a module, with no cluster and no variables\' values'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "render" -d 'Print the objects as YAML for `kubectl apply`, with no cluster'
@@ -50,7 +52,7 @@ complete -c hullform -n "__fish_hullform_needs_command" -f -a "fmt" -d 'Lay file
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "convert" -d 'Turn YAML manifests into resource blocks'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "console" -d 'Evaluate expressions, typed or piped in, with no cluster'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "graph" -d 'Print which resource waits for which, with no cluster'
-complete -c hullform -n "__fish_hullform_needs_command" -f -a "init" -d 'Fetch the modules now; every other command does so when it needs them'
+complete -c hullform -n "__fish_hullform_needs_command" -f -a "init" -d 'Install the provider plugins, and fetch the modules'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "man" -d 'Print the manual page, for `man -l -`'
 complete -c hullform -n "__fish_hullform_needs_command" -f -a "version" -d 'Print the version in Terraform\'s form, for the tools that ask'
@@ -79,8 +81,11 @@ complete -c hullform -n "__fish_hullform_using_subcommand plan" -l detailed-exit
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -l destroy -d 'Show what a destroy would change'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -l json -d 'Print one line of JSON for each event'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -l markdown -d 'Print a pull-request comment'
+complete -c hullform -n "__fish_hullform_using_subcommand plan" -l summary -d 'Print a line for each resource, and no diffs'
+complete -c hullform -n "__fish_hullform_using_subcommand plan" -l unfold -d 'Also print the schemas of new CRDs, and long unchanged lines in full'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -l confirm-backend -d 'Confirm that the stack has moved to the present backend settings'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -l verify -d 'Have the server check even the objects that are unchanged'
+complete -c hullform -n "__fish_hullform_using_subcommand plan" -l revert-edits -d 'Also remove the fields that people have added with kubectl'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand plan" -s h -l help -d 'Print help'
@@ -110,8 +115,11 @@ complete -c hullform -n "__fish_hullform_using_subcommand apply" -l auto-approve
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l adopt -d 'With --auto-approve, take over objects that exist outside any stack'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l rollback-on-failure -d 'After a failure, put back the objects that this run updated in place'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l json -d 'Print one line of JSON for each event'
+complete -c hullform -n "__fish_hullform_using_subcommand apply" -l summary -d 'Print a line for each resource, and no diffs'
+complete -c hullform -n "__fish_hullform_using_subcommand apply" -l unfold -d 'Also print the schemas of new CRDs, and long unchanged lines in full'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l confirm-backend -d 'Confirm that the stack has moved to the present backend settings'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l verify -d 'Have the server check even the objects that are unchanged'
+complete -c hullform -n "__fish_hullform_using_subcommand apply" -l revert-edits -d 'Also remove the fields that people have added with kubectl'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand apply" -s h -l help -d 'Print help'
@@ -139,11 +147,62 @@ complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l auto-appro
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l adopt -d 'With --auto-approve, take over objects that exist outside any stack'
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l rollback-on-failure -d 'After a failure, put back the objects that this run updated in place'
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l json -d 'Print one line of JSON for each event'
+complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l summary -d 'Print a line for each resource, and no diffs'
+complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l unfold -d 'Also print the schemas of new CRDs, and long unchanged lines in full'
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l confirm-backend -d 'Confirm that the stack has moved to the present backend settings'
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l verify -d 'Have the server check even the objects that are unchanged'
+complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l revert-edits -d 'Also remove the fields that people have added with kubectl'
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand destroy" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l var -d 'Give a variable a value' -r
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l chdir -d 'Work in this directory' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l kubeconfig -d 'Use this kubeconfig, whatever the provider block says' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l context -d 'Use this kubeconfig context, whatever the provider block says' -r
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l stack -d 'The stack\'s name [default: the directory\'s name]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l stack-namespace -d 'The namespace that holds the stack\'s record [default: default]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l workspace -d 'The workspace; each has a stack of its own' -r
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l input -d 'With false, never ask a question' -r -f -a "true\t''
+false\t''"
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l json -d 'Print a JSON array, or the one revision as an object'
+complete -c hullform -n "__fish_hullform_using_subcommand history" -l no-color -d 'Print no colours'
+complete -c hullform -n "__fish_hullform_using_subcommand history" -s v -l verbose -d 'Log each request to the cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand history" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l settle -d 'Keep watching for this long after the last rollout, and fail if a container exits' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l var -d 'Give a variable a value' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l target -d 'Work only on this resource or module, and on what it needs' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l exclude -d 'Leave out this resource or module, and what needs it' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l replace -d 'Delete this resource\'s object and create it anew' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l adopt-from -d 'Move the objects and values that have a block here out of another stack' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l from-state -d 'Take passwords, keys and other generated values from this Terraform state [default: terraform.tfstate, if it is there]' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l parallelism -d 'How many requests may be in flight at once' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l timeout -d 'How long to wait for an object whose block has no `timeouts` [default: 10m]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l lock-timeout -d 'How long to wait for another run of the same stack' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l state -d 'Terraform\'s choice of a state. It selects nothing here, so it is a reason to be careful' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l chdir -d 'Work in this directory' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l kubeconfig -d 'Use this kubeconfig, whatever the provider block says' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l context -d 'Use this kubeconfig context, whatever the provider block says' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l stack -d 'The stack\'s name [default: the directory\'s name]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l stack-namespace -d 'The namespace that holds the stack\'s record [default: default]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l workspace -d 'The workspace; each has a stack of its own' -r
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l input -d 'With false, never ask a question' -r -f -a "true\t''
+false\t''"
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l rerun-jobs -d 'Also put back the revision\'s Jobs and Helm hooks, which runs them again'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l dry-run -d 'Only show the plan'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l auto-approve -d 'Do not ask for approval'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l adopt -d 'With --auto-approve, take over objects that exist outside any stack'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l rollback-on-failure -d 'After a failure, put back the objects that this run updated in place'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l json -d 'Print one line of JSON for each event'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l summary -d 'Print a line for each resource, and no diffs'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l unfold -d 'Also print the schemas of new CRDs, and long unchanged lines in full'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l confirm-backend -d 'Confirm that the stack has moved to the present backend settings'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l verify -d 'Have the server check even the objects that are unchanged'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l revert-edits -d 'Also remove the fields that people have added with kubectl'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -l no-color -d 'Print no colours'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -s v -l verbose -d 'Log each request to the cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand rollback" -s h -l help -d 'Print help'
 complete -c hullform -n "__fish_hullform_using_subcommand show" -l chdir -d 'Work in this directory' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand show" -l kubeconfig -d 'Use this kubeconfig, whatever the provider block says' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand show" -l context -d 'Use this kubeconfig context, whatever the provider block says' -r
@@ -154,6 +213,9 @@ complete -c hullform -n "__fish_hullform_using_subcommand show" -l input -d 'Wit
 false\t''"
 complete -c hullform -n "__fish_hullform_using_subcommand show" -l json -d 'Print it in Terraform\'s JSON plan format'
 complete -c hullform -n "__fish_hullform_using_subcommand show" -l markdown -d 'Print a pull-request comment'
+complete -c hullform -n "__fish_hullform_using_subcommand show" -l include-no-ops -d 'In `resource_changes`, list the unchanged resources too'
+complete -c hullform -n "__fish_hullform_using_subcommand show" -l summary -d 'Print a line for each resource, and no diffs'
+complete -c hullform -n "__fish_hullform_using_subcommand show" -l unfold -d 'Also print the schemas of new CRDs, and long unchanged lines in full'
 complete -c hullform -n "__fish_hullform_using_subcommand show" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand show" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand show" -s h -l help -d 'Print help'
@@ -184,24 +246,26 @@ complete -c hullform -n "__fish_hullform_using_subcommand status" -l workspace -
 complete -c hullform -n "__fish_hullform_using_subcommand status" -l input -d 'With false, never ask a question' -r -f -a "true\t''
 false\t''"
 complete -c hullform -n "__fish_hullform_using_subcommand status" -l watch -d 'Go on printing what changes, until all is ready'
+complete -c hullform -n "__fish_hullform_using_subcommand status" -l json -d 'Print JSON; with --watch, only at the end'
 complete -c hullform -n "__fish_hullform_using_subcommand status" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand status" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand status" -s h -l help -d 'Print help'
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -l chdir -d 'Work in this directory' -r -F
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -l kubeconfig -d 'Use this kubeconfig, whatever the provider block says' -r -F
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -l context -d 'Use this kubeconfig context, whatever the provider block says' -r
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -l stack -d 'The stack\'s name [default: the directory\'s name]' -r
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -l stack-namespace -d 'The namespace that holds the stack\'s record [default: default]' -r
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -l workspace -d 'The workspace; each has a stack of its own' -r
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -l input -d 'With false, never ask a question' -r -f -a "true\t''
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -l chdir -d 'Work in this directory' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -l kubeconfig -d 'Use this kubeconfig, whatever the provider block says' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -l context -d 'Use this kubeconfig context, whatever the provider block says' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -l stack -d 'The stack\'s name [default: the directory\'s name]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -l stack-namespace -d 'The namespace that holds the stack\'s record [default: default]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -l workspace -d 'The workspace; each has a stack of its own' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -l input -d 'With false, never ask a question' -r -f -a "true\t''
 false\t''"
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -l no-color -d 'Print no colours'
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -s v -l verbose -d 'Log each request to the cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -s h -l help -d 'Print help'
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -f -a "list" -d 'Print the address of each member'
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -f -a "show" -d 'Print a member\'s live object, with its secrets masked'
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -f -a "rm" -d 'Take members out of the stack, and leave them in the cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show rm help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -l no-color -d 'Print no colours'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -s v -l verbose -d 'Log each request to the cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -f -a "list" -d 'Print the address of each member'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -f -a "show" -d 'Print a member\'s live object, with its secrets masked'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -f -a "pull" -d 'Print the stack as a Terraform state, with all its secrets'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -f -a "rm" -d 'Take members out of the stack, and leave them in the cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and not __fish_seen_subcommand_from list show pull rm help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from list" -l var -d 'Give a variable a value' -r
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from list" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from list" -l chdir -d 'Work in this directory' -r -F
@@ -228,6 +292,20 @@ false\t''"
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from show" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from show" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l var -d 'Give a variable a value' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l chdir -d 'Work in this directory' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l kubeconfig -d 'Use this kubeconfig, whatever the provider block says' -r -F
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l context -d 'Use this kubeconfig context, whatever the provider block says' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l stack -d 'The stack\'s name [default: the directory\'s name]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l stack-namespace -d 'The namespace that holds the stack\'s record [default: default]' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l workspace -d 'The workspace; each has a stack of its own' -r
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l input -d 'With false, never ask a question' -r -f -a "true\t''
+false\t''"
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -l no-color -d 'Print no colours'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -s v -l verbose -d 'Log each request to the cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from pull" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l field-manager -d 'Give their fields to this field manager [default: that of the block\'s own provider, or kubectl]' -r
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l lock-timeout -d 'How long to wait for another run of the same stack' -r
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l var -d 'Give a variable a value' -r
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
@@ -239,12 +317,14 @@ complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l workspace -d 'The workspace; each has a stack of its own' -r
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l input -d 'With false, never ask a question' -r -f -a "true\t''
 false\t''"
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l all -d 'Forget every member'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l dry-run -d 'Only show what would be forgotten'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from rm" -s h -l help -d 'Print help'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "list" -d 'Print the address of each member'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "show" -d 'Print a member\'s live object, with its secrets masked'
+complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "pull" -d 'Print the stack as a Terraform state, with all its secrets'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "rm" -d 'Take members out of the stack, and leave them in the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c hullform -n "__fish_hullform_using_subcommand stacks" -l var -d 'Give a variable a value' -r
@@ -348,6 +428,8 @@ false\t''"
 complete -c hullform -n "__fish_hullform_using_subcommand graph" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand graph" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand graph" -s h -l help -d 'Print help'
+complete -c hullform -n "__fish_hullform_using_subcommand init" -l plugin-dir -d 'Take plugins only from this folder, now and in later runs' -r
+complete -c hullform -n "__fish_hullform_using_subcommand init" -l lockfile -d 'Install only what .terraform.lock.hcl has, and never change it' -r -f -a "readonly\t''"
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l var -d 'Give a variable a value' -r
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l var-file -d 'Read variables\' values from a .tfvars file' -r -F
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l backend-config -d 'Terraform\'s choice of a state. It selects nothing here, so it is a reason to be careful' -r
@@ -359,7 +441,7 @@ complete -c hullform -n "__fish_hullform_using_subcommand init" -l stack-namespa
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l workspace -d 'The workspace; each has a stack of its own' -r
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l input -d 'With false, never ask a question' -r -f -a "true\t''
 false\t''"
-complete -c hullform -n "__fish_hullform_using_subcommand init" -l upgrade -d 'Look for newer commits and versions of the modules'
+complete -c hullform -n "__fish_hullform_using_subcommand init" -l upgrade -d 'Look for newer versions of the plugins, and newer commits and versions of the modules'
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l reconfigure -d 'Forget the `-backend-config` of an earlier `init`'
 complete -c hullform -n "__fish_hullform_using_subcommand init" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand init" -s v -l verbose -d 'Log each request to the cluster'
@@ -398,25 +480,28 @@ complete -c hullform -n "__fish_hullform_using_subcommand version" -l json -d 'P
 complete -c hullform -n "__fish_hullform_using_subcommand version" -l no-color -d 'Print no colours'
 complete -c hullform -n "__fish_hullform_using_subcommand version" -s v -l verbose -d 'Log each request to the cluster'
 complete -c hullform -n "__fish_hullform_using_subcommand version" -s h -l help -d 'Print help'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "plan" -d 'Show what an apply would change, and write nothing to the cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "apply" -d 'Make the cluster match the configuration, and wait until it is ready'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "destroy" -d 'Delete all of the stack\'s objects, and its record'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "show" -d 'Print a saved plan, with no cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "output" -d 'Print the outputs that the last apply stored in the cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "status" -d 'Print each member\'s health from the cluster alone; exit with 1 if any is not ready'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "state" -d 'Read the stack from the cluster, or forget its members'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "stacks" -d 'List the stacks in the cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "validate" -d 'Find the errors in a configuration or a module, with no cluster and no variables\' values'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "render" -d 'Print the objects as YAML for `kubectl apply`, with no cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "fmt" -d 'Lay files out as `terraform fmt` does'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "convert" -d 'Turn YAML manifests into resource blocks'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "console" -d 'Evaluate expressions, typed or piped in, with no cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "graph" -d 'Print which resource waits for which, with no cluster'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "init" -d 'Fetch the modules now; every other command does so when it needs them'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "completions" -d 'Print a shell\'s completion script'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "man" -d 'Print the manual page, for `man -l -`'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "version" -d 'Print the version in Terraform\'s form, for the tools that ask'
-complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "plan" -d 'Show what an apply would change, and write nothing to the cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "apply" -d 'Make the cluster match the configuration, and wait until it is ready'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "destroy" -d 'Delete all of the stack\'s objects, and its record'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "history" -d 'List the stack\'s revisions, or show one'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "rollback" -d 'Return the stack to an earlier revision, and wait until it is ready'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "show" -d 'Print a saved plan, with no cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "output" -d 'Print the outputs that the last apply stored in the cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "status" -d 'Print each member\'s health from the cluster alone; exit with 1 if any is not ready'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "state" -d 'Read the stack from the cluster, export it, or forget its members'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "stacks" -d 'List the stacks in the cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "validate" -d 'Find the errors in a configuration or a module, with no cluster and no variables\' values'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "render" -d 'Print the objects as YAML for `kubectl apply`, with no cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "fmt" -d 'Lay files out as `terraform fmt` does'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "convert" -d 'Turn YAML manifests into resource blocks'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "console" -d 'Evaluate expressions, typed or piped in, with no cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "graph" -d 'Print which resource waits for which, with no cluster'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "init" -d 'Install the provider plugins, and fetch the modules'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "man" -d 'Print the manual page, for `man -l -`'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "version" -d 'Print the version in Terraform\'s form, for the tools that ask'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and not __fish_seen_subcommand_from plan apply destroy history rollback show output status state stacks validate render fmt convert console graph init completions man version help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c hullform -n "__fish_hullform_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "list" -d 'Print the address of each member'
 complete -c hullform -n "__fish_hullform_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "show" -d 'Print a member\'s live object, with its secrets masked'
+complete -c hullform -n "__fish_hullform_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "pull" -d 'Print the stack as a Terraform state, with all its secrets'
 complete -c hullform -n "__fish_hullform_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "rm" -d 'Take members out of the stack, and leave them in the cluster'

@@ -82,6 +82,33 @@ fn unordered(fields: BTreeMap<String, String>) -> Vec<(String, String)> {
         .collect()
 }
 
+/// Terraform plans to change these right after its own apply, since the server respells or drops an input.
+const NEVER_SETTLED_IN_TERRAFORM: [&str; 9] = [
+    "module.autoscaler.kubernetes_horizontal_pod_autoscaler_v2.metrics",
+    "module.claim.kubernetes_persistent_volume_claim_v1.rich",
+    "module.csi_driver.kubernetes_csi_driver_v1.plain",
+    "module.daemon_set.kubernetes_daemonset.manual",
+    "module.deployment.kubernetes_deployment_v1.rich",
+    "module.limits.kubernetes_limit_range_v1.rich",
+    "module.pod.kubernetes_pod_v1.plain",
+    "module.replication_controller.kubernetes_replication_controller_v1.plain",
+    "module.service.kubernetes_service.plain",
+];
+
+fn assert_terraform_accepts_the_pulled_state(project: &Project, sandbox: &Sandbox) {
+    project.write("terraform.tfstate", &project.run(&["state", "pull"]).success().stdout);
+    project.run(&["state", "rm", "module.admission"]).success();
+    project.use_mirrors(&["terraform"]);
+    let [_, plan] = [&["init"][..], &["plan", "-json"]].map(|it| {
+        project.terraform(it).env("KUBE_CONFIG_PATH", sandbox.kubeconfig()).run().success()
+    });
+    let lines = plan.stdout.lines().map(|line| line.parse::<Value>().unwrap());
+    let changes =
+        lines.filter(|it| it["type"] == "planned_change" && it["change"]["action"] != "read");
+    let changed = changes.map(|it| it["change"]["resource"]["addr"].as_str().unwrap().to_owned());
+    assert_eq!(changed.sorted().collect_vec(), NEVER_SETTLED_IN_TERRAFORM);
+}
+
 #[test]
 fn hullform_makes_the_objects_that_the_provider_made() {
     let sandbox = Sandbox::start().unwrap();
@@ -111,6 +138,7 @@ fn hullform_makes_the_objects_that_the_provider_made() {
     differences.retain(|difference| !explained.iter().any(|it| difference.contains(it)));
     assert_eq!(differences.join("\n"), "");
     project.destroy().success();
+    assert_terraform_accepts_the_pulled_state(&project, &sandbox);
 }
 
 /// Makes the object again as the provider left it, field managers and all.

@@ -83,7 +83,6 @@ fn the_summary_line_and_the_json_plan_are_terraforms() {
         &format!("/planned_values/{module}/resources/0/provider_name"),
         &format!("/planned_values/{module}/resources/0/values/data"),
         &format!("/prior_state/values/{module}/resources/0/values/data"),
-        "/prior_state/values/outputs/round/value",
         "/configuration/provider_config/kubernetes",
         "/configuration/root_module/variables",
         "/configuration/root_module/outputs",

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::file::NewFile;
 use super::make::{MakeMode, Maker, on_a_thread};
-use super::member::{GeneratedMember, UNTYPED};
+use super::member::{self, GeneratedMember};
 use super::{certificate, file, key, random, stored, time, unowned};
 use crate::config::RecordedResource;
 use crate::diagnostic::{Diagnostic, Outcome};
@@ -296,7 +296,7 @@ impl Resource for GeneratedValue {
 
     /// The stack stores only a digest of some arguments, so those come from the block.
     fn export(&self, change: &Change) -> Option<Exported> {
-        (change.action == Action::Keep).then(|| Exported::of(&self.value(), UNTYPED))
+        (change.action == Action::Keep).then(|| member::export(&self.address, &self.value()))
     }
 
     async fn apply(

@@ -3,6 +3,7 @@
 use async_trait::async_trait;
 
 use super::{file, unowned};
+use crate::config::Address;
 use crate::diagnostic::Outcome;
 use crate::manifest::duration;
 use crate::object::{Json, JsonExt};
@@ -11,8 +12,18 @@ use crate::provider::{Context, DeletePermit, Exported, Member};
 use crate::state::Values;
 use crate::value::Value;
 
-/// The attributes of `terraform_data` that take a value of any type.
-pub const UNTYPED: &[&str] = &["input", "output", "triggers_replace"];
+/// The attributes of a value at this address, as its provider has them in a state.
+pub fn export(address: &str, value: &Value) -> Exported {
+    let is_untyped =
+        address.parse().is_ok_and(|it: Address| it.resource_type() == "terraform_data");
+    let untyped = if is_untyped { &["input", "output", "triggers_replace"][..] } else { &[] };
+    let mut exported = Exported::of(value, untyped);
+    // One is the old name of the other, and the provider sets both.
+    if ["number", "numeric"].iter().any(|name| exported.attributes[name] == false) {
+        ["number", "numeric"].iter().for_each(|name| exported.attributes[name] = false.into());
+    }
+    exported
+}
 
 /// A generated value or a local file, as it was last stored.
 pub struct GeneratedMember {
@@ -72,7 +83,7 @@ impl Member for GeneratedMember {
     }
 
     fn export(&self) -> Vec<Exported> {
-        vec![Exported::of(&self.value(), UNTYPED)]
+        vec![export(&self.address, &self.value())]
     }
 
     fn is_external(&self) -> bool {

@@ -26,20 +26,26 @@ const UNCOMPARED: [&str; 7] = [
 ];
 
 /// The arguments of one block.
-pub struct Attributes(pub Arguments);
+pub struct Attributes {
+    pub arguments: Arguments,
+    /// Its provider is gavinbunney/kubectl, and not the fork by alekc.
+    pub is_of_original: bool,
+}
 
 impl OwnAttributes for Attributes {
     fn read_back(&self, body: &Json, live: Option<&Json>) -> Value {
         let text = |text: Option<&str>| text.map(Value::from);
-        self.0.read_back(|name| match name {
+        self.arguments.read_back(|name| match name {
             "api_version" => text(body["apiVersion"].as_str()),
             "kind" => text(body["kind"].as_str()),
             "name" => text(body.name()),
             "namespace" => body.name().map(|_| text(body.namespace()).unwrap_or_else(Value::null)),
             "id" => Some(self_link(live?).into()),
             "yaml_body_parsed" => Some(
-                kubernetes_yaml(&manifest(&self.0).ok().filter(|it| !it.contains_unknown())?)
-                    .into(),
+                kubernetes_yaml(
+                    &manifest(&self.arguments).ok().filter(|it| !it.contains_unknown())?,
+                )
+                .into(),
             ),
             // Both stand for the declared fields, which are equal once the block is applied.
             "yaml_incluster" | "live_manifest_incluster" => {
@@ -51,7 +57,7 @@ impl OwnAttributes for Attributes {
     }
 
     fn export(&self, body: &Json, live: &Json) -> Exported {
-        let written = manifest(&self.0).map(|it| it.to_json()).unwrap_or_default();
+        let written = manifest(&self.arguments).map(|it| it.to_json()).unwrap_or_default();
         let mut exported = Exported::of(&self.read_back(body, Some(live)), &[])
             .with_default("field_manager", "kubectl")
             .with_default("force_conflicts", false)
@@ -69,7 +75,7 @@ impl Attributes {
     fn fingerprint(&self, written: &Json, live: &Json) -> String {
         let mut skipped = UNCOMPARED.map(|name| format!("metadata.{name}")).to_vec();
         skipped.push(format!("metadata.annotations.{LAST_APPLIED}"));
-        skipped.extend(self.0.texts("ignore_fields").into_iter().map(str::to_owned));
+        skipped.extend(self.arguments.texts("ignore_fields").into_iter().map(str::to_owned));
         let is_compared = |key: &String| {
             let mut rests = skipped.iter().filter_map(|it| key.strip_prefix(it));
             !rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -80,12 +86,16 @@ impl Attributes {
         };
         let (keys, live) = (flattened(written).into_keys().map(as_stored), flattened(live));
         let keys = keys.filter(is_compared).sorted().dedup();
-        let mut pairs = keys.filter_map(|key| Some(format!("{key}={}", live.get(&key)?.trim())));
-        hexadecimal::<Sha256>(pairs.join(",").as_bytes())
+        let pairs = keys.filter_map(|key| Some((live.get(&key)?.trim(), key)));
+        let digest = |text: &str| hexadecimal::<Sha256>(text.as_bytes());
+        match self.is_of_original {
+            true => digest(&pairs.map(|(value, key)| format!("{key}={value}")).join(",")),
+            false => pairs.map(|(value, key)| format!("{key}={}", digest(value))).join("\n"),
+        }
     }
 
     fn masked_yaml(&self, mut written: Json) -> String {
-        let mut secret = self.0.texts("sensitive_fields");
+        let mut secret = self.arguments.texts("sensitive_fields");
         if secret.is_empty() && written.is_kind("Secret") {
             secret = vec!["data", "stringData"];
         }

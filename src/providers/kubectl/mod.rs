@@ -68,7 +68,9 @@ impl Kubectl {
         desired.manifest.wait.until_ready = arguments.flag("wait_for_rollout");
         desired.force_new = arguments.flag("force_new");
         desired.is_never_deleted = arguments.flag("apply_only");
-        Some(Object::new(self.shared.clone(), desired, Some(Box::new(Attributes(arguments)))))
+        let is_of_original = block.provider_address.namespace == "gavinbunney";
+        let attributes = Box::new(Attributes { arguments, is_of_original });
+        Some(Object::new(self.shared.clone(), desired, Some(attributes)))
     }
 }
 

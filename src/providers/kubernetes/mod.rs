@@ -33,8 +33,8 @@ pub mod waiting;
 pub use context::{ClusterContext, Shared};
 pub use custom::is_custom_kind;
 pub use fields::{
-    TERRAFORM_APPLY, added_permissions, changed_fields_under, is_placeholder_bundle, merge_patch,
-    original_of, removable_additions,
+    TERRAFORM_APPLY, added_permissions, authors, changed_fields_under, is_placeholder_bundle,
+    merge_patch, original_of, removable_additions,
 };
 pub use object::{
     Desired, Object, OwnAttributes, curable, faults, hide_secrets, immutable_fields, named_value,

@@ -10,7 +10,8 @@ use crate::object::{FieldSet, Json, JsonExt, Manager, Managers, Member, Path};
 use crate::plan::{Diff, Drift, DriftKind};
 use crate::providers::kubernetes::release_labels::NAME_ANNOTATION;
 use crate::providers::kubernetes::{
-    TERRAFORM_APPLY, added_permissions, is_placeholder_bundle, original_of, removable_additions,
+    TERRAFORM_APPLY, added_permissions, authors, is_placeholder_bundle, original_of,
+    removable_additions,
 };
 
 /// Which differences from the manifest are put back.
@@ -61,16 +62,16 @@ pub fn without_additions(live: &Json, refused: &[Path]) -> Json {
     without(live, added)
 }
 
-/// `live` without what people have added with kubectl to the object that the manifest has.
-pub fn without_manual_additions(wanted: &Json, live: &Json) -> Json {
+/// What people have added with kubectl to the object that the manifest has.
+pub fn manual_additions(wanted: &Json, live: &Json) -> Vec<Path> {
     let mut managers = Managers::of(live);
     let of_helm = managers.fields(is_helm);
     managers.0.retain(|it| !is_helm(it));
     managers.claim(live["apiVersion"].text(), &of_helm);
-    without(live, removable_additions(live, wanted, &managers))
+    removable_additions(live, wanted, &managers)
 }
 
-fn without(live: &Json, mut added: Vec<Path>) -> Json {
+pub fn without(live: &Json, mut added: Vec<Path>) -> Json {
     added.sort();
     let mut rest = live.clone();
     for mut path in added.into_iter().rev() {
@@ -84,8 +85,16 @@ fn without(live: &Json, mut added: Vec<Path>) -> Json {
     rest
 }
 
-/// What putting `live` back as `planned` undoes, and who did that.
-pub fn between(live: &Json, planned: &Json) -> Drift {
+/// What it undoes to turn `live` into `planned`, which also removes the fields that were `added`.
+pub fn between(live: &Json, planned: &Json, added: Vec<Path>) -> Vec<Drift> {
+    let edit = edit(&without(live, added.clone()), planned);
+    let edit = Some(edit).filter(|it| added.is_empty() || !it.fields.is_empty());
+    edit.into_iter()
+        .chain(Drift::of_fields(DriftKind::Added, authors(live, &added), added))
+        .collect()
+}
+
+fn edit(live: &Json, planned: &Json) -> Drift {
     let others = Managers::of(live).0.into_iter().filter(|it| !is_helm(it));
     let others = others.filter(|it| it.subresource != "status");
     let editors = others.filter(|it| it.fields.tells_apart(live, planned));

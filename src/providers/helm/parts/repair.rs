@@ -28,6 +28,8 @@ pub struct Repair {
     pub planned: Json,
     /// Why the server will not make the update.
     pub refusal: Option<ApiError>,
+    /// The fields that it removes for `--revert-edits`.
+    added: Vec<Path>,
 }
 
 /// Creates `target`, or makes it of `live`.
@@ -82,20 +84,23 @@ pub async fn find_drift(
 pub fn edits(context: &ClusterContext, release: &ReleaseId, all: &[Observed]) -> Vec<Drift> {
     let is_reverted = context.policy.release.repair_drift;
     let one = |observed: &Observed| {
-        let drift = match &observed.live {
+        let all = match &observed.live {
             Live::Missing if !observed.part.deletes_itself() && observed.api.is_some() => {
-                Drift::deleted()
+                vec![Drift::deleted()]
             }
             Live::Present(live) if has_second_writer(live) => {
                 let body = compared(context, release, all, observed)?;
-                let target = target(&body, live, Scope::Edits, context.policy.reverts_edits);
-                (target != *live).then(|| drift::between(live, &target))?
+                let added = additions(&body, live, context.policy.reverts_edits);
+                let target =
+                    drift::restored(&body, &drift::without(live, added.clone()), Scope::Edits);
+                (target != *live).then(|| drift::between(live, &target, added))?
             }
             _ => return None,
         };
-        Some(Drift { part: Some(observed.part.id.clone()), is_reverted, ..drift })
+        let part = Some(observed.part.id.clone());
+        Some(all.into_iter().map(move |it| Drift { part: part.clone(), is_reverted, ..it }))
     };
-    all.iter().filter_map(one).collect()
+    all.iter().filter_map(one).flatten().collect()
 }
 
 /// It reads no field set, which would slow down the plan of every upgrade.
@@ -124,11 +129,8 @@ fn compared(
     Some(body)
 }
 
-fn target(body: &Json, live: &Json, scope: Scope, reverts_edits: bool) -> Json {
-    match reverts_edits {
-        true => drift::restored(body, &drift::without_manual_additions(body, live), scope),
-        false => drift::restored(body, live, scope),
-    }
+fn additions(body: &Json, live: &Json, reverts_edits: bool) -> Vec<Path> {
+    if reverts_edits { drift::manual_additions(body, live) } else { vec![] }
 }
 
 fn scales(autoscaler: &Part, workload: &Part) -> bool {
@@ -161,7 +163,14 @@ pub async fn hand_over(
 
 impl Repair {
     pub(super) fn creation(part: &Part, body: Json) -> Self {
-        Self { part: part.clone(), live: None, planned: body.clone(), target: body, refusal: None }
+        Self {
+            part: part.clone(),
+            live: None,
+            planned: body.clone(),
+            target: body,
+            refusal: None,
+            added: vec![],
+        }
     }
 
     /// `None` if the live object already is what the server would make of `body`.
@@ -175,7 +184,9 @@ impl Repair {
         let Some((api, live)) = observed.api.as_ref().zip(observed.present()) else {
             return Ok(None);
         };
-        let mut target = target(body, live, scope, reverts_edits);
+        let added = additions(body, live, reverts_edits);
+        let basis = if added.is_empty() { live } else { &drift::without(live, added.clone()) };
+        let mut target = drift::restored(body, basis, scope);
         if target == *live {
             return Ok(None);
         }
@@ -195,18 +206,30 @@ impl Repair {
             }
             // With no answer, only what is certain counts.
             Err(error) if obstacle(&error, body).is_some() => {
-                target = self::target(body, live, Scope::Edits, reverts_edits);
+                target = drift::restored(body, basis, Scope::Edits);
                 (target.clone(), None)
             }
             Err(error) => (target.clone(), Some(error)),
         };
         let is_drift = takes_effect(&merge_patch(live, &target), live, &planned);
-        Ok(is_drift.then(|| Self { part, live: Some(live.clone()), target, planned, refusal }))
+        Ok(is_drift.then(|| Self {
+            part,
+            live: Some(live.clone()),
+            target,
+            planned,
+            refusal,
+            added,
+        }))
     }
 
-    pub fn drift(&self) -> Drift {
-        let drift = self.live.as_ref().map(|live| drift::between(live, &self.planned));
-        Drift { part: Some(self.part.id.clone()), ..drift.unwrap_or_else(Drift::deleted) }
+    pub fn drift(&self, is_reverted: bool) -> Vec<Drift> {
+        let all = match &self.live {
+            Some(live) => drift::between(live, &self.planned, self.added.clone()),
+            None => vec![Drift::deleted()],
+        };
+        all.into_iter()
+            .map(|it| Drift { part: Some(self.part.id.clone()), is_reverted, ..it })
+            .collect()
     }
 
     /// Fails with a conflict unless the object is still as it was read. With `is_server_side`, Helm

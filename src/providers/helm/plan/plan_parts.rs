@@ -12,7 +12,7 @@ use super::diff::{Group, ReleaseDiff};
 use super::findings::Findings;
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
 use crate::object::{GroupKind, Json, JsonExt, digest};
-use crate::plan::{Action, Change, Diff, Drift, Effect, ReleaseId};
+use crate::plan::{Action, Change, Diff, Effect, ReleaseId};
 use crate::providers::helm::block::spec::ReleaseSpec;
 use crate::providers::helm::context::HelmContext;
 use crate::providers::helm::parts::{self, Check, Checked, Dropped, Live, Observed, Part, Repair};
@@ -74,10 +74,11 @@ impl<'a> PartsPlanner<'a> {
         }
         let mut missing = vec![];
         for repair in parts::find_drift(context, id, compared, |_| false).await? {
-            let warning = Diagnostic::warning(format!("drift: {id} leaves {}", repair.drift()));
-            let warning = warning.at(&spec.arguments.header);
-            let is_reverted = repair.refusal.is_none() && context.policy.release.repair_drift;
-            self.change.drift.push(Drift { is_reverted, ..repair.drift() });
+            let drift =
+                repair.drift(repair.refusal.is_none() && context.policy.release.repair_drift);
+            let warning = format!("drift: {id} leaves {}", drift.iter().join(", and "));
+            let warning = Diagnostic::warning(warning).at(&spec.arguments.header);
+            self.change.drift.extend(drift);
             if let Some(error) = &repair.refusal {
                 let reasons = findings.reasons(&repair.part, repair.live.as_ref(), error);
                 let warning = warning.note("the server refuses to put it back");

@@ -19,6 +19,7 @@ use crate::providers::kubernetes::health::health;
 use crate::providers::kubernetes::inventory::LiveObject;
 use crate::providers::kubernetes::next_manager;
 use crate::providers::kubernetes::readiness::Criteria;
+use crate::providers::kubernetes::release_labels::release_of;
 use crate::state::Entry;
 use crate::value::Value;
 
@@ -137,9 +138,9 @@ impl Member for ObjectMember {
 
     async fn forget(&self, context: &Context, _: &WritePermit) -> Outcome {
         let id = &self.id();
-        // A release that takes it in writes it client-side, and needs none of our fields.
-        let next = (!(context.is_wanted)(id)).then(|| next_manager::name(context, id));
         let forget = async |object: &Json| {
+            // A release that has taken it in writes it client-side, and needs none of our fields.
+            let next = release_of(object).is_none().then(|| next_manager::name(context, id));
             let mut managers = Managers::of(object);
             next.inspect(|next| managers.transfer(FIELD_MANAGER, next));
             managers.0.retain(|manager| !manager.is_ours());

@@ -8,6 +8,7 @@ mod client_side;
 mod conform;
 mod delete;
 mod desired;
+mod export;
 mod fit;
 mod generated_name;
 mod import;

@@ -12,7 +12,7 @@ use super::plan::{Reading, plan};
 use super::replace::KeepsPods;
 use super::retry::Attempts;
 use super::update::{PlannedUpdate, report_additions};
-use super::{conform, import, job, naming, successor, wait, write};
+use super::{conform, export, import, job, naming, successor, wait, write};
 use crate::config::{RecordedResource, Stage};
 use crate::diagnostic::{Diagnostic, Outcome, Span};
 use crate::manifest::Observed;
@@ -298,10 +298,7 @@ impl Resource for Object {
         let (manifest, live) = (&self.desired.manifest, change.live.as_deref()?);
         Some(match &self.attributes {
             Some(attributes) => attributes.export(&manifest.body, live),
-            None => {
-                let value = manifest.read_back(Observed::Live(&self.view.of(live, &manifest.body)));
-                Exported::of(&value, &["manifest", "object"])
-            }
+            None => export::of(manifest, &self.view.of(live, &manifest.body)),
         })
     }
 

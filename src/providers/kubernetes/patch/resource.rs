@@ -190,10 +190,8 @@ impl Resource for FieldPatch {
     }
 
     fn export(&self, change: &Change) -> Option<Exported> {
-        Some(Exported::of(
-            &self.desired.patch.read_back(Observed::Live(change.live.as_ref()?)),
-            &[],
-        ))
+        let value = self.desired.patch.read_back(Observed::Live(change.live.as_ref()?));
+        Some(Exported::of(&value, &[]).with_default("field_manager", fields::TERRAFORM_APPLY))
     }
 
     fn complete_entry(&self, entry: &mut Entry) {

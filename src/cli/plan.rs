@@ -1,3 +1,4 @@
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -44,7 +45,9 @@ impl Plan {
         }
         let (goal, mut findings) =
             (if self.destroy { Goal::Destroy } else { Goal::Converge }, Findings::default());
-        let project = session.load_for(goal, &self.planning.variables, &mut findings);
+        // The process ends after this, which frees a large syntax tree faster than dropping it.
+        let project =
+            ManuallyDrop::new(session.load_for(goal, &self.planning.variables, &mut findings));
         let options = || options::for_planning(session, &project, &self.planning, goal);
         let mut run = session.run(&project, findings, self.planning.parallelism, options).await?;
         let plan = run.plan(goal).await?;

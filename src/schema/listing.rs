@@ -47,7 +47,7 @@ fn page() -> String {
             .map(|(title, mode)| {
                 let provider = |name: &str| name.split('_').take(1).collect();
                 let rows = plain_type_names(mode).map(|name| (provider(name), name));
-                section(&format!("{title} of other providers"), "Provider", rows)
+                section(&format!("{title} of the small providers"), "Provider", rows)
             });
     [INTRODUCTION, &section("Resources", "Kind", objects), &families.concat(), &others.concat()]
         .concat()

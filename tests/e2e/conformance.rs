@@ -138,6 +138,15 @@ fn hullform_makes_the_objects_that_the_provider_made() {
     differences.retain(|difference| !explained.iter().any(|it| difference.contains(it)));
     assert_eq!(differences.join("\n"), "");
     project.destroy().success();
+}
+
+#[test]
+#[ignore = "takes a minute, so `cargo xtask soak` runs it"]
+fn terraform_accepts_the_pulled_state_of_every_type() {
+    let sandbox = Sandbox::start().unwrap();
+    let project = Project::on(&sandbox);
+    configure(&project);
+    project.apply().success();
     assert_terraform_accepts_the_pulled_state(&project, &sandbox);
 }
 

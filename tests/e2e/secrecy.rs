@@ -81,6 +81,8 @@ fn a_marker_comes_out_of_no_command() {
 #[test]
 fn the_record_is_the_same_whatever_the_secrets_are() {
     let project = Project::with_namespace();
+    // A revision has the time of its run, so two never match.
+    project.write("hullform.hcl", "history_limit = 0");
     let record = |secret: &str| {
         let backend = format!(
             "terraform {{\n backend \"s3\" {{\n bucket = \"a\"\n secret_key = \"{secret}\"\n}}\n}}\n"

@@ -67,7 +67,7 @@ fn another_providers_block_needs_no_provider_without_an_instance() {
     let project = project("resource \"aws_iam_role\" \"it\" {}");
     project.configure(&[COUNTED]);
     project.run(&["render", "--var=n=0"]).success();
-    project.run(&["render"]).failure().mentions("`aws`");
+    project.run(&["render"]).failure().mentions("hashicorp/aws is not installed");
 }
 
 #[test]

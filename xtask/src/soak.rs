@@ -8,6 +8,7 @@ use crate::node::Node;
 
 const VARIABLE: &str = "HULLFORM_SOAK";
 const TESTS: &[&str] = &[
+    "conformance::terraform_accepts",
     "crashes::",
     "faults::a_fifth",
     "guarantees::rule::",

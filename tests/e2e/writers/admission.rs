@@ -67,7 +67,7 @@ fn the_label_that_the_server_gives_a_namespace_is_no_edit() {
     project.configure(&[NAMESPACE]);
     project.run(&["apply", "--auto-approve", "--adopt"]).success();
     project.by_hand("label namespace TEST_NAME team=a");
-    project.plan().success().mentions("note: metadata.labels.team\n");
+    project.plan().success().mentions("note: metadata.labels.team, by kubectl-label\n");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
+use tokio::task::spawn_blocking;
 
 use super::credentials::Credentials;
 use super::{background_runtime, server};
@@ -40,7 +41,9 @@ impl Webhook {
                 let mut review: Value =
                     serde_json::from_slice(&request.into_body().collect().await?.to_bytes())?;
                 let request = review["request"].take();
-                review["response"] = match decide(&request) {
+                let uid = request["uid"].clone();
+                // `decide` may itself ask the cluster, and block.
+                review["response"] = match spawn_blocking(move || decide(&request)).await? {
                     Admission::Allow => json!({"allowed": true}),
                     Admission::Deny(reason) => {
                         json!({"allowed": false, "status": {"message": reason}})
@@ -51,7 +54,7 @@ impl Webhook {
                     }
                     Admission::Unreachable => bail!("not up"),
                 };
-                review["response"]["uid"] = request["uid"].clone();
+                review["response"]["uid"] = uid;
                 Ok(Response::builder()
                     .header("content-type", "application/json")
                     .body(review.to_string())?)

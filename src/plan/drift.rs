@@ -36,7 +36,9 @@ pub enum DriftKind {
 
 impl Drift {
     /// Drift that the apply undoes.
-    pub fn new(kind: DriftKind, managers: Vec<String>, fields: Vec<Path>) -> Self {
+    pub fn new(kind: DriftKind, mut managers: Vec<String>, fields: Vec<Path>) -> Self {
+        // The server lists them by time, to the second.
+        managers.sort();
         Self { kind, part: None, managers, fields, is_reverted: true }
     }
 

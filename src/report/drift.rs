@@ -49,7 +49,7 @@ pub fn note(drift: &Drift, change: &Change, secrets: &KnownSecrets) -> String {
     let named = fields.iter().take(MOST_NAMED_FIELDS).join(", ");
     match fields.len() {
         0 => format!("{verb} {drift}"),
-        ..=MOST_NAMED_FIELDS => format!("{verb} {drift}: {named}"),
+        1..=MOST_NAMED_FIELDS => format!("{verb} {drift}: {named}"),
         count => format!("{verb} {drift}: {named} and {} more", count - MOST_NAMED_FIELDS),
     }
 }

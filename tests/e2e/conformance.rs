@@ -141,7 +141,7 @@ fn hullform_makes_the_objects_that_the_provider_made() {
 }
 
 #[test]
-#[ignore = "takes a minute, so `cargo xtask soak` runs it"]
+#[ignore = "slow; `cargo xtask soak` runs it"]
 fn terraform_accepts_the_pulled_state_of_every_type() {
     let sandbox = Sandbox::start().unwrap();
     let project = Project::on(&sandbox);

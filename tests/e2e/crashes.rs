@@ -115,6 +115,7 @@ fn destroy_recovers(fault: Fault, first: usize) {
 }
 
 #[test]
+#[ignore = "slow; `cargo xtask soak` runs it"]
 fn an_apply_before_a_write() {
     apply_recovers(Fault::DropRequest, 2);
 }
@@ -125,6 +126,7 @@ fn an_apply_after_a_write() {
 }
 
 #[test]
+#[ignore = "slow; `cargo xtask soak` runs it"]
 fn a_destroy_before_a_write() {
     // These two reach the cut between the removal of the record and that of the Lease.
     destroy_recovers(Fault::DropRequest, 1);

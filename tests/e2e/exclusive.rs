@@ -81,6 +81,7 @@ fn in_objects_that_we_made() {
 }
 
 #[test]
+#[ignore = "slow; `cargo xtask soak` runs it"]
 fn in_objects_that_we_adopt() {
     switch_there_and_back(|project| {
         project.send("create --field-manager=HashiCorp", &project.run(&["render"]).success().stdout)

@@ -76,10 +76,9 @@ fn it_puts_back_what_was_pruned_removes_what_is_newer_and_returns_generated_valu
 
 #[test]
 fn a_release_gets_its_objects_and_passwords_back_without_its_chart() {
-    for project in [
-        Project::with_named_stack().with_chart(),
-        Project::with_named_stack().with_chart().with_helm_3(),
-    ] {
+    let project = || Project::with_named_stack().with_chart();
+    let under_helm_3 = xtask::soak::is_on().then(|| project().with_helm_3());
+    for project in [project()].into_iter().chain(under_helm_3) {
         let first = release(&(set("login", "first") + &set("hook", "migrate")));
         let state = || {
             let values = project.helm("get values web --output=json").json();

@@ -251,6 +251,7 @@ fn mutate(request: &Value) -> Admission {
 }
 
 #[test]
+#[ignore = "slow; `cargo xtask soak` runs it"]
 fn the_cluster_always_ends_up_as_the_configuration_says() {
     for seed in xtask::soak::seeds(1) {
         let (project, random) = (&Project::with_namespace(), &mut StdRng::seed_from_u64(seed));

@@ -1,4 +1,4 @@
-//! `cargo xtask soak`: the long variants of the seeded tests.
+//! `cargo xtask soak`: the slow tests, and the long variants of the seeded ones.
 
 use std::ops::Range;
 
@@ -10,10 +10,12 @@ const VARIABLE: &str = "HULLFORM_SOAK";
 const TESTS: &[&str] = &[
     "conformance::terraform_accepts",
     "crashes::",
+    "exclusive::in_objects_that_we_adopt",
     "faults::a_fifth",
     "guarantees::rule::",
     "lock::a_term_of_over_a_minute",
     "loss::records::a_rename_of_the_stack",
+    "rollback::a_release",
     "sequences::",
     "the_run_after_a_kill_converges",
 ];

@@ -34,6 +34,8 @@ impl<'a> Invocation<'a> {
             .current_dir(project.directory())
             .stdin(Stdio::null())
             .env_clear()
+            // kubectl, Helm and the plugins then start with less work.
+            .envs([("GOGC", "400"), ("GOMAXPROCS", "1")])
             .env("PATH", std::env::join_paths(folders).unwrap())
             .env("HOME", project.home());
         Self { project, command, terminal: None }

@@ -116,6 +116,10 @@ pub(super) async fn start_api_server(processes: &mut Processes, client: &Client)
 fn command(program: &str) -> Result<Command> {
     let mut command = Command::new(tools::program(program)?);
     command.env_clear();
+    // Less garbage collection shortens the tests. The benchmark is optimised, and keeps the default.
+    if cfg!(debug_assertions) {
+        command.env("GOGC", "400");
+    }
     Ok(command)
 }
 

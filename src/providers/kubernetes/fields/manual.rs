@@ -1,5 +1,7 @@
 //! What people have done to an object with kubectl.
 
+use itertools::Itertools;
+
 use super::controllers::is_left_to_controllers;
 use super::ownership::route_to;
 use crate::object::{FIELD_MANAGER, Json, JsonExt, Manager, Managers, Member, Path, Segment};
@@ -74,7 +76,7 @@ fn owners<'m>(managers: &'m Managers, live: &Json, paths: &[Path]) -> Vec<&'m Ma
 pub fn authors(live: &Json, paths: &[Path]) -> Vec<String> {
     let managers = Managers::of(live);
     let people = owners(&managers, live, paths).into_iter().filter(|it| it.is_person());
-    people.map(|it| it.name.clone()).collect()
+    people.map(|it| it.name.clone()).sorted().dedup().collect()
 }
 
 /// The manual additions that `--revert-edits` removes: those in which no controller has a share.

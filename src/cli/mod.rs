@@ -9,6 +9,7 @@ mod applying;
 mod backend_config;
 mod console;
 mod convert;
+mod directory;
 mod exit;
 mod flags;
 mod fmt;

@@ -22,11 +22,11 @@ pub fn for_reading(session: &Session, project: &Project) -> Outcome<Options> {
         .as_deref()
         .or(project.settings.stack_namespace.as_deref())
         .unwrap_or("default");
-    let own = naming_directory(session, name.is_some())?;
+    let own = if name.is_some() { Path::new("") } else { session.directory.path()? };
     let directory = own.file_name().unwrap_or_default().to_string_lossy();
     Ok(Options {
         stack: StackName::new(name, &directory, &session.workspace(), home)?,
-        origin: origin(session, project, own, None),
+        origin: origin(session, project, None),
         is_origin_doubtful: backend_config::is_marked(&session.environment),
         confirms_backend: false,
         has_variables: project.config.has_variables(),
@@ -79,20 +79,14 @@ pub fn for_reading(session: &Session, project: &Project) -> Outcome<Options> {
     })
 }
 
-fn naming_directory(session: &Session, is_stack_named: bool) -> Result<&Path, Diagnostic> {
-    let directory = session.environment.directory();
-    own_directory(directory)
-        .or_else(|error| if is_stack_named { Ok(directory) } else { Err(error) })
-}
-
 /// The run's origin. `state` is the value of Terraform's `-state`.
-fn origin(session: &Session, project: &Project, directory: &Path, state: Option<&str>) -> Origin {
+fn origin(session: &Session, project: &Project, state: Option<&str>) -> Origin {
     let state = state.map(|path| Origin::name_of_file(Path::new(path)));
     let rest = rest_of_backend(&project.config, &project.inputs);
     let flags = [backend_config::digest(&session.environment), state, rest].into_iter().flatten();
     let flags = flags.reduce(|all, more| all + " " + &more);
     let (backend, var_files) = (project.config.backend(), project.var_files.clone());
-    Origin::new(&session.environment, directory, backend, flags.as_deref(), var_files)
+    Origin::new(session.directory.location(), backend, flags.as_deref(), var_files)
 }
 
 /// The options for a command that makes a plan.
@@ -117,10 +111,7 @@ pub fn for_planning(
     Ok(Options {
         backend_workspace: asks_backend.then(|| session.workspace()),
         is_origin_doubtful: plain.is_origin_doubtful || flags.state.is_some(),
-        origin: match &flags.state {
-            Some(state) => origin(session, project, naming_directory(session, true)?, Some(state)),
-            None => plain.origin,
-        },
+        origin: origin(session, project, flags.state.as_deref()),
         // A stack that is named can be destroyed from anywhere.
         confirms_backend: flags.confirm_backend
             || goal == Goal::Destroy && project.config.is_empty(),
@@ -141,26 +132,6 @@ pub fn for_planning(
         selection: Selection { targets: flags.target.clone(), excludes: flags.exclude.clone() },
         ..plain
     })
-}
-
-/// The directory that names the stack. Terragrunt runs in a copy with a hashed name, so there it is
-/// the unit's directory.
-fn own_directory(directory: &Path) -> Result<&Path, Diagnostic> {
-    if let Some(unit) = directory
-        .ancestors()
-        .filter(|it| it.ends_with(".terragrunt-cache"))
-        .last()
-        .and_then(Path::parent)
-    {
-        return Ok(unit);
-    }
-    if directory.ancestors().any(|it| it.join(".terragrunt-source-version").exists()) {
-        return Err(Diagnostic::error(
-            "this is a copy that Terragrunt made, so its name cannot be the stack's",
-        )
-        .hint("set HULLFORM_STACK, in `env_vars` of an `extra_arguments` block"));
-    }
-    Ok(directory)
 }
 
 fn source_stack(text: &str, own: &StackName) -> Result<StackName, Diagnostic> {

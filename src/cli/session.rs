@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::directory::StackDirectory;
 use super::flags::{DEFAULT_PARALLELISM, Globals, Variables};
 use super::prompt;
 use crate::backend::ClusterOptions;
@@ -25,6 +26,7 @@ pub struct Session {
     pub globals: Globals,
     pub launched_in: PathBuf,
     pub environment: Environment,
+    pub directory: StackDirectory,
     pub pins: Rc<Pins>,
     /// Those that `close` has to end.
     plugins: RefCell<Vec<Rc<dyn PluginHost>>>,
@@ -54,6 +56,7 @@ impl Session {
             reporter,
             globals,
             launched_in,
+            directory: StackDirectory::new(environment.clone()),
             environment,
             pins: Rc::default(),
             plugins: RefCell::default(),
@@ -64,11 +67,13 @@ impl Session {
     /// A session for the next run of `--watch`, which shares only the pinned clusters with this
     /// one.
     pub fn next_run(&self) -> Self {
+        let environment = self.environment.for_next_run();
         Self {
             reporter: self.reporter.clone(),
             globals: self.globals.clone(),
             launched_in: self.launched_in.clone(),
-            environment: self.environment.for_next_run(),
+            directory: StackDirectory::new(environment.clone()),
+            environment,
             pins: self.pins.clone(),
             plugins: RefCell::default(),
         }
@@ -137,7 +142,8 @@ impl Session {
         } else {
             Config::load
         };
-        self.assign(self.read(read, variables, findings), variables, findings)
+        let project = self.directory.locate_during(|| self.read(read, variables, findings));
+        self.assign(project, variables, findings)
     }
 
     /// Assigns every variable, prompting for missing ones if that is allowed.

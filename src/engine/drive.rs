@@ -1,7 +1,10 @@
 //! Running each task of a walk as soon as it can start.
 
-use futures::StreamExt;
+use std::task::Poll;
+
 use futures::stream::FuturesUnordered;
+use futures::{StreamExt, poll};
+use tokio::task::coop::consume_budget;
 
 use crate::config::{Done, Evaluation, Task};
 use crate::diagnostic::Outcome;
@@ -24,11 +27,14 @@ pub async fn drive<S: Schedule>(
 ) {
     let mut running = FuturesUnordered::new();
     loop {
-        running.extend(std::iter::from_fn(|| schedule.next_task()).map(|task| run(task)));
-        match running.next().await {
-            Some(Some((node, result))) => schedule.complete(node, result),
-            Some(None) => {}
-            None => return,
+        let has_started = schedule.next_task().map(|task| running.push(run(task))).is_some();
+        // Evaluating a task takes time, during which the requests of earlier ones are under way.
+        consume_budget().await;
+        let ended = if has_started { poll!(running.next()) } else { running.next().await.into() };
+        match ended {
+            Poll::Ready(Some(Some((node, result)))) => schedule.complete(node, result),
+            Poll::Ready(Some(None)) | Poll::Pending => {}
+            Poll::Ready(None) => return,
         }
     }
 }

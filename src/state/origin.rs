@@ -29,26 +29,30 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// `location` is from [`Self::locate`].
     pub fn new(
-        environment: &Environment,
-        directory: &Path,
+        location: &str,
         backend: Option<&str>,
         backend_flags: Option<&str>,
         mut var_files: Vec<String>,
     ) -> Self {
-        let location = repository_location(environment, directory)
-            .unwrap_or_else(|| directory.display().to_string());
         let digest = |settings: Option<&str>| {
             let digest = settings.map(|it| BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(it)[..6]));
             digest.unwrap_or_default()
         };
         var_files.sort();
         Self {
-            location,
+            location: location.to_owned(),
             backend: digest(backend),
             backend_flags: Some(digest(backend_flags)),
             var_files,
         }
+    }
+
+    /// Asks git where the directory is.
+    pub fn locate(environment: &Environment, directory: &Path) -> String {
+        repository_location(environment, directory)
+            .unwrap_or_else(|| directory.display().to_string())
     }
 
     pub fn has_other_directory(&self, other: &Self) -> bool {

@@ -1,7 +1,6 @@
 //! Running the engine on a configuration, with the provider and the backend in memory.
 
 use std::cell::RefCell;
-use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -53,7 +52,7 @@ pub fn block(name: &str, lines: &str) -> String {
 }
 
 pub fn origin(directory: &str, backend: Option<&str>) -> Origin {
-    Origin::new(&Environment::for_tests(), Path::new(directory), backend, None, vec![])
+    Origin::new(directory, backend, None, vec![])
 }
 
 impl Project {

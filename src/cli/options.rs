@@ -111,7 +111,10 @@ pub fn for_planning(
     Ok(Options {
         backend_workspace: asks_backend.then(|| session.workspace()),
         is_origin_doubtful: plain.is_origin_doubtful || flags.state.is_some(),
-        origin: origin(session, project, flags.state.as_deref()),
+        origin: match &flags.state {
+            Some(state) => origin(session, project, Some(state)),
+            None => plain.origin,
+        },
         // A stack that is named can be destroyed from anywhere.
         confirms_backend: flags.confirm_backend
             || goal == Goal::Destroy && project.config.is_empty(),

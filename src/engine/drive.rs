@@ -27,10 +27,16 @@ pub async fn drive<S: Schedule>(
 ) {
     let mut running = FuturesUnordered::new();
     loop {
-        let has_started = schedule.next_task().map(|task| running.push(run(task))).is_some();
-        // Evaluating a task takes time, during which the requests of earlier ones are under way.
-        consume_budget().await;
-        let ended = if has_started { poll!(running.next()) } else { running.next().await.into() };
+        let ended = match schedule.next_task() {
+            // Evaluating a task takes time, so the earlier ones get a turn before the next.
+            Some(task) => {
+                running.push(run(task));
+                // Once tokio's budget is spent, their requests stand still until this yields.
+                consume_budget().await;
+                poll!(running.next())
+            }
+            None => Poll::Ready(running.next().await),
+        };
         match ended {
             Poll::Ready(Some(Some((node, result)))) => schedule.complete(node, result),
             Poll::Ready(Some(None)) | Poll::Pending => {}

@@ -146,11 +146,7 @@ impl Node {
         let key = key.into();
         match (self.position(&key), &mut self.form) {
             (Ok(index), Form::Map(entries)) => entries[index].1 = node,
-            (Err(index), Form::Map(entries)) => {
-                // Most maps have one entry or two, and a vector would start with room for four.
-                entries.reserve_exact((entries.len() < 2).into());
-                entries.insert(index, (key, node));
-            }
+            (Err(index), Form::Map(entries)) => entries.insert(index, (key, node)),
             _ => {}
         }
     }

@@ -45,12 +45,14 @@ impl Plan {
         }
         let (goal, mut findings) =
             (if self.destroy { Goal::Destroy } else { Goal::Converge }, Findings::default());
-        // The process ends after this, which frees a large syntax tree faster than dropping it.
+        // The process ends after this, which frees a large configuration and plan faster than
+        // dropping them.
         let project =
             ManuallyDrop::new(session.load_for(goal, &self.planning.variables, &mut findings));
         let options = || options::for_planning(session, &project, &self.planning, goal);
-        let mut run = session.run(&project, findings, self.planning.parallelism, options).await?;
-        let plan = run.plan(goal).await?;
+        let run = session.run(&project, findings, self.planning.parallelism, options).await?;
+        let mut run = ManuallyDrop::new(run);
+        let plan = ManuallyDrop::new(run.plan(goal).await?);
         if let Some(path) = &self.out {
             SavedPlan::new(session, &project, options()?, &run, &plan)
                 .await?

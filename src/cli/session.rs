@@ -217,7 +217,7 @@ impl Session {
         let draft = || {
             let mut findings = findings.clone();
             (
-                Draft::new(&project.config, &project.inputs, registry.clone(), &mut findings),
+                Draft::for_run(&project.config, &project.inputs, registry.clone(), &mut findings),
                 findings,
             )
         };

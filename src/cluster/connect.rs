@@ -52,7 +52,9 @@ impl ConnectionSettings {
             None if found.is_empty() && !missing.is_empty() => {
                 block.select(&read_once(overrides, missing)?, context)?
             }
-            None if found.is_empty() && is_ambient => return Err(not_configured()),
+            None if found.is_empty() && is_ambient => {
+                return Err(not_configured(self.ignores_kubeconfig()));
+            }
             None => block.select(&kubeconfig, context)?,
         };
         overlay(block, environment, &mut choice)?;
@@ -109,10 +111,14 @@ impl ConnectionSettings {
         }
     }
 
+    fn ignores_kubeconfig(&self) -> bool {
+        self.get("load_config_file") == Some("false")
+    }
+
     /// The files that kubectl would read.
     fn ambient_files(&self, overrides: &ClusterOverrides) -> Vec<PathBuf> {
         let environment = &overrides.environment;
-        if self.get("load_config_file") == Some("false") && !overrides.is_given() {
+        if self.ignores_kubeconfig() && !overrides.is_given() {
             return vec![];
         }
         if let Some(list) = environment.variable("KUBECONFIG").filter(|list| !list.is_empty()) {
@@ -144,9 +150,13 @@ fn in_cluster(environment: &Environment) -> Option<Choice> {
     })
 }
 
-fn not_configured() -> Diagnostic {
+fn not_configured(ignores_kubeconfig: bool) -> Diagnostic {
+    let cause = match ignores_kubeconfig {
+        true => "there is no `host`, and `load_config_file` or KUBE_LOAD_CONFIG_FILE is false",
+        false => "there is no provider setting, no KUBECONFIG and no ~/.kube/config",
+    };
     Diagnostic::error("no cluster is configured")
-        .note("there is no provider setting, no KUBECONFIG and no ~/.kube/config")
+        .note(cause)
         .hint("pass --kubeconfig FILE, or set `config_path` in the `provider \"kubernetes\"` block")
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Source};
 use crate::syntax::{self, Expr, ExprKind, Step, literal};
@@ -18,17 +19,17 @@ pub enum Key {
 }
 
 /// The address of a module or a resource: a list of block names, such as `module.app`, each with an
-/// instance key.
+/// instance key. It is cheap to clone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Address(Vec<(String, Key)>);
+pub struct Address(Arc<[(String, Key)]>);
 
 impl Address {
     pub(super) fn child(&self, name: &str, key: Key) -> Self {
-        self.join(&Self(vec![(name.to_owned(), key)]))
+        Self(self.0.iter().cloned().chain([(name.to_owned(), key)]).collect())
     }
 
     pub(super) fn join(&self, inner: &Self) -> Self {
-        Self([&self.0[..], &inner.0].concat())
+        Self(self.0.iter().chain(inner.parts()).cloned().collect())
     }
 
     /// Reads an address from an expression. A key that is not a literal becomes `Key::Unknown`.
@@ -64,7 +65,7 @@ impl Address {
             }
             parts.push((name.to_owned(), key));
             if after.is_empty() {
-                return Some(Self(parts));
+                return Some(Self(parts.into()));
             }
             rest = after.strip_prefix('.').filter(|_| name.starts_with("module."))?;
         }
@@ -95,13 +96,13 @@ impl Address {
                 parts.push((std::mem::take(&mut words).join("."), Key::None));
             }
         }
-        words.is_empty().then_some(Self(parts))
+        words.is_empty().then_some(Self(parts.into()))
     }
 
     /// Whether `other` is this address, one of its instances, or inside it.
     pub fn covers(&self, other: &Self) -> bool {
         self.0.len() <= other.0.len()
-            && self.0.iter().zip(&other.0).all(|((name, key), (other_name, other_key))| {
+            && self.0.iter().zip(other.parts()).all(|((name, key), (other_name, other_key))| {
                 name == other_name && (matches!(key, Key::None | Key::Unknown) || key == other_key)
             })
     }
@@ -116,16 +117,16 @@ impl Address {
     }
 
     pub(super) fn with_key(&self, position: usize, key: Key) -> Self {
-        let mut changed = self.clone();
-        changed.0[position].1 = key;
-        changed
+        let mut parts = self.0.to_vec();
+        parts[position].1 = key;
+        Self(parts.into())
     }
 
     /// The address that ends with the part at `last`, which gets `key`.
     pub(super) fn up_to(&self, last: usize, key: Key) -> Self {
         let mut parts = self.0[..=last].to_vec();
         parts[last].1 = key;
-        Self(parts)
+        Self(parts.into())
     }
 
     pub(super) fn has_own_key(&self) -> bool {
@@ -140,7 +141,7 @@ impl Address {
             Key::Name(name) => name.as_str().into(),
             Key::None | Key::Unknown => serde_json::Value::Null,
         };
-        (Self(outer.to_vec()), name, key)
+        (Self(outer.into()), name, key)
     }
 
     /// The type of the resource that it names.
@@ -162,15 +163,15 @@ impl Address {
     pub fn moved(&self, from: &Self, to: &Self) -> Option<Self> {
         let ((name, key), outer) = from.0.split_last()?;
         let ((own_name, own_key), inner) = self.0.strip_prefix(outer)?.split_first()?;
-        let mut moved = to.clone();
-        let (_, new_key) = moved.0.last_mut()?;
+        let mut moved = to.0.to_vec();
+        let (_, new_key) = moved.last_mut()?;
         if (key, &*new_key) == (&Key::None, &Key::None) {
             *new_key = own_key.clone();
         } else if key != own_key {
             return None;
         }
-        moved.0.extend_from_slice(inner);
-        (name == own_name).then_some(moved)
+        moved.extend_from_slice(inner);
+        (name == own_name).then(|| Self(moved.into()))
     }
 }
 

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::decoded_objects::DecodedObjects;
 use super::names::Names;
+use super::order::Edge;
 use super::plan::{Declared, SideEffects};
 use super::{local_exec, order};
 use crate::config::{
@@ -15,6 +17,7 @@ use crate::config::{
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::environment::Environment;
 use crate::graph::{Graph, NodeId};
+use crate::object::Json;
 use crate::plan::{Change, Family, Secrets};
 use crate::provider::{DecodeRequest, Decoded, Registry};
 use crate::syntax::Expr;
@@ -27,6 +30,10 @@ pub struct Draft<'c> {
     pub(super) registry: Rc<Registry>,
     /// Sorted by address.
     pub(super) declared: Vec<Declared<'c>>,
+    /// `None` unless a run follows.
+    pub(super) decoded: Option<DecodedObjects>,
+    /// The edges that a plan needs, such as from a data source to what it reads.
+    pub(super) plan_order: Vec<Edge>,
     /// What `self` is for each instance with a destroy provisioner, by the files alone.
     pub(super) selves: Vec<(Address, Value)>,
     /// The blocks that could not be decoded.
@@ -40,6 +47,26 @@ impl<'c> Draft<'c> {
         registry: Rc<Registry>,
         findings: &mut Findings,
     ) -> Self {
+        Self::walk(config, inputs, registry, None, findings)
+    }
+
+    /// The same, and it keeps what a plan would otherwise decode again.
+    pub fn for_run(
+        config: &'c Config,
+        inputs: &'c Inputs,
+        registry: Rc<Registry>,
+        findings: &mut Findings,
+    ) -> Self {
+        Self::walk(config, inputs, registry, Some(DecodedObjects::default()), findings)
+    }
+
+    fn walk(
+        config: &'c Config,
+        inputs: &'c Inputs,
+        registry: Rc<Registry>,
+        decoded: Option<DecodedObjects>,
+        findings: &mut Findings,
+    ) -> Self {
         registry.prepare(config);
         let functions = registry.plugins.clone().map(|it| it as Rc<dyn ProviderFunctions>);
         let mut draft = Self {
@@ -47,13 +74,15 @@ impl<'c> Draft<'c> {
             environment: inputs.environment.clone(),
             registry,
             declared: vec![],
+            decoded,
+            plan_order: vec![],
             selves: vec![],
             faulty: vec![],
         };
         let (names, mut with_instances) = (Names::default(), HashSet::new());
         let mut of_plugins = BTreeMap::new();
         while let Some(task) = draft.evaluation.next_task() {
-            let value = match &task.work {
+            let (value, object) = match &task.work {
                 Work::Write(write) => {
                     with_instances.insert(&task.resource.header);
                     if draft.registry.is_of_plugin(task.resource) {
@@ -62,8 +91,13 @@ impl<'c> Draft<'c> {
                     }
                     draft.add(&task, write, &names, findings)
                 }
-                _ => Value::null(),
+                _ => (Value::null(), None),
             };
+            if let (Some(kept), Some(object), Work::Write(write)) =
+                (&mut draft.decoded, object, task.work)
+            {
+                kept.keep(task.node, write.block, object);
+            }
             draft.evaluation.complete(task.node, Ok(value.into()));
         }
         draft.declared.sort_by(|one, other| one.address.cmp(&other.address));
@@ -97,17 +131,23 @@ impl<'c> Draft<'c> {
             }
         }
         providers.into_iter().take(1).for_each(|home| draft.evaluation.set_home(home));
+        draft.plan_order = order::for_plan(&draft.evaluation, &draft.registry, &draft.declared);
         draft
     }
 
-    /// Returns what references to the instance see.
+    /// For a run that will not ask for `ordered_graph`.
+    pub(super) fn free_bodies(&mut self) {
+        self.declared.iter_mut().for_each(|it| it.change.body = Json::Null);
+    }
+
+    /// Returns what references to the instance see and, if it is a Kubernetes object, that object.
     fn add(
         &mut self,
         task: &Task<'c>,
         write: &Write,
         names: &Names,
         findings: &mut Findings,
-    ) -> Value {
+    ) -> (Value, Option<Decoded>) {
         let (address, block, provider) = (&task.address, task.resource, write.provider.clone());
         let request =
             DecodeRequest { block, address, content: &write.block, provider: Some(&provider) };
@@ -117,13 +157,14 @@ impl<'c> Draft<'c> {
             .extend(block.has_destroy_provisioners().then(|| (address.block(), value.clone())));
         let Some(change) = decoded.as_ref().map(Decoded::draft) else {
             self.faulty.push((block, provider));
-            return value;
+            return (value, None);
         };
         Secrets::of(&[&change.body], &change.sensitive).register_in(&self.environment);
         if let Some(id) = &change.id {
             id.names().for_each(|name| self.environment.secrets().exempt(name));
             findings.diagnostics.take(names.add(&provider.address, id, address, &block.header));
         }
+        let object = decoded.filter(|_| change.family == Family::Object);
         self.declared.push(Declared {
             address: address.clone(),
             node: task.node,
@@ -134,7 +175,7 @@ impl<'c> Draft<'c> {
             change,
             side_effects: SideEffects::default(),
         });
-        value
+        (value, object)
     }
 
     /// The provider blocks that lead to the stack's locations, as the last walk evaluated them. The

@@ -10,6 +10,7 @@ mod apply;
 mod approval;
 mod ceiling;
 mod cures;
+mod decoded_objects;
 mod destruction;
 mod draft;
 mod drive;

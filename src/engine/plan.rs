@@ -64,7 +64,7 @@ pub(super) struct Declared<'c> {
     pub provider: Rc<ProviderConfig>,
     /// `None` in a draft, while the provider's settings are not known, and for what needs no state.
     pub stack: Option<Rc<OpenStack>>,
-    /// A draft keeps none, since every walk decodes its own.
+    /// `None` in a draft.
     pub decoded: Option<Decoded>,
     pub change: Change,
     pub side_effects: SideEffects,

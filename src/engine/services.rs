@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::decoded_objects::DecodedObjects;
 use super::draft::Draft;
 use super::event::{Event, Events};
 use super::moves::Moves;
@@ -29,12 +30,14 @@ pub struct Services {
     /// As in Terraform, `create_before_destroy` holds for all that its block depends on too.
     blocks_created_first: HashSet<Address>,
     blocks_leading_to_home: HashSet<Address>,
+    drafted: DecodedObjects,
     is_stopping: Cell<bool>,
     events: Events,
 }
 
 impl Services {
-    pub fn new(mut options: Options, draft: &Draft, events: Events) -> Self {
+    pub fn new(mut options: Options, draft: &mut Draft, events: Events) -> Self {
+        let drafted = draft.decoded.take().unwrap_or_default();
         let (registry, refactorings) =
             (draft.registry.clone(), draft.evaluation.tree().refactorings());
         let mut terraform_state = std::mem::take(&mut options.terraform_state);
@@ -60,6 +63,7 @@ impl Services {
             registry,
             refactorings,
             run: run.into(),
+            drafted,
             is_stopping: Cell::new(false),
             events,
         }
@@ -106,6 +110,9 @@ impl Services {
 
     /// `None` for a type that no provider serves.
     pub fn decode(&self, task: &Task, write: &Write) -> Outcome<Option<Decoded>> {
+        if let Some(decoded) = self.drafted.take(task.node, &write.block) {
+            return Ok(Some(decoded));
+        }
         let request = DecodeRequest {
             block: task.resource,
             address: &task.address,

@@ -196,7 +196,12 @@ impl Node {
             Form::Unknown => Json::Null,
             Form::Scalar(json) => json.clone(),
             Form::List(items) => items.iter().map(Self::to_json).collect(),
-            Form::Map(entries) => entries.iter().map(|(k, node)| (&**k, node.to_json())).collect(),
+            Form::Map(entries) => {
+                // `collect` would copy them to a list and sort them again.
+                let mut fields = serde_json::Map::new();
+                fields.extend(entries.iter().map(|(key, node)| (key.to_string(), node.to_json())));
+                fields.into()
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Converts an object to values in the provider's shape, guided by its layout and its block.
 
-use std::collections::BTreeMap;
+use litemap::LiteMap;
 
 use super::node::Node;
 use super::observed::Observed;
@@ -9,7 +9,7 @@ use crate::object::Json;
 use crate::schema::{Collection, Element, Family, Layout, Member, Place, Scalar, ServerDefault};
 use crate::value::{Type, Value};
 
-pub type Attributes = BTreeMap<&'static str, Value>;
+pub type Attributes = LiteMap<&'static str, Value>;
 
 /// One position in three trees: the configured block, the object that is read, and the live object
 /// that it will replace.

@@ -59,7 +59,10 @@ impl Member {
     }
 
     pub fn find<'a>(&self, container: &'a Json) -> Option<&'a Json> {
-        self.locate(container)?.find(container)
+        match self.name() {
+            Some(name) => container.get(name),
+            None => self.locate(container)?.find(container),
+        }
     }
 }
 

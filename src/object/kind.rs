@@ -21,8 +21,7 @@ impl GroupKind {
     pub const CLAIM: &str = "PersistentVolumeClaim";
 
     pub fn new(api_version: &str, kind: &str) -> Self {
-        let group = api_version.split_once('/').map_or("", |(group, _)| group);
-        Self { kind: kind.to_owned(), group: group.to_owned() }
+        Self { kind: kind.to_owned(), group: group_of(api_version).to_owned() }
     }
 
     /// The kind of an object, or of a reference with `apiVersion` and `kind`.
@@ -43,6 +42,16 @@ impl GroupKind {
     pub fn is_any(&self, written: &[&str]) -> bool {
         written.iter().any(|written| self.is(written))
     }
+}
+
+/// Like [`GroupKind::of`] and [`GroupKind::is`], with no copies.
+pub(super) fn is_of_kind(object: &Json, written: &str) -> bool {
+    let (kind, group) = split(written);
+    object["kind"] == kind && object["apiVersion"].as_str().map(group_of) == Some(group)
+}
+
+fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
 fn split(written: &str) -> (&str, &str) {

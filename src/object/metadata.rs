@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-use super::{GroupKind, Json};
+use super::Json;
+use super::kind::is_of_kind;
 
 /// The ApplySet label, which is the only trace of stack membership on an object.
 pub const PART_OF_LABEL: &str = "applyset.kubernetes.io/part-of";
@@ -32,7 +33,7 @@ pub trait JsonExt {
     }
 
     fn is_kind(&self, written: &str) -> bool {
-        GroupKind::of(self.json()).is_some_and(|kind| kind.is(written))
+        is_of_kind(self.json(), written)
     }
 
     fn name(&self) -> Option<&str> {

@@ -13,7 +13,7 @@ use crate::plan::{Change, Refusal, ResourceId};
 use crate::state::Entry;
 use crate::value::{Block, Value};
 
-/// An instance of a `resource` block. A plan and an apply each decode their own.
+/// An instance of a `resource` block. A plan and an apply each have their own.
 ///
 /// A plan calls `plan`. An apply calls `replan`, judges the change, deletes what `replaced` returns
 /// if the action is `Replace`, and calls `apply`. It then calls `wait` for each stage, and

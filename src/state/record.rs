@@ -97,6 +97,15 @@ impl Record {
         self.steps.iter().filter_map(|step| step.member.as_ref())
     }
 
+    /// Where `entry_at` finds each member.
+    pub(super) fn positions(&self) -> impl Iterator<Item = (&ResourceId, usize)> {
+        (0..self.steps.len()).filter_map(|at| Some((&self.entry_at(at)?.id, at)))
+    }
+
+    pub(super) fn entry_at(&self, position: usize) -> Option<&Entry> {
+        self.steps.get(position)?.member.as_ref()
+    }
+
     /// For a record that would be too large. The field managers tell most of what is left out.
     pub fn without_field_digests(&self) -> Self {
         let mut record = self.clone();

@@ -1,5 +1,6 @@
 //! A stack as a plan sees it.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -20,8 +21,9 @@ pub struct Stack {
     /// The stack has no complete record, so its members were found by their label.
     pub was_lost: bool,
     members: HashSet<ResourceId>,
-    recorded: HashMap<ResourceId, Entry>,
-    by_address: HashMap<String, Vec<ResourceId>>,
+    /// Each entry's position in the record.
+    recorded: HashMap<ResourceId, usize>,
+    by_address: OnceCell<HashMap<String, Vec<ResourceId>>>,
 }
 
 impl Stack {
@@ -35,14 +37,8 @@ impl Stack {
         was_lost: bool,
     ) -> Self {
         let was_lost = was_lost || state.record.is_incomplete;
-        let entries = || state.record.entries();
-        let living = entries().filter(|entry| members.contains(&entry.id));
-        let offered = source.iter().flat_map(|source| &source.by_address);
-        let by_address = offered
-            .flat_map(|(address, ids)| ids.iter().map(|id| (address.clone(), id.clone())))
-            .chain(living.map(|entry| (entry.address.clone(), entry.id.clone())))
-            .into_group_map();
-        let recorded = entries().map(|entry| (entry.id.clone(), entry.clone())).collect();
+        let recorded = state.record.positions().map(|(id, at)| (id.clone(), at)).collect();
+        let by_address = OnceCell::new();
         Self { name, location, state, source, was_lost, members, recorded, by_address }
     }
 
@@ -63,7 +59,10 @@ impl Stack {
 
     /// This stack's entry, or else the source stack's.
     pub fn entry(&self, id: &ResourceId) -> Option<&Entry> {
-        self.recorded.get(id).or_else(|| self.source.as_ref()?.entry(id))
+        match self.recorded.get(id) {
+            Some(&position) => self.state.record.entry_at(position),
+            None => self.source.as_ref()?.entry(id),
+        }
     }
 
     /// The fields of a member that were sensitive when it was last written.
@@ -81,6 +80,15 @@ impl Stack {
 
     /// The members that are recorded at the address, in this stack or the source stack.
     pub fn members_at(&self, address: &str) -> &[ResourceId] {
-        self.by_address.get(address).map_or(&[], Vec::as_slice)
+        let by_address = self.by_address.get_or_init(|| {
+            let entries = self.source.iter().flat_map(|it| it.living()).chain(self.living());
+            entries.map(|entry| (entry.address.clone(), entry.id.clone())).into_group_map()
+        });
+        by_address.get(address).map_or(&[], Vec::as_slice)
+    }
+
+    /// The entries of the members that exist.
+    fn living(&self) -> impl Iterator<Item = &Entry> {
+        self.state.record.entries().filter(|entry| self.is_member(&entry.id))
     }
 }

@@ -7,7 +7,7 @@ use crate::diagnostic::Span;
 
 /// A block, evaluated without a schema. Its reader decides what each name means, and so can accept
 /// a map that was written as a block, or a block that was written as an attribute.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     /// The span of the block's header.
     pub span: Span,
@@ -16,7 +16,7 @@ pub struct Block {
 }
 
 /// An evaluated attribute or nested block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub name: String,
     pub name_span: Span,
@@ -24,7 +24,7 @@ pub struct Entry {
 }
 
 /// The value or the body of an entry.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     /// An attribute, with the span of its expression.
     Value(Value, Span),

@@ -5,7 +5,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::{Data, Number, Type, Value};
+use super::{Attributes, Data, Number, Type, Value};
 
 /// Why a conversion failed, and where in the value. It never quotes the value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -144,7 +144,7 @@ fn to_tuple(elements: &[Value], types: &[Type]) -> Converted {
 }
 
 /// Converts to an object type. Attributes that the type does not name are dropped.
-fn to_object(attributes: &BTreeMap<String, Value>, types: &BTreeMap<String, Type>) -> Converted {
+fn to_object(attributes: &Attributes, types: &BTreeMap<String, Type>) -> Converted {
     let pairs = types.iter().map(|(name, ty)| {
         let missing = || ConversionError::new(format!("attribute {name:?} is required"));
         let converted = attributes.get(name).ok_or_else(missing)?.convert(ty);

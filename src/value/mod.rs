@@ -14,12 +14,12 @@ mod summary;
 mod types;
 mod unify;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use block::{Block, Content, Entry};
 pub use convert::ConversionError;
 pub use display::quoted;
+use litemap::LiteMap;
 pub use number::{Number, NumberError};
 pub use recorded::RecordedBlock;
 use summary::Summary;
@@ -36,8 +36,9 @@ pub struct Value {
 
 /// The elements of a list, set or tuple.
 pub type Elements = Arc<[Value]>;
-/// The entries of a map or object.
-pub type Attributes = Arc<BTreeMap<String, Value>>;
+/// The entries of a map or object, as a sorted list. Most have only a few, and a tree would take ten
+/// times their room.
+pub type Attributes = LiteMap<String, Value>;
 
 /// The content of a value, without its mark. The type in a collection is that of its elements.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,8 +52,17 @@ pub enum Data {
     List(Type, Elements),
     Set(Type, Elements),
     Tuple(Elements),
-    Map(Type, Attributes),
-    Object(Attributes),
+    Map(Type, Arc<Attributes>),
+    Object(Arc<Attributes>),
+}
+
+/// The last of a repeated key wins.
+fn attributes(pairs: impl IntoIterator<Item = (impl Into<String>, Value)>) -> Arc<Attributes> {
+    // Through a list, all callers share one copy of the sorting code.
+    let list: Vec<_> = pairs.into_iter().map(|(key, value)| (key.into(), value)).collect();
+    let mut attributes = Attributes::with_capacity(list.len());
+    attributes.extend(list);
+    attributes.into()
 }
 
 impl Value {
@@ -68,9 +78,8 @@ impl Value {
         Data::Tuple(elements.into_iter().collect()).into()
     }
 
-    pub fn object(attributes: impl IntoIterator<Item = (impl Into<String>, Value)>) -> Self {
-        let attributes = attributes.into_iter().map(|(name, value)| (name.into(), value));
-        Data::Object(Arc::new(attributes.collect())).into()
+    pub fn object(pairs: impl IntoIterator<Item = (impl Into<String>, Value)>) -> Self {
+        Data::Object(attributes(pairs)).into()
     }
 
     /// A list. The elements must already be of type `element`; see `convert`.
@@ -80,8 +89,7 @@ impl Value {
 
     /// A map. The values must already be of type `element`; see `convert`.
     pub fn map(element: Type, pairs: impl IntoIterator<Item = (impl Into<String>, Value)>) -> Self {
-        let pairs = pairs.into_iter().map(|(key, value)| (key.into(), value));
-        Data::Map(element, Arc::new(pairs.collect())).into()
+        Data::Map(element, attributes(pairs)).into()
     }
 
     pub fn null_of(ty: Type) -> Self {
@@ -202,7 +210,7 @@ impl Value {
     }
 
     /// The members of a map or object. They do not carry this value's own mark.
-    pub fn attributes(&self) -> Option<&BTreeMap<String, Value>> {
+    pub fn attributes(&self) -> Option<&Attributes> {
         match &self.data {
             Data::Map(_, attributes) | Data::Object(attributes) => Some(attributes),
             _ => None,

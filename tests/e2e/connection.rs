@@ -33,6 +33,21 @@ fn flags_beat_the_block_then_its_variables_then_kubeconfig_then_home() {
 }
 
 #[test]
+fn load_config_file_turns_the_kubeconfig_off_but_not_a_flag() {
+    let (project, cluster) = (Project::offline(), proxy(|_| Fault::Pass));
+    let kubeconfig = cluster.kubeconfig().display().to_string();
+    let plan = |arguments| project.command(arguments).env("KUBECONFIG", &kubeconfig);
+    let without_file = |arguments| plan(arguments).env("KUBE_LOAD_CONFIG_FILE", "false").run();
+
+    project.configure(&["provider \"kubernetes\" { load_config_file = false }"]);
+    plan(&["plan"]).run().failure().mentions("`load_config_file`");
+    project.configure(&[""]);
+    without_file(&["plan"]).failure().mentions("KUBE_LOAD_CONFIG_FILE is false");
+    assert!(cluster.requests().is_empty());
+    without_file(&["plan", "--kubeconfig", &kubeconfig]).success().mentions(&cluster.url());
+}
+
+#[test]
 fn a_block_can_hold_the_address_and_the_credentials() {
     let project = Project::offline();
     let admin = sandbox().admin();

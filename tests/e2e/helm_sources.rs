@@ -86,6 +86,10 @@ fn the_login_also_holds_for_a_url_and_for_a_repository_that_helm_knows() {
             project.plan().success();
             assert!(site.take_visits().is_empty(), "{chart} was not cached");
         }
+        std::fs::rename(project.home().join(".config/helm"), project.home().join("moved")).unwrap();
+        project.plan().failure().mentions("added");
+        project.command(&["plan"]).env("HELM_CONFIG_HOME", "../home/moved").run().success();
+        assert!(site.take_visits().is_empty(), "the repository's address was not found");
         assert!(!project.read("helm.log").contains("hunter2"));
     }
 }

@@ -19,6 +19,9 @@ const FILES: [&str; 6] = [
     "LICENSE-MIT",
 ];
 
+/// Packed relocations save each run a megabyte of memory. The build needs glibc 2.36 for them.
+const FLAGS: &str = "-C target-feature=+crt-static -C link-arg=-Wl,-z,pack-relative-relocs";
+
 /// Returns the path of the archive. It holds one folder, which has the archive's name.
 pub fn build() -> Result<PathBuf> {
     ensure!(
@@ -26,10 +29,10 @@ pub fn build() -> Result<PathBuf> {
         "the release workflow builds the archives for other systems"
     );
     let architecture = std::env::consts::ARCH;
-    // With a target, the flag is not applied to build scripts and macros.
+    // With a target, the flags are not applied to build scripts and macros.
     let target = format!("--target={architecture}-unknown-linux-gnu");
     let mut cargo = crate::cargo();
-    cargo.env("RUSTFLAGS", "-C target-feature=+crt-static");
+    cargo.env("RUSTFLAGS", FLAGS);
     let program =
         binary::build_with(cargo, &["--release", "--locked", "--package=hullform", &target])?;
     let libraries = Command::new("ldd").arg(&program).output().context("cannot run ldd")?.stdout;

@@ -93,7 +93,7 @@ impl Project {
             Rc::new(self.store.clone()),
             vec![Box::new(self.memory.clone())],
         );
-        let draft = Draft::new(&config, &inputs, registry.into(), &mut findings);
+        let draft = Draft::for_run(&config, &inputs, registry.into(), &mut findings);
         assert!(!findings.diagnostics.has_errors(), "{:?}", findings.diagnostics);
 
         let mut options = options();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::error::{FunctionResult, bad_argument};
-use crate::value::{Data, Number, Type, Value};
+use crate::value::{Attributes, Data, Number, Type, Value};
 
 pub(in crate::eval) struct Parameter {
     pub ty: Type,
@@ -226,6 +226,6 @@ pub(super) fn ordered(value: &Value, position: usize) -> FunctionResult<&[Value]
     }
 }
 
-pub(super) fn mapping(value: &Value, position: usize) -> FunctionResult<&BTreeMap<String, Value>> {
+pub(super) fn mapping(value: &Value, position: usize) -> FunctionResult<&Attributes> {
     value.attributes().ok_or_else(|| bad_argument(position, "a map or object is required"))
 }

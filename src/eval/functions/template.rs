@@ -1,7 +1,5 @@
 //! Templates from files and strings.
 
-use std::collections::BTreeMap;
-
 use super::argument::{Text, mapping};
 use super::call_site::CallSite;
 use super::error::{FunctionError, FunctionResult, bad_argument};
@@ -14,7 +12,7 @@ use crate::eval::failure::Outcome;
 use crate::eval::limits::TEMPLATE_NESTING;
 use crate::eval::{Evaluator, Frame, Phase, Scope, references};
 use crate::syntax::{self, Expr, Reference};
-use crate::value::{Type, Value, quoted};
+use crate::value::{Attributes, Type, Value, quoted};
 
 pub fn functions() -> Vec<Function> {
     vec![
@@ -41,7 +39,7 @@ pub fn render(
     environment: &Environment,
     name: &str,
     text: &str,
-    variables: &BTreeMap<String, Value>,
+    variables: &Attributes,
 ) -> Result<Value, Diagnostics> {
     let variables = Variables(variables);
     Evaluator { scope: &variables, phase: Phase::Apply, environment }
@@ -49,7 +47,7 @@ pub fn render(
 }
 
 /// All that a template can refer to.
-struct Variables<'a>(&'a BTreeMap<String, Value>);
+struct Variables<'a>(&'a Attributes);
 
 impl<'a> Variables<'a> {
     fn new(variables: &'a Value) -> FunctionResult<Self> {

@@ -10,17 +10,17 @@ use crate::provider::Instance;
 
 pub fn give(instances: &[Instance]) -> Diagnostics {
     let named = instances.iter().filter_map(|it| Some(((it.location, it.change.object_id()?), it)));
-    let watch_all = WatchCache { by_id: named.collect() };
+    let objects = Objects { by_id: named.collect() };
     let warnings =
-        |it| watch_all.contested_replicas(it).into_iter().chain(watch_all.stale_environment(it));
+        |it| objects.contested_replicas(it).into_iter().chain(objects.stale_environment(it));
     instances.iter().flat_map(warnings).collect()
 }
 
-struct WatchCache<'a> {
+struct Objects<'a> {
     by_id: HashMap<(&'a str, &'a ObjectId), &'a Instance<'a>>,
 }
 
-impl WatchCache<'_> {
+impl Objects<'_> {
     /// A container reads its environment once, so it goes on with the old values.
     fn stale_environment(&self, workload: &Instance) -> Vec<Diagnostic> {
         let Change { body, diff, action, .. } = workload.change;

@@ -85,9 +85,9 @@ pub async fn surroundings(cluster: &Cluster, object: &Json) -> RelatedObjects {
         ),
         watch_all(true, events(), "type=Warning"),
     );
-    let about = |watch_all: &WatchCache, others: &[Arc<Json>]| -> Vec<_> {
+    let about = |cache: &WatchCache, others: &[Arc<Json>]| -> Vec<_> {
         let subjects = [object].into_iter().chain(others.iter().map(Arc::as_ref));
-        subjects.flat_map(|subject| watch_all.about(subject)).collect()
+        subjects.flat_map(|subject| cache.about(subject)).collect()
     };
     let replica_sets = about(&replica_sets, &[]);
     let pods = about(&pods, &replica_sets);

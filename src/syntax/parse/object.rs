@@ -30,6 +30,7 @@ impl Parser<'_> {
                 _ => self.skip_old_comma(&mut tokens),
             }
         }
+        entries.shrink_to_fit();
         Ok(ExprKind::Object(entries))
     }
 

@@ -1,28 +1,40 @@
 //! Detects, without a dry-run, that applying a body would change nothing.
 
-use crate::object::{FieldSet, Json, JsonExt, Managers, Member, Path, Segment};
+use std::sync::LazyLock;
+
+use serde_json::json;
+
+use crate::object::{FieldSet, Json, JsonExt, Managers, Member};
+
+/// The fields that the server leaves out of every field set.
+static IDENTITY: LazyLock<Json> = LazyLock::new(
+    || json!({"apiVersion": true, "kind": true, "metadata": {"name": true, "namespace": true}}),
+);
 
 /// Whether the body, our field set and the live values agree exactly, list order included. In any
 /// doubt it returns false, which leads to a dry-run.
 pub fn is_settled(body: &Json, live: &Json, managers: &Managers) -> bool {
     let Some(ours) = managers.ours() else { return false };
-    // The server leaves the identity out of every field set.
-    let mut content = body.clone();
-    for keys in [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]]
-    {
-        Path::of(keys).remove(&mut content);
-    }
-    if content["metadata"].as_object().is_some_and(|metadata| metadata.is_empty()) {
-        Path::of(&["metadata"]).remove(&mut content);
-    }
-    body["apiVersion"] == ours.api_version.as_str() && agree(&ours.fields, &content, live)
+    body["apiVersion"] == ours.api_version.as_str() && agree(&ours.fields, body, live, &IDENTITY)
 }
 
-fn agree(ours: &FieldSet, body: &Json, live: &Json) -> bool {
+/// Whether `value` holds nothing but fields of that part of [`IDENTITY`].
+fn is_identity(value: &Json, identity: &Json) -> bool {
+    match (value, identity) {
+        (Json::Object(fields), Json::Object(_)) => {
+            fields.iter().all(|(name, value)| is_identity(value, &identity[name]))
+        }
+        _ => *identity == true,
+    }
+}
+
+fn agree(ours: &FieldSet, body: &Json, live: &Json, identity: &Json) -> bool {
     if ours.is_leaf() {
         return body == live;
     }
-    let written = body.as_object().map_or(body.items().len(), |fields| fields.len());
+    let written = body.as_object().map_or(body.items().len(), |fields| {
+        fields.iter().filter(|(name, value)| !is_identity(value, &identity[name])).count()
+    });
     // Items with the same keys are one member.
     let owned = |list: &Json| {
         let is_owned = |item: &&Json| ours.members().any(|(member, _)| member.matches(item));
@@ -33,9 +45,16 @@ fn agree(ours: &FieldSet, body: &Json, live: &Json) -> bool {
         return body == live && owned(body) == written;
     }
     let same_member = |(member, set): (&Member, &FieldSet)| {
-        let place = member.locate(body).filter(|place| member.locate(live).as_ref() == Some(place));
-        let values = place.and_then(|place: Segment| place.find(body).zip(place.find(live)));
-        values.is_some_and(|(body, live)| agree(set, body, live))
+        let identity = member.name().map_or(&Json::Null, |name| &identity[name]);
+        let values = match member.name() {
+            Some(name) => body.get(name).zip(live.get(name)),
+            None => (member.locate(body))
+                .filter(|place| member.locate(live).as_ref() == Some(place))
+                .and_then(|place| place.find(body).zip(place.find(live))),
+        };
+        values.is_some_and(|(body, live)| {
+            !is_identity(body, identity) && agree(set, body, live, identity)
+        })
     };
     count == written && ours.members().all(same_member)
 }

@@ -56,6 +56,23 @@ fn a_default_beside_a_refused_field_is_claimed_and_then_dropped() {
 }
 
 #[test]
+fn only_the_identity_is_settled_without_being_owned() {
+    let settled = |metadata: Json, owned: Json| {
+        let body = json!({"apiVersion": "v1", "kind": "Thing", "metadata": metadata});
+        let mut live = body.clone();
+        live["metadata"]["managedFields"] = json!([
+            {"manager": "hullform", "operation": "Apply", "apiVersion": "v1", "fieldsV1": {"f:metadata": owned}},
+        ]);
+        is_settled(&body, &live, &Managers::of(&live))
+    };
+    let labelled = json!({"name": "x", "namespace": "y", "labels": {"name": "x"}});
+    assert!(settled(labelled.clone(), json!({"f:labels": {"f:name": {}}})));
+    assert!(!settled(labelled, json!({"f:name": {}})));
+    let two_labels = json!({"name": "x", "labels": {"name": "x", "app": "y"}});
+    assert!(!settled(two_labels, json!({"f:labels": {"f:app": {}}})));
+}
+
+#[test]
 fn an_object_is_settled_only_when_set_and_values_both_agree() {
     let mut live = live();
     Path::parse("spec.containers[0]").remove(&mut live);

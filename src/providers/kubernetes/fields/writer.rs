@@ -28,6 +28,11 @@ impl Writer<'_> {
         manager.name == self.name() || manager.subresource.is_empty() && !is_of_a_block
     }
 
+    /// Whether that holds for any entry but this writer's own.
+    pub fn may_take_any(&self, managers: &Managers) -> bool {
+        managers.0.iter().any(|it| self.may_take_from(it) && !it.applies_as(self.name()))
+    }
+
     /// The managers with this writer's entry counting as ours.
     pub fn view<'m>(&self, managers: &'m Managers) -> Cow<'m, Managers> {
         match self {

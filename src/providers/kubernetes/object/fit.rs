@@ -36,11 +36,10 @@ fn adoption(
     ))
 }
 
-/// `creation`, fitted to the object that is there, and the field managers after a take-over.
+/// The block's change, fitted to the object that is there, and the field managers after a take-over.
 pub fn to_live(
     desired: &Desired,
     context: &ClusterContext,
-    creation: &Change,
     live: &Arc<Json>,
 ) -> Outcome<(Change, Managers)> {
     let id = ObjectId::of(live).unwrap_or_else(|| ObjectId::new("", None, ""));
@@ -71,9 +70,7 @@ pub fn to_live(
     fields::leave_to_controllers(&mut body, live, &managers);
     plan::keep_replicas(&mut body, live, &managers);
     stamp(&mut body, &context.stack.name, &id);
-    let unknown = creation
-        .unknown
-        .iter()
+    let unknown = (desired.manifest.unknown.iter())
         .filter(|path| path.find(&body).is_some_and(Json::is_null))
         .cloned()
         .collect_vec();
@@ -85,7 +82,7 @@ pub fn to_live(
         unchecked: (!unknown.is_empty()).then_some(Unchecked::UnknownValues),
         id: Some(id.into()),
         live: Some(live.clone()),
-        sensitive: creation.sensitive.clone(),
+        sensitive: desired.manifest.sensitive.clone(),
         adoption,
         body,
         unknown,

@@ -44,14 +44,16 @@ pub async fn plan(
     let namespace = id.namespace.as_deref().filter(|_| reading == Reading::Recalled);
     let namespace = namespace.and_then(|name| context.member(&ObjectId::of_namespace(name)));
     let is_going = namespace.iter().chain(&live).any(|it| it.is_terminating());
+    if let Some(live) = live.filter(|_| !is_going) {
+        return plan_existing(desired, context, api, &id, live).await;
+    }
     let mut change = desired.creation(&context.stack.name, &id);
-    match live {
-        Some(live) if !is_going => return plan_existing(desired, context, api, change, live).await,
-        _ if let Some(job) = past_success(desired, context) => {
+    match past_success(desired, context) {
+        Some(job) => {
             return Ok(Change { action: Action::Keep, live: Some(job.into()), ..change });
         }
-        _ if is_going => change.unchecked = Some(Unchecked::Awaits(Prerequisite::Deletion)),
-        _ => check_new(desired, context, api, &mut change).await?,
+        None if is_going => change.unchecked = Some(Unchecked::Awaits(Prerequisite::Deletion)),
+        None => check_new(desired, context, api, &mut change).await?,
     }
     let deletes_itself = desired.definition.is_some();
     change

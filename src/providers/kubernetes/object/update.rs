@@ -1,5 +1,6 @@
 //! Planning for an object that exists.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use super::replace::{Reason, plan_replacement};
 use super::{fit, job};
 use crate::cluster::Api;
 use crate::diagnostic::{Diagnostic, Outcome};
-use crate::object::{FieldDigests, Json, JsonExt, Managers, Path};
+use crate::object::{FieldDigests, Json, JsonExt, Managers, ObjectId, Path};
 use crate::plan::{Action, Change, Diff, Drift, DriftKind, LAST_APPLIED};
 use crate::providers::kubernetes::context::ClusterContext;
 use crate::providers::kubernetes::fields::{self, Declaration, Writer};
@@ -51,10 +52,10 @@ pub async fn plan_existing(
     desired: &Desired,
     context: &ClusterContext,
     api: &Api,
-    creation: Change,
+    id: &ObjectId,
     live: Arc<Json>,
 ) -> Outcome<Change> {
-    let (mut change, managers) = fit::to_live(desired, context, &creation, &live)?;
+    let (mut change, managers) = fit::to_live(desired, context, &live)?;
     let (entry, none) =
         (change.id.as_ref().and_then(|it| context.stack.entry(it)), &FieldDigests::default());
     let update = Update { context, api, live: &live, writer: Writer::Object, is_forced: true };
@@ -68,6 +69,7 @@ pub async fn plan_existing(
         }
         Verdict::Update(preview, admitted) => existing.describe(&mut change, *preview, admitted),
         Verdict::Replace(reason) => {
+            let creation = desired.creation(&context.stack.name, id);
             return plan_replacement(desired, context, api, creation, change, reason).await;
         }
     }
@@ -118,7 +120,8 @@ impl Existing<'_> {
             change.refusals.push(desired.curable(&error, &body, live)?);
         }
         let object = fields::merge(live, admitted.as_ref().unwrap_or(&body), &managers);
-        Ok(self.unless_forced_anew(change, Preview { object, managers }, admitted))
+        let preview = Preview { object, managers: managers.into_owned() };
+        Ok(self.unless_forced_anew(change, preview, admitted))
     }
 
     fn declaration<'c>(&'c self, change: &'c Change) -> Declaration<'c> {
@@ -132,18 +135,19 @@ impl Existing<'_> {
     }
 
     /// The managers under which the apply also removes what others own, and must go.
-    fn with_claims(&self, change: &Change) -> Managers {
-        let (mut managers, Update { context, live, .. }) = (self.managers.clone(), self.update);
-        if self.desired.restored.is_none() {
-            fields::claim_dropped_fields(&mut managers, self.declaration(change), live);
-            fields::claim_added_permissions(&mut managers, &change.body, live);
-            if context.policy.reverts_edits {
-                let added = fields::removable_additions(live, &change.body, &managers);
-                let added = unless_ignored(added, self.desired, context, [live, &change.body]);
-                fields::claim_fields(&mut managers, live, &added);
-            }
+    fn with_claims(&self, change: &Change) -> Cow<'_, Managers> {
+        if self.desired.restored.is_some() || !Writer::Object.may_take_any(&self.managers) {
+            return Cow::Borrowed(&self.managers);
         }
-        managers
+        let (mut managers, Update { context, live, .. }) = (self.managers.clone(), self.update);
+        fields::claim_dropped_fields(&mut managers, self.declaration(change), live);
+        fields::claim_added_permissions(&mut managers, &change.body, live);
+        if context.policy.reverts_edits {
+            let added = fields::removable_additions(live, &change.body, &managers);
+            let added = unless_ignored(added, self.desired, context, [live, &change.body]);
+            fields::claim_fields(&mut managers, live, &added);
+        }
+        Cow::Owned(managers)
     }
 
     /// The verdict, if it takes no request to see that nothing changes.

@@ -24,13 +24,12 @@ pub fn still_valid(
     if planned.object_id() != Some(id) || past_success(desired, context).is_some() {
         return Ok(None);
     }
-    let creation = desired.creation(&context.stack.name, id);
     Ok(match (planned.action, &planned.live) {
-        (Action::Create, _) => Some(creation),
+        (Action::Create, _) => Some(desired.creation(&context.stack.name, id)),
         // What `replace_triggered_by` names has changed since the plan.
         _ if context.replace.is_some() => None,
         (Action::Keep | Action::Update | Action::Adopt, Some(live)) if planned.is_checked() => {
-            let (update, _) = fit::to_live(desired, context, &creation, live)?;
+            let (update, _) = fit::to_live(desired, context, live)?;
             let (action, private, diff) =
                 (planned.action, planned.private.clone(), planned.diff.clone());
             (update.body == planned.body).then_some(Change { action, private, diff, ..update })

@@ -37,7 +37,7 @@ pub use pin::Pins;
 pub use settings::{ClusterOverrides, ConnectionSettings, IgnoredKeys};
 pub use verbs::{Mode, Propagation};
 pub use watch::{Subscription, WatchCache, WatchState};
-pub use worker::on_a_worker;
+use worker::on_a_worker;
 
 #[cfg(test)]
 mod tests;

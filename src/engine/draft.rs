@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::decoded_objects::DecodedObjects;
 use super::names::Names;
-use super::order::Edge;
 use super::plan::{Declared, SideEffects};
 use super::{local_exec, order};
 use crate::config::{
@@ -17,7 +16,6 @@ use crate::config::{
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity};
 use crate::environment::Environment;
 use crate::graph::{Graph, NodeId};
-use crate::object::Json;
 use crate::plan::{Change, Family, Secrets};
 use crate::provider::{DecodeRequest, Decoded, Registry};
 use crate::syntax::Expr;
@@ -32,8 +30,6 @@ pub struct Draft<'c> {
     pub(super) declared: Vec<Declared<'c>>,
     /// `None` unless a run follows.
     pub(super) decoded: Option<DecodedObjects>,
-    /// The edges that a plan needs, such as from a data source to what it reads.
-    pub(super) plan_order: Vec<Edge>,
     /// What `self` is for each instance with a destroy provisioner, by the files alone.
     pub(super) selves: Vec<(Address, Value)>,
     /// The blocks that could not be decoded.
@@ -75,7 +71,6 @@ impl<'c> Draft<'c> {
             registry,
             declared: vec![],
             decoded,
-            plan_order: vec![],
             selves: vec![],
             faulty: vec![],
         };
@@ -131,13 +126,7 @@ impl<'c> Draft<'c> {
             }
         }
         providers.into_iter().take(1).for_each(|home| draft.evaluation.set_home(home));
-        draft.plan_order = order::for_plan(&draft.evaluation, &draft.registry, &draft.declared);
         draft
-    }
-
-    /// For a run that will not ask for `ordered_graph`.
-    pub(super) fn free_bodies(&mut self) {
-        self.declared.iter_mut().for_each(|it| it.change.body = Json::Null);
     }
 
     /// Returns what references to the instance see and, if it is a Kubernetes object, that object.

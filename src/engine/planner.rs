@@ -121,7 +121,8 @@ impl Planner<'_> {
         registry.backend.prepare(&draft.providers()).await?;
         self.find_own_cluster(draft).await?;
         draft.evaluation.exclude(left_out);
-        let mut declared = self.walk(draft, draft.plan_order.clone(), Reach::Stack).await;
+        let edges = order::for_plan(&draft.evaluation, registry, &draft.declared);
+        let mut declared = self.walk(draft, edges, Reach::Stack).await;
         let edges = order::of_early_reads(&draft.evaluation, registry, &declared);
         let has_new_imports = self.note_imports(draft);
         if self.goal == Goal::Converge && (has_new_imports || !edges.is_empty()) {

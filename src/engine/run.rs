@@ -31,11 +31,7 @@ pub struct Run<'c> {
 impl<'c> Run<'c> {
     pub fn new(mut draft: Draft<'c>, options: Options, events: Events) -> Self {
         let services = Rc::new(Services::new(options, &mut draft, events));
-        let stacks = Stacks::new(services.clone(), &draft);
-        if !services.options.selection.is_partial() {
-            draft.free_bodies();
-        }
-        Self { draft, services, stacks }
+        Self { stacks: Stacks::new(services.clone(), &draft), services, draft }
     }
 
     /// The state that values were taken over from, with the moves applied.

@@ -11,7 +11,7 @@ impl Manifest {
     /// `body`, but a set keeps its live order if it has the same members, and no default of the
     /// provider is added to a live struct that lacks it.
     pub fn body_for(&self, live: Option<&Json>) -> Json {
-        let mut body = self.body.clone();
+        let mut body = Json::clone(&self.body);
         if let Some(live) = live {
             fit(&self.written.object, &mut body, live);
         }

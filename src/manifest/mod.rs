@@ -55,7 +55,7 @@ use crate::value::{Block, Value};
 #[derive(Clone, Debug)]
 pub struct Manifest {
     /// The object to apply, with a null for each unknown value.
-    pub body: Json,
+    pub body: Arc<Json>,
     /// The paths of the unknown values.
     pub unknown: Vec<Path>,
     /// The paths of sensitive values. Everything under such a path is sensitive.
@@ -107,7 +107,7 @@ impl Manifest {
         }
         warnings::add(resource_type, object, diagnostics);
         Ok(Self {
-            body: object.to_json(),
+            body: object.to_json().into(),
             unknown: object.paths_where(Node::is_unknown),
             sensitive: object.paths_where(|node| node.sensitive),
             wait: Wait::new(object, arguments, diagnostics),
@@ -120,6 +120,11 @@ impl Manifest {
             written: Arc::new(written),
             untyped,
         })
+    }
+
+    /// Copies the body first, if a change shares it.
+    pub fn body_mut(&mut self) -> &mut Json {
+        Arc::make_mut(&mut self.body)
     }
 
     /// The fields that are sent only when a trigger changes, and that trigger: a Secret's

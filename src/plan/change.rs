@@ -70,7 +70,7 @@ pub struct Change {
     pub live: Option<Arc<Json>>,
     pub adoption: Option<Adoption>,
     /// What to write. Null for a removal.
-    pub body: Json,
+    pub body: Arc<Json>,
     /// The fields of `body` that are known after apply.
     pub unknown: Vec<Path>,
     /// The fields of `body` that must not be shown.
@@ -142,7 +142,7 @@ impl Change {
 
     /// The answer that a data source got in the plan, if it was to the same request.
     pub fn answer_to(&self, request: &Json) -> Option<Arc<Json>> {
-        self.live.clone().filter(|_| self.body == *request)
+        self.live.clone().filter(|_| *self.body == *request)
     }
 
     /// Turns the draft of a data source into the `Keep` that holds its answer.
@@ -153,7 +153,7 @@ impl Change {
 
     /// Like `answer_to` for an `answered` change, with the types and marks that JSON loses.
     pub fn value_for(&self, request: &Json) -> Option<Value> {
-        self.private().filter(|_| self.body == *request).cloned()
+        self.private().filter(|_| *self.body == *request).cloned()
     }
 
     pub fn private<T: Any>(&self) -> Option<&T> {

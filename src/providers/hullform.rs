@@ -1,6 +1,7 @@
 //! The data source `hullform_stack`, which reads the outputs of another stack in the home cluster.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
@@ -90,7 +91,7 @@ impl DataSource for OtherStack {
     }
 
     fn draft(&self) -> Change {
-        let body = digest(&self.arguments.with_results(None).to_json()).into();
+        let body = Arc::new(digest(&self.arguments.with_results(None).to_json()).into());
         Change { family: Family::Data, action: Action::Read, body, ..Change::default() }
     }
 

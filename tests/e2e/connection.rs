@@ -44,7 +44,7 @@ fn load_config_file_turns_the_kubeconfig_off_but_not_a_flag() {
     project.configure(&[""]);
     without_file(&["plan"]).failure().mentions("KUBE_LOAD_CONFIG_FILE is false");
     assert!(cluster.requests().is_empty());
-    without_file(&["plan", "--kubeconfig", &kubeconfig]).success().mentions(&cluster.url());
+    without_file(&["plan", "--kubeconfig", &kubeconfig]).success().mentions(cluster.url());
 }
 
 #[test]

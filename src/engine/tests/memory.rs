@@ -95,7 +95,7 @@ impl Resource for Declared {
 
     fn draft(&self) -> Change {
         let (id, body) = (self.body["name"].as_str().map(id), self.body.clone());
-        Change { action: Action::Create, id, body, ..Change::default() }
+        Change { action: Action::Create, id, body: body.into(), ..Change::default() }
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

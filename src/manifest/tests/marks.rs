@@ -84,7 +84,7 @@ fn a_sensitive_value_marks_its_field_and_comes_back_marked() {
     assert_eq!(texts(&pod.sensitive), places);
 
     // A webhook has put a variable in front.
-    let mut live = pod.body.clone();
+    let mut live = (*pod.body).clone();
     live["spec"]["containers"][0]["env"].as_array_mut().unwrap().insert(0, json!({ "name": "Z" }));
     let read = pod.read_back(Observed::Live(&live));
     let is_marked =

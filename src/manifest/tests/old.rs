@@ -127,7 +127,7 @@ fn spellings_in_other_kinds() {
 fn old_names_can_be_read() {
     let service = manifest("service", "spec { type = \"LoadBalancer\" }");
     assert!(at(&service.read_back(Observed::Absent), "load_balancer_ingress").is_unknown());
-    let mut live = service.body.clone();
+    let mut live = (*service.body).clone();
     live["status"] = json!({ "loadBalancer": { "ingress": [{ "hostname": "lb" }] } });
     let read = service.read_back(Observed::Live(&live));
     assert_eq!(at(&read, "load_balancer_ingress[0].hostname"), "lb".into());

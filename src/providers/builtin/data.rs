@@ -1,5 +1,7 @@
 //! The data sources that need no cluster, so that a provider block can be made from them.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 
@@ -70,7 +72,7 @@ impl DataSource for LocalData {
     }
 
     fn draft(&self) -> Change {
-        let body = digest(&self.arguments.with_results(None).to_json()).into();
+        let body = Arc::new(digest(&self.arguments.with_results(None).to_json()).into());
         Change { family: Family::Data, action: Action::Read, body, ..Change::default() }
     }
 

@@ -1,6 +1,7 @@
 //! A value that is made once and then stored: a password, a key, a moment, a local file.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::json;
@@ -118,7 +119,7 @@ impl GeneratedValue {
         for path in &self.ignored {
             let names = self.arguments.iter().map(|(it, _)| Path::of(&[it.name]));
             let paths = if path.is_empty() { names.collect() } else { vec![path.clone()] };
-            crate::plan::keep_ignored(&mut change.body, before, &paths);
+            crate::plan::keep_ignored(Arc::make_mut(&mut change.body), before, &paths);
             change.unknown.retain(|unknown| !paths.contains(unknown));
         }
         let is_unknown =
@@ -146,7 +147,7 @@ impl GeneratedValue {
     /// Nothing is made anew: the revision's own value takes the place of the present one.
     fn plan_restoration(&mut self, context: &Context, restored: Json) -> Change {
         let body = stored::arguments_of(&self.arguments, &restored, false);
-        let mut change = Change { body, effects: vec![], ..self.draft() };
+        let mut change = Change { body: body.into(), effects: vec![], ..self.draft() };
         change.diff = Diff::creation(change.marks(&[]));
         if let Some(old) =
             context.stored(&self.address, StateKey::Value).map(|it| &it["attributes"])
@@ -259,7 +260,7 @@ impl Resource for GeneratedValue {
             family: Family::Addressed,
             action: Action::Create,
             id: Some(ResourceId::addressed(&self.address)),
-            body: stored::arguments(&self.arguments),
+            body: stored::arguments(&self.arguments).into(),
             unknown: self.arguments.paths_where(Value::contains_unknown),
             sensitive: self.arguments.paths_where(Value::contains_sensitive),
             effects: is_generated.then_some(Effect::GeneratesValue).into_iter().collect(),

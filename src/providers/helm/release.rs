@@ -204,7 +204,7 @@ impl Resource for Release {
         let is_as_planned = |planned: &&Change| {
             let deployed = old.as_ref().filter(|it| it.status() == "deployed");
             planned.action == Action::Keep
-                && planned.body == self.spec.body
+                && *planned.body == self.spec.body
                 && context.replace.is_none()
                 && deployed.is_some_and(|it| it.summary().as_ref() == planned.live.as_deref())
         };

@@ -129,7 +129,7 @@ impl DataSource for Template {
         Change {
             family: Family::Data,
             action: Action::Read,
-            body: self.spec.arguments.with_results(None).to_json(),
+            body: self.spec.arguments.with_results(None).to_json().into(),
             ..Change::default()
         }
     }

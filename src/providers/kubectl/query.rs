@@ -134,7 +134,7 @@ impl DataSource for ManifestQuery {
     }
 
     fn draft(&self) -> Change {
-        let body = digest(&self.arguments.with_results(None).to_json()).into();
+        let body = Arc::new(digest(&self.arguments.with_results(None).to_json()).into());
         Change { family: Family::Data, action: Action::Read, body, ..Change::default() }
     }
 

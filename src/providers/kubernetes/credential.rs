@@ -145,7 +145,7 @@ impl DataSource for Credential {
             family: Family::Data,
             action: Action::Read,
             target: account.map(|name| ObjectId::new("ServiceAccount", body.namespace(), name)),
-            body: body.clone(),
+            body: body.clone().into(),
             unknown: unknown.clone(),
             sensitive: sensitive.clone(),
             ..Change::default()

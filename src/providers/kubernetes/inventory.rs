@@ -8,7 +8,7 @@ use futures::future::{join_all, try_join_all};
 use itertools::Itertools;
 
 use super::membership::Membership;
-use crate::cluster::{Api, ApiError, Cluster, Detail, on_a_worker};
+use crate::cluster::{Api, ApiError, Cluster, Detail};
 use crate::diagnostic::Diagnostic;
 use crate::object::{GroupKind, Json, JsonExt, ObjectId, PART_OF_LABEL};
 use crate::plan::{PatchId, ResourceId};
@@ -46,21 +46,18 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    pub async fn read(cluster: &Arc<Cluster>, search: &Search<'_>) -> Result<Self, Diagnostic> {
+    pub async fn read(cluster: &Cluster, search: &Search<'_>) -> Result<Self, Diagnostic> {
         let expected = search.expected.iter().filter_map(|it| {
             Some(Expected { id: it.id.as_object()?.clone(), api_version: it.api_version.clone() })
         });
-        let (expected, scope) = (expected.collect_vec(), search.state.scope.clone());
-        let (reached, name) = (cluster.clone(), search.stack.clone());
-        let is_scope_lost = search.is_lost && scope.kinds.is_empty();
-        // Meanwhile the walk decodes the resources that will ask for it.
-        let listed = on_a_worker(async move {
-            let mut inventory = Self::take(&reached, &name, &scope, &expected).await?;
-            if is_scope_lost {
-                inventory.search_everywhere(&reached, &name, &expected).await?;
+        let (expected, scope) = (expected.collect_vec(), &search.state.scope);
+        let listed = async {
+            let mut inventory = Self::take(cluster, search.stack, scope, &expected).await?;
+            if search.is_lost && scope.kinds.is_empty() {
+                inventory.search_everywhere(cluster, search.stack, &expected).await?;
             }
             Ok(inventory)
-        });
+        };
         let (inventory, patches) = tokio::try_join!(listed, patched_objects(cluster, search))?;
 
         let has_generated_name =

@@ -65,7 +65,7 @@ pub fn for_apply(instances: &[Instance]) -> Vec<Dependency> {
         instances.iter().enumerate().filter_map(|(at, it)| Some((at, it, it.change.id.as_ref()?)));
     let clusters = named.into_group_map_by(|(_, instance, _)| instance.location);
     for (_, members) in clusters.into_iter().sorted_by_key(|(location, _)| *location) {
-        let objects = members.iter().map(|(_, it, id)| (*id, &it.change.body)).collect_vec();
+        let objects = members.iter().map(|(_, it, id)| (*id, &*it.change.body)).collect_vec();
         dependencies.extend(infer_order(&objects).into_iter().map(|edge| Dependency {
             instance: members[edge.from].0,
             needs: members[edge.to].0,

@@ -110,7 +110,13 @@ impl DataSource for ObjectQuery {
             }
             Fetch::NotKnownYet | Fetch::Version => {}
         }
-        Change { family: Family::Data, action: Action::Read, target, body, ..Change::default() }
+        Change {
+            family: Family::Data,
+            action: Action::Read,
+            target,
+            body: body.into(),
+            ..Change::default()
+        }
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

@@ -1,6 +1,7 @@
 //! A `data` block of a plugin's type.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 
@@ -56,7 +57,7 @@ impl DataSource for PluginData {
     }
 
     fn draft(&self) -> Change {
-        let body = digest(&self.block.config.to_json()).into();
+        let body = Arc::new(digest(&self.block.config.to_json()).into());
         Change { family: Family::Data, action: Action::Read, body, ..Change::default() }
     }
 

@@ -57,7 +57,7 @@ impl PluginResource {
             action,
             id: Some(ResourceId::addressed(&self.block.address)),
             plugin: Some(self.block.plugin.launch.address.to_string()),
-            body: after.to_json(),
+            body: after.to_json().into(),
             unknown: tree::paths_where(after, Value::is_unknown),
             sensitive: tree::paths_where(after, Value::is_sensitive),
             ..Change::default()

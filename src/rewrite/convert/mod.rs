@@ -74,7 +74,7 @@ fn read(ty: &str, body: &str) -> Option<Json> {
     let environment = Environment::new(Default::default(), []);
     let block =
         eval::outline(&environment, &block.header(), &block.body, &mut Diagnostics::default());
-    Some(Manifest::new(ResourceType::named(ty)?, &block).ok()?.body)
+    Some(Arc::unwrap_or_clone(Manifest::new(ResourceType::named(ty)?, &block).ok()?.body))
 }
 
 /// Whether `made` contains all of `wanted`. The server treats most zero values as absent.

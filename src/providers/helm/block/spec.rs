@@ -127,7 +127,7 @@ impl ReleaseSpec {
             family: Family::Release,
             action: Action::Create,
             id: self.id().map(Into::into),
-            body: self.body.clone(),
+            body: self.body.clone().into(),
             unknown: self.unknown.clone(),
             sensitive: self.sensitive.clone(),
             unchecked: (!self.is_known()).then_some(Unchecked::UnknownValues),

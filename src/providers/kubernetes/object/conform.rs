@@ -24,10 +24,10 @@ pub async fn to_schema(desired: &mut Desired, context: &ClusterContext, rereads:
         return Ok(());
     };
     if converts {
-        schema.convert_scalars(&mut desired.manifest.body);
+        schema.convert_scalars(desired.manifest.body_mut());
     }
     if desired.drops_unknown_fields {
-        let dropped = schema.drop_unknown_fields(&mut desired.manifest.body);
+        let dropped = schema.drop_unknown_fields(desired.manifest.body_mut());
         warn_of(desired, context, &dropped);
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! The object that a block asks for.
 
+use std::sync::Arc;
+
 use super::refusal::{curable, faults, hide_secrets};
 use crate::cluster::{Api, ApiError, Cluster};
 use crate::config::{Findings, ResourceBlock};
@@ -64,7 +66,7 @@ impl Desired {
         let definition = expires.then(|| digest(body));
         // Other blocks of the revision hold the name that was generated for it.
         if let Some(name) = block.restored_state().filter(|it| it.is_string()) {
-            Path::of(&["metadata", "name"]).set(&mut manifest.body, name.clone());
+            Path::of(&["metadata", "name"]).set(manifest.body_mut(), name.clone());
         }
         Self {
             waits_for_address: manifest.wait.load_balancer,
@@ -127,7 +129,7 @@ impl Desired {
     /// The draft, as a member of the stack under this id.
     pub(super) fn creation(&self, stack: &StackName, id: &ObjectId) -> Change {
         let mut change = Change { id: Some(id.clone().into()), ..self.draft() };
-        stamp(&mut change.body, stack, id);
+        stamp(Arc::make_mut(&mut change.body), stack, id);
         change
     }
 

@@ -84,7 +84,7 @@ pub fn to_live(
         live: Some(live.clone()),
         sensitive: desired.manifest.sensitive.clone(),
         adoption,
-        body,
+        body: body.into(),
         unknown,
         ..Change::default()
     };

@@ -31,7 +31,7 @@ pub fn past_success(desired: &Desired, context: &Context) -> Option<Json> {
     let success = context
         .stored(&subject(desired, context)?, StateKey::Success)
         .filter(|it| it["body"] == *definition)?;
-    let mut job = desired.manifest.body.clone();
+    let mut job = Json::clone(&desired.manifest.body);
     for key in ["name", "uid", "resourceVersion", "generation"] {
         job["metadata"][key] = success[key].clone();
     }

@@ -1,6 +1,8 @@
 //! `generate_name`. The name is made up here and not by the server, so that it can be recorded
 //! before the object is made.
 
+use std::sync::Arc;
+
 use super::desired::Desired;
 use super::generated_name::generate;
 use super::job::past_success;
@@ -22,7 +24,7 @@ fn lacks_name(desired: &Desired) -> Option<String> {
 }
 
 fn set_name(desired: &mut Desired, name: &str) {
-    desired.manifest.body["metadata"]["name"] = name.into();
+    desired.manifest.body_mut()["metadata"]["name"] = name.into();
 }
 
 /// The name that an earlier run made up for this block.
@@ -70,7 +72,7 @@ pub async fn plan_with_name(desired: &mut Desired, context: &ClusterContext) -> 
         ..plan::plan(desired, context, Reading::Fresh).await?
     };
     for body in [&mut change.body, &mut desired.manifest.body] {
-        Path::of(&["metadata", "name"]).remove(body);
+        Path::of(&["metadata", "name"]).remove(Arc::make_mut(body));
     }
     change.diff = Diff::creation(change.marks(&[]));
     Ok(change)

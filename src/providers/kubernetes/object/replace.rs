@@ -1,6 +1,7 @@
 //! Planning to delete an object and make it anew.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::desired::Desired;
 use super::refusal::{faults, immutable_fields, may_pass_once_known, obstacle};
@@ -68,7 +69,7 @@ pub async fn plan_replacement(
         (change.body, change.unknown) = (update.body, update.unknown);
         let replicas = Path::of(&["spec", "replicas"]);
         if replicas.find(&change.body).is_none() {
-            keep_ignored(&mut change.body, &live, &[replicas]);
+            keep_ignored(Arc::make_mut(&mut change.body), &live, &[replicas]);
         }
     }
     // The server validates before it looks for a clash, so "already exists" means valid.

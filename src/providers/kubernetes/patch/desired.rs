@@ -41,7 +41,7 @@ impl Desired {
             action: Action::Create,
             id: self.id(None).map(Into::into),
             target: target.as_ref().map(|target| target.identity(None)),
-            body: body.clone(),
+            body: body.clone().into(),
             unknown: unknown.clone(),
             sensitive: sensitive.clone(),
             unchecked: (!unknown.is_empty()).then_some(Unchecked::UnknownValues),

@@ -160,7 +160,7 @@ async fn plan_existing(
         let declaration = declaration(desired, &history, &body);
         change.drift = fields::drift(declaration, &Managers::of(&live), [&live, &planned]);
     }
-    change.body = body;
+    change.body = body.into();
     let was_sensitive = context.stack.was_sensitive_in(&id.target);
     change.diff = Diff::update(&live, &planned, change.marks(&was_sensitive));
     let sets_of = |object| Managers::of(object).fields(|manager| manager.applies_as(own));

@@ -102,7 +102,7 @@ impl FieldPatch {
         if let Some(managers) = ownership {
             version = set_managers(&context.cluster, api, live, managers).await?;
         }
-        let mut body = change.body.clone();
+        let mut body = Json::clone(&change.body);
         (body["metadata"]["uid"], body["metadata"]["resourceVersion"]) =
             (live.uid().into(), version.into());
         let written = context.cluster.apply(api, &body, manager, Mode::Write).await?;

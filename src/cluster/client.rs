@@ -221,7 +221,7 @@ impl Cluster {
             ));
         }
         let error = match code {
-            200..300 => match serde_json::from_slice(reply.body()) {
+            200..300 => match (request.parse)(reply.body()) {
                 Ok(json) => return Ok(json),
                 Err(_) => ApiError::from_reply(
                     code,

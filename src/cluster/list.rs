@@ -6,9 +6,11 @@ use percent_encoding::utf8_percent_encode;
 use super::request::Request;
 use super::url::RESERVED;
 use super::{Api, ApiError, Cluster};
-use crate::object::{Json, JsonExt};
+use crate::object::{Json, JsonExt, parse_packed_list};
 
 const PAGE_SIZE: usize = 500;
+const ONLY_METADATA: &str =
+    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
 /// The selectors and the limit of a list request.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,6 +24,8 @@ pub struct Filter<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
     Whole,
+    /// Whole, with each `fieldsV1` left as text, for objects that are kept to the end of a run.
+    Packed,
     Metadata,
 }
 
@@ -57,9 +61,10 @@ impl Cluster {
             limit.min(PAGE_SIZE)
         );
         let mut request = Request::new(Method::GET, first_page.clone());
-        if detail == Detail::Metadata {
-            request.accept =
-                "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+        match detail {
+            Detail::Whole => {}
+            Detail::Packed => request.parse = parse_packed_list,
+            Detail::Metadata => request.accept = ONLY_METADATA,
         }
         let (mut objects, mut may_start_over) = (vec![], true);
         loop {

@@ -8,6 +8,8 @@ pub(super) struct Request {
     pub method: Method,
     pub url: String,
     pub accept: &'static str,
+    /// Reads a successful reply.
+    pub parse: fn(&[u8]) -> serde_json::Result<Json>,
     /// The request bypasses the queue and the gate.
     pub is_urgent: bool,
     /// The content type and the body.
@@ -16,7 +18,8 @@ pub(super) struct Request {
 
 impl Request {
     pub fn new(method: Method, url: String) -> Self {
-        Self { method, url, accept: "application/json", is_urgent: false, body: None }
+        let parse = |bytes: &[u8]| serde_json::from_slice(bytes);
+        Self { method, url, accept: "application/json", parse, is_urgent: false, body: None }
     }
 
     pub fn is_write(&self) -> bool {

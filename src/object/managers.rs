@@ -16,7 +16,7 @@ pub struct Manager {
     pub api_version: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub subresource: String,
-    #[serde(rename = "fieldsV1")]
+    #[serde(rename = "fieldsV1", skip_deserializing)]
     pub fields: FieldSet,
     fields_type: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -24,6 +24,16 @@ pub struct Manager {
 }
 
 impl Manager {
+    /// In a packed list, the field set is still text.
+    fn read(entry: &Json) -> Option<Self> {
+        let fields = match entry.get("fieldsV1") {
+            Some(Json::String(text)) => serde_json::from_str(text).ok()?,
+            Some(set) => FieldSet::deserialize(set).ok()?,
+            None => FieldSet::default(),
+        };
+        Some(Self { fields, ..Self::deserialize(entry).ok()? })
+    }
+
     /// Whether this is hullform's Apply entry. Controllers copy labels to other objects, but never
     /// this.
     pub fn is_ours(&self) -> bool {
@@ -52,7 +62,7 @@ pub struct Managers(pub Vec<Manager>);
 impl Managers {
     pub fn of(object: &Json) -> Self {
         let entries = object["metadata"]["managedFields"].items();
-        Self(entries.iter().filter_map(|entry| Manager::deserialize(entry).ok()).collect())
+        Self(entries.iter().filter_map(Manager::read).collect())
     }
 
     /// The names of the Apply entries, without the cost of reading their fields.

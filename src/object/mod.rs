@@ -9,6 +9,7 @@ mod id;
 mod kind;
 mod managers;
 mod metadata;
+mod packed;
 mod path;
 
 pub use digests::{FieldDigest, FieldDigests};
@@ -17,5 +18,6 @@ pub use id::ObjectId;
 pub use kind::GroupKind;
 pub use managers::{FIELD_MANAGER, Manager, Managers};
 pub use metadata::{JsonExt, PART_OF_LABEL, digest, hexadecimal};
+pub use packed::parse_packed_list;
 pub use path::{Path, Segment};
 pub use serde_json::Value as Json;

@@ -174,7 +174,7 @@ impl Inventory {
         let known: BTreeSet<_> =
             expected.iter().filter_map(|it| it.id.namespace.as_ref()).chain([&name.home]).collect();
         let search = async |api| match cluster
-            .list(api, None, &name.selector(), Detail::Whole)
+            .list(api, None, &name.selector(), Detail::Packed)
             .await
         {
             Err(error) if error.is_forbidden() => list_labelled(cluster, name, api, &known).await,
@@ -215,14 +215,14 @@ async fn list_labelled(
 ) -> Result<Vec<Json>, ApiError> {
     let selector = name.selector();
     if !api.namespaced || namespaces.len() >= MANY {
-        match cluster.list(api, None, &selector, Detail::Whole).await {
+        match cluster.list(api, None, &selector, Detail::Packed).await {
             Err(error) if error.is_forbidden() && api.namespaced => {}
             listed => return listed,
         }
     }
     let lists = namespaces
         .iter()
-        .map(|namespace| cluster.list(api, Some(namespace), &selector, Detail::Whole));
+        .map(|namespace| cluster.list(api, Some(namespace), &selector, Detail::Packed));
     Ok(try_join_all(lists).await?.into_iter().flatten().collect())
 }
 

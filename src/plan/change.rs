@@ -101,6 +101,12 @@ impl Change {
         Self { family: id.family(), action, id: Some(id), ..Self::default() }
     }
 
+    /// For a data source that has yet to be read. `request` is what an answer is later matched by.
+    pub fn read(request: impl Into<Json>) -> Self {
+        let body = Arc::new(request.into());
+        Self { family: Family::Data, action: Action::Read, body, ..Self::default() }
+    }
+
     /// What it acts on, in words. `None` while that is not known.
     pub fn subject(&self) -> Option<String> {
         Some(match (self.id.as_ref()?, &self.plugin) {

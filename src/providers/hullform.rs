@@ -1,7 +1,6 @@
 //! The data source `hullform_stack`, which reads the outputs of another stack in the home cluster.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use async_trait::async_trait;
 
@@ -9,7 +8,7 @@ use crate::config::{Findings, Mode};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::manifest::Arguments;
 use crate::object::digest;
-use crate::plan::{Action, Change, Family, Secrets};
+use crate::plan::{Change, Secrets};
 use crate::provider::{Context, DataSource, DecodeRequest, Decoded, Found, Provider, Search};
 use crate::state::{Backend, StackName};
 use crate::value::Value;
@@ -91,8 +90,7 @@ impl DataSource for OtherStack {
     }
 
     fn draft(&self) -> Change {
-        let body = Arc::new(digest(&self.arguments.with_results(None).to_json()).into());
-        Change { family: Family::Data, action: Action::Read, body, ..Change::default() }
+        Change::read(digest(&self.arguments.with_results(None).to_json()))
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

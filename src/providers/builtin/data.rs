@@ -1,7 +1,5 @@
 //! The data sources that need no cluster, so that a provider block can be made from them.
 
-use std::sync::Arc;
-
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 
@@ -9,7 +7,7 @@ use crate::diagnostic::Outcome;
 use crate::environment::Environment;
 use crate::manifest::Arguments;
 use crate::object::digest;
-use crate::plan::{Action, Change, Family};
+use crate::plan::{Action, Change};
 use crate::provider::{Context, DataSource};
 use crate::schema::Flag;
 use crate::value::Value;
@@ -72,8 +70,7 @@ impl DataSource for LocalData {
     }
 
     fn draft(&self) -> Change {
-        let body = Arc::new(digest(&self.arguments.with_results(None).to_json()).into());
-        Change { family: Family::Data, action: Action::Read, body, ..Change::default() }
+        Change::read(digest(&self.arguments.with_results(None).to_json()))
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

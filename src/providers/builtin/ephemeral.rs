@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Outcome};
 use crate::environment::Environment;
 use crate::manifest::Arguments;
 use crate::object::Json;
-use crate::plan::{Action, Change, Family};
+use crate::plan::{Action, Change};
 use crate::provider::{Context, DataSource};
 use crate::value::Value;
 
@@ -42,7 +42,7 @@ impl DataSource for EphemeralValue {
     }
 
     fn draft(&self) -> Change {
-        Change { family: Family::Data, action: Action::Read, ..Change::default() }
+        Change::read(())
     }
 
     /// The apply makes another value, so the plan has none, and that is no change.

@@ -13,7 +13,7 @@ use super::context::{HelmCache, HelmContext};
 use super::program::{commands, fetch};
 use crate::diagnostic::{Diagnostic, Outcome};
 use crate::object::{Json, JsonExt};
-use crate::plan::{Action, Change, Family};
+use crate::plan::{Action, Change};
 use crate::provider::{Context, DataSource};
 use crate::value::Value;
 
@@ -126,12 +126,7 @@ impl DataSource for Template {
     }
 
     fn draft(&self) -> Change {
-        Change {
-            family: Family::Data,
-            action: Action::Read,
-            body: self.spec.arguments.with_results(None).to_json().into(),
-            ..Change::default()
-        }
+        Change::read(self.spec.arguments.with_results(None).to_json())
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

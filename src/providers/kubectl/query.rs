@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Outcome};
 use crate::eval::kubernetes_yaml;
 use crate::manifest::{Arguments, parse_path};
 use crate::object::{Json, JsonExt, digest};
-use crate::plan::{Action, Change, Family};
+use crate::plan::{Action, Change};
 use crate::provider::{Context, DataSource};
 use crate::providers::kubernetes::Shared;
 use crate::value::Value;
@@ -134,8 +134,7 @@ impl DataSource for ManifestQuery {
     }
 
     fn draft(&self) -> Change {
-        let body = Arc::new(digest(&self.arguments.with_results(None).to_json()).into());
-        Change { family: Family::Data, action: Action::Read, body, ..Change::default() }
+        Change::read(digest(&self.arguments.with_results(None).to_json()))
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

@@ -142,13 +142,10 @@ impl DataSource for Credential {
         let Request { body, unknown, sensitive, asks_for, .. } = &self.request;
         let account = body.name().filter(|_| *asks_for == manifest::Credential::Token);
         Change {
-            family: Family::Data,
-            action: Action::Read,
             target: account.map(|name| ObjectId::new("ServiceAccount", body.namespace(), name)),
-            body: body.clone().into(),
             unknown: unknown.clone(),
             sensitive: sensitive.clone(),
-            ..Change::default()
+            ..Change::read(body.clone())
         }
     }
 

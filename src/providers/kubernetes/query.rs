@@ -13,7 +13,7 @@ use crate::config::{Findings, ResourceBlock};
 use crate::diagnostic::{Diagnostic, Outcome, Span};
 use crate::manifest::{Answer, Fetch, Query};
 use crate::object::Json;
-use crate::plan::{Action, Change, Family};
+use crate::plan::{Action, Change};
 use crate::provider::{Context, DataSource};
 use crate::value::{Block, Value};
 
@@ -110,13 +110,7 @@ impl DataSource for ObjectQuery {
             }
             Fetch::NotKnownYet | Fetch::Version => {}
         }
-        Change {
-            family: Family::Data,
-            action: Action::Read,
-            target,
-            body: body.into(),
-            ..Change::default()
-        }
+        Change { target, ..Change::read(body) }
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

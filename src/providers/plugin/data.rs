@@ -1,7 +1,6 @@
 //! A `data` block of a plugin's type.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use async_trait::async_trait;
 
@@ -12,7 +11,7 @@ use super::rpc::messages::{DataReply, ReadData};
 use super::values::tree;
 use crate::diagnostic::Outcome;
 use crate::object::digest;
-use crate::plan::{Action, Change, Family};
+use crate::plan::{Action, Change};
 use crate::provider::{Context, DataSource};
 use crate::value::Value;
 
@@ -57,8 +56,7 @@ impl DataSource for PluginData {
     }
 
     fn draft(&self) -> Change {
-        let body = Arc::new(digest(&self.block.config.to_json()).into());
-        Change { family: Family::Data, action: Action::Read, body, ..Change::default() }
+        Change::read(digest(&self.block.config.to_json()))
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

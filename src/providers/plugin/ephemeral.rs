@@ -13,7 +13,7 @@ use super::problems::Subject;
 use super::rpc::messages::{self, Lease, Opened, Problem, Problems, Renewed};
 use super::rpc::{Method, Process};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome, Severity};
-use crate::plan::{Action, Change, Family};
+use crate::plan::{Action, Change};
 use crate::provider::{Context, DataSource};
 use crate::value::Value;
 
@@ -99,7 +99,7 @@ impl DataSource for PluginEphemeral {
     }
 
     fn draft(&self) -> Change {
-        Change { family: Family::Data, action: Action::Read, ..Change::default() }
+        Change::read(())
     }
 
     async fn plan(&mut self, context: &Context) -> Outcome<Change> {

@@ -28,14 +28,11 @@ pub struct Declaration<'a> {
 /// whose key was edited counts as dropped, since the apply would add the original beside it.
 pub fn claim_dropped_fields(managers: &mut Managers, declaration: Declaration, live: &Json) {
     let writer = declaration.writer;
-    let is_own = |it: &Manager| it.applies_as(writer.name());
-    // A chart or a controller that sets the same field as a patch still wants it.
-    let yields = |it: &Manager| {
-        writer.may_take_from(it) && (matches!(writer, Writer::Object) || it.is_person())
-    };
-    if !managers.0.iter().any(|it| yields(it) && !is_own(it)) {
+    if !writer.overrules_any(managers) {
         return;
     }
+    let is_own = |it: &Manager| it.applies_as(writer.name());
+    let yields = |it: &Manager| writer.overrules(it);
     let all = managers.fields(|_| true);
     let own = managers.fields(|it| is_own(it) && declaration.is_established);
     let others = managers.fields(|it| yields(it) && !is_own(it));

@@ -45,16 +45,19 @@ fn agree(ours: &FieldSet, body: &Json, live: &Json, identity: &Json) -> bool {
         return body == live && owned(body) == written;
     }
     let same_member = |(member, set): (&Member, &FieldSet)| {
-        let identity = member.name().map_or(&Json::Null, |name| &identity[name]);
-        let values = match member.name() {
-            Some(name) => body.get(name).zip(live.get(name)),
-            None => (member.locate(body))
-                .filter(|place| member.locate(live).as_ref() == Some(place))
-                .and_then(|place| place.find(body).zip(place.find(live))),
+        let (values, identity) = match member.name() {
+            Some(name) => (body.get(name).zip(live.get(name)), &identity[name]),
+            None => (at_one_index(member, body, live), &Json::Null),
         };
         values.is_some_and(|(body, live)| {
             !is_identity(body, identity) && agree(set, body, live, identity)
         })
     };
     count == written && ours.members().all(same_member)
+}
+
+/// The item in both lists, if it has the same place in them.
+fn at_one_index<'a>(item: &Member, one: &'a Json, other: &'a Json) -> Option<(&'a Json, &'a Json)> {
+    let place = item.locate(one).filter(|place| item.locate(other).as_ref() == Some(place))?;
+    place.find(one).zip(place.find(other))
 }

@@ -28,9 +28,15 @@ impl Writer<'_> {
         manager.name == self.name() || manager.subresource.is_empty() && !is_of_a_block
     }
 
+    /// Whether `manager` loses a field that has left the block. A chart or a controller that sets the
+    /// same field as a patch still wants it.
+    pub fn overrules(&self, manager: &Manager) -> bool {
+        self.may_take_from(manager) && (matches!(self, Self::Object) || manager.is_person())
+    }
+
     /// Whether that holds for any entry but this writer's own.
-    pub fn may_take_any(&self, managers: &Managers) -> bool {
-        managers.0.iter().any(|it| self.may_take_from(it) && !it.applies_as(self.name()))
+    pub fn overrules_any(&self, managers: &Managers) -> bool {
+        managers.0.iter().any(|it| self.overrules(it) && !it.applies_as(self.name()))
     }
 
     /// The managers with this writer's entry counting as ours.

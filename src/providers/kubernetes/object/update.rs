@@ -136,7 +136,7 @@ impl Existing<'_> {
 
     /// The managers under which the apply also removes what others own, and must go.
     fn with_claims(&self, change: &Change) -> Cow<'_, Managers> {
-        if self.desired.restored.is_some() || !Writer::Object.may_take_any(&self.managers) {
+        if self.desired.restored.is_some() || !Writer::Object.overrules_any(&self.managers) {
             return Cow::Borrowed(&self.managers);
         }
         let (mut managers, Update { context, live, .. }) = (self.managers.clone(), self.update);

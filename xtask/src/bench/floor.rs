@@ -60,6 +60,14 @@ pub async fn create(client: &Client, objects: &[Value]) -> Result<()> {
     for_each(client, objects, "PATCH", APPLY).await
 }
 
+pub async fn dry_run(client: &Client, objects: &[Value]) -> Result<()> {
+    for_each(client, objects, "PATCH", &format!("{APPLY}&dryRun=All")).await
+}
+
+pub async fn create_until_ready(client: &Client, objects: &[Value]) -> Result<()> {
+    tokio::try_join!(create(client, objects), all_ready(client)).map(drop)
+}
+
 async fn all_ready(client: &Client) -> Result<()> {
     let mut changes = watcher(
         Api::<Deployment>::namespaced(client.clone(), NAMESPACE),
@@ -82,24 +90,14 @@ async fn all_ready(client: &Client) -> Result<()> {
 pub fn round(hullform: &Path) -> Result<Figures> {
     let (workspace, runtime) = (Workspace::new()?, tokio::runtime::Runtime::new()?);
     let client = runtime.block_on(async { workspace.sandbox.admin().client() })?;
-    let objects = |edit| {
-        anyhow::Ok(serde_json::from_value::<Vec<Value>>(
-            workspace.configure(hullform, edit)?.parse::<Value>()?["items"].take(),
-        )?)
-    };
+    let objects = |edit| workspace.objects(hullform, edit);
     let (original, changed) = (objects(Edit::None)?, objects(Edit::EveryObject)?);
     let repeated = |once: &dyn Fn() -> Result<()>| {
         anyhow::Ok(median((0..5).map(|_| seconds(once)).collect::<Result<_>>()?))
     };
     settle();
-    let mut figures = vec![(
-        CREATE,
-        seconds(|| {
-            runtime.block_on(async {
-                tokio::try_join!(create(&client, &original), all_ready(&client)).map(drop)
-            })
-        })?,
-    )];
+    let created = seconds(|| runtime.block_on(create_until_ready(&client, &original)))?;
+    let mut figures = vec![(CREATE, created)];
     settle();
     let lists: BTreeSet<_> = original.iter().map(collection).collect();
     figures.push((
@@ -111,12 +109,7 @@ pub fn round(hullform: &Path) -> Result<Figures> {
             ))
         })?,
     ));
-    figures.push((
-        CHANGED,
-        repeated(&|| {
-            runtime.block_on(for_each(&client, &changed, "PATCH", &format!("{APPLY}&dryRun=All")))
-        })?,
-    ));
+    figures.push((CHANGED, repeated(&|| runtime.block_on(dry_run(&client, &changed)))?));
     figures
         .push((DESTROY, seconds(|| runtime.block_on(for_each(&client, &original, "DELETE", "")))?));
     Ok(figures)

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: hullform, its peers and bare requests, side by side.
 
+mod creation;
 mod evaluation;
 mod floor;
 mod growth;
@@ -46,6 +47,8 @@ enum Part {
     Floor,
     Kubectl,
     Terraform,
+    /// The floor's creation, with what hullform adds to it step by step
+    Creation,
     /// hullform alone, on larger and odder stacks
     Shapes,
     /// hullform on 10,000 objects against 1,000
@@ -112,6 +115,9 @@ impl Bench {
         }
         if !parts.is_empty() {
             print_table(self.rounds, &parts, samples);
+        }
+        if is_chosen(&Part::Creation) {
+            creation::run(&hullform, self.rounds)?;
         }
         if is_chosen(&Part::Shapes) {
             shapes::run(&hullform)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
+use serde_json::Value;
 
 use crate::binary::isolated;
 use crate::sandbox::Sandbox;
@@ -121,6 +122,12 @@ impl Workspace {
     pub fn configure(&self, hullform: &Path, edit: Edit) -> Result<String> {
         self.write("main.tf", &apps(APPS, edit))?;
         stdout_of(&mut self.command(hullform, "render --json --show-sensitive"))
+    }
+
+    /// The same, as the list's items.
+    pub fn objects(&self, hullform: &Path, edit: Edit) -> Result<Vec<Value>> {
+        let mut list: Value = self.configure(hullform, edit)?.parse()?;
+        Ok(serde_json::from_value(list["items"].take())?)
     }
 }
 

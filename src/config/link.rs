@@ -6,11 +6,12 @@ use itertools::Itertools;
 
 use super::blocks::{Condition, Repetition};
 use super::module::{ItemId, Kind, Module};
-use super::referent::{ADDRESS_ATTRIBUTES, Referent, name_of};
+use super::referent::{ADDRESS_ATTRIBUTES, Referent, ResourceRead, name_of};
 use crate::diagnostic::{Diagnostic, Diagnostics, Severity, Span};
 use crate::eval::{body_references, dynamic_references, references};
 use crate::object::Path;
 use crate::syntax::{Body, Expr, ExprKind, Name, Reference, Step};
+use crate::value::Selection;
 
 fn lists_metadata(steps: &[Step]) -> bool {
     let is_listed = |(name, next): (&Step, &Step)| {
@@ -47,10 +48,14 @@ impl Module {
         self.deferred_errors.extend(deferred_errors);
         for (id, used) in uses {
             match (&mut self.items[id].kind, used) {
-                (Kind::Resource(resource), Use::Value) => resource.uses.value = true,
+                (Kind::Resource(resource), Use::Value(read)) => {
+                    resource.uses.attributes.merge(read)
+                }
                 (Kind::Resource(resource), Use::Address) => resource.uses.address = true,
                 (Kind::Resource(resource), Use::Token(span)) => {
-                    _ = resource.uses.token.get_or_insert(span)
+                    // The Secret's name is made from the account's.
+                    resource.uses.attributes = Selection::Whole;
+                    resource.uses.token.get_or_insert(span);
                 }
                 (Kind::Resource(resource), Use::ListedMetadata) => {
                     resource.uses.listed_metadata = true
@@ -81,7 +86,7 @@ fn object_field(steps: &[Step]) -> Path {
 
 enum Use {
     ObjectField(Path),
-    Value,
+    Value(Selection),
     Address,
     ListedMetadata,
     Token(Span),
@@ -212,25 +217,7 @@ impl Linker<'_> {
             let only_in = match referent {
                 Referent::Item(id) => {
                     self.links.needs.push(id);
-                    let read = self.module.resource_read(reference);
-                    self.links.uses.extend(read.map(|(of, _)| (of, Use::Value)));
-                    self.links.uses.extend(match read {
-                        Some((of, Some((attribute, _))))
-                            if ADDRESS_ATTRIBUTES.contains(&attribute) =>
-                        {
-                            Some((of, Use::Address))
-                        }
-                        Some((of, Some(("metadata", _)))) if lists_metadata(&reference.steps) => {
-                            Some((of, Use::ListedMetadata))
-                        }
-                        Some((of, Some(("object", _)))) => {
-                            Some((of, Use::ObjectField(object_field(&reference.steps))))
-                        }
-                        Some((of, Some(("default_secret_name", span)))) => {
-                            Some((of, Use::Token(span.clone())))
-                        }
-                        _ => None,
-                    });
+                    self.note_uses(reference);
                     continue;
                 }
                 _ if allowed.contains(&referent) => continue,
@@ -246,6 +233,22 @@ impl Linker<'_> {
         errors
     }
 
+    fn note_uses(&mut self, reference: &Reference) {
+        let Some(ResourceRead { of, attribute, path }) = self.module.resource_read(reference)
+        else {
+            return;
+        };
+        self.links.uses.push((of, Use::Value(Selection::of(&path))));
+        let special = match attribute {
+            Some((name, _)) if ADDRESS_ATTRIBUTES.contains(&name) => Use::Address,
+            Some(("metadata", _)) if lists_metadata(&reference.steps) => Use::ListedMetadata,
+            Some(("object", _)) => Use::ObjectField(object_field(&reference.steps)),
+            Some(("default_secret_name", span)) => Use::Token(span.clone()),
+            _ => return,
+        };
+        self.links.uses.push((of, special));
+    }
+
     fn trigger(&mut self, expr: &Expr, allowed: &[Referent]) {
         let known = self.diagnostics.len();
         self.read(references(expr), allowed);
@@ -255,7 +258,9 @@ impl Linker<'_> {
             None
         };
         match read {
-            Some((of, None)) => self.links.uses.push((of, Use::Trigger)),
+            Some(ResourceRead { of, attribute: None, .. }) => {
+                self.links.uses.push((of, Use::Trigger))
+            }
             None if self.diagnostics.len() == known && !self.module.is_partial => {
                 let error = Diagnostic::error(
                     "`replace_triggered_by` takes only resources and their attributes",

@@ -28,6 +28,15 @@ pub enum Referent {
     Unreadable,
 }
 
+/// What one reference reads of a resource's instances.
+pub struct ResourceRead<'r> {
+    pub of: ItemId,
+    /// The outermost attribute, with its place.
+    pub attribute: Option<(&'r str, &'r Span)>,
+    /// All that it reads lies under these nested attributes.
+    pub path: Vec<&'r str>,
+}
+
 const BUILT_IN: &[(&str, Referent)] = &[
     ("count.index", Referent::CountIndex),
     ("each.key", Referent::EachKey),
@@ -62,6 +71,21 @@ fn attribute_read<'a>(steps: &'a [Step], repetition: &Repetition) -> Option<(&'a
         (Step::Splat(_, steps), _) => attribute_read(steps, &Repetition::Single),
         _ => None,
     }
+}
+
+/// The attributes that `steps` lead through in an instance, as far as those are written out.
+fn attribute_path<'a>(steps: &'a [Step], repetition: &Repetition) -> Vec<&'a str> {
+    let steps = match (steps, repetition) {
+        (_, Repetition::Single | Repetition::Enabled(_)) => steps,
+        ([Step::Index(_), rest @ ..], _) => rest,
+        ([Step::Splat(_, inside), ..], Repetition::Count(_)) => inside,
+        _ => &[],
+    };
+    let is_position = |step: &&Step| match step {
+        Step::Index(Expr { kind: ExprKind::Literal(key), .. }) => key.as_number().is_some(),
+        _ => false,
+    };
+    steps.iter().filter(|it| !is_position(it)).map_while(name_of).map(|it| &*it.text).collect()
 }
 
 impl Module {
@@ -163,13 +187,13 @@ impl Module {
         })
     }
 
-    /// The resource that `reference` names, and the attribute that it reads there, if any.
-    pub fn resource_read<'r>(
-        &self,
-        reference: &'r Reference,
-    ) -> Option<(ItemId, Option<(&'r str, &'r Span)>)> {
+    /// What `reference` reads of a resource. `None` if it names none.
+    pub fn resource_read<'r>(&self, reference: &'r Reference) -> Option<ResourceRead<'r>> {
         let Ok((Referent::Item(id), length)) = self.referent(reference) else { return None };
         let Kind::Instances { of, .. } = self.items[id].kind else { return None };
-        Some((of, attribute_read(&reference.steps[length..], self.items[of].kind.repetition())))
+        let (steps, repetition) = (&reference.steps[length..], self.items[of].kind.repetition());
+        let (attribute, path) =
+            (attribute_read(steps, repetition), attribute_path(steps, repetition));
+        Some(ResourceRead { of, attribute, path })
     }
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::*;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::environment::Environment;
-use crate::value::Value;
+use crate::value::{Selection, Value};
 
 const MODULE: &str = r#"
 resource "a" "x" {}
@@ -46,7 +46,7 @@ fn walked<T>(blocks: &[String], ask: impl FnOnce(&Evaluation, Diagnostics) -> T)
     let config = Config::load(&inputs, &[], &mut Fetcher::new(&environment, false), &mut findings);
     let mut evaluation = Evaluation::new(&config, &inputs);
     while let Some(task) = evaluation.next_task() {
-        let value = task.value(|| Value::object([("name", Value::from("read"))]));
+        let value = task.value(|_| Value::object([("name", Value::from("read"))]));
         evaluation.complete(task.node, Ok(value.into()));
     }
     findings.diagnostics.extend(evaluation.take_diagnostics());
@@ -61,6 +61,29 @@ fn assert_moves(blocks: &[String], expected: &[(&str, &str)]) {
     });
     for (stored, now) in expected {
         assert_eq!(refactorings.moved_address(stored), *now, "{stored}");
+    }
+}
+
+#[test]
+fn a_reference_reads_what_is_under_the_attributes_that_it_writes_out() {
+    let cases: [(&str, &str, &[&str]); 9] = [
+        ("", "a.b.metadata[0].name", &["metadata", "name"]),
+        ("", "a.b.metadata.0.name", &["metadata", "name"]),
+        ("", "a.b.metadata[0][lower(\"NAME\")].x", &["metadata"]),
+        ("", "a.b.metadata[*].name", &["metadata"]),
+        ("", "a.b", &[]),
+        ("count = 1", "a.b[0 + 0].spec[0].port", &["spec", "port"]),
+        ("count = 1", "a.b[*].spec[0].port", &["spec", "port"]),
+        ("for_each = {}", "a.b[\"k\"].spec", &["spec"]),
+        ("for_each = {}", "a.b.k.spec", &[]),
+    ];
+    for (repetition, reference, path) in cases {
+        let blocks = [resource("b", repetition), resource("c", &format!("x = {reference}"))];
+        walked(&blocks, |evaluation, _| {
+            let read = |at| &evaluation.tree().block_at(&address(at)).unwrap().uses.attributes;
+            assert_eq!(*read("a.b"), Selection::of(path), "{reference}");
+            assert!(read("a.c").is_empty());
+        });
     }
 }
 

@@ -141,7 +141,7 @@ impl<'c> Draft<'c> {
         let request =
             DecodeRequest { block, address, content: &write.block, provider: Some(&provider) };
         let decoded = self.registry.decode(&request, findings);
-        let value = task.value(|| decoded.as_ref().map_or_else(Value::unknown, Decoded::value));
+        let value = decoded.as_ref().map_or_else(Value::unknown, |it| it.value_for(task));
         self.selves
             .extend(block.has_destroy_provisioners().then(|| (address.block(), value.clone())));
         let Some(change) = decoded.as_ref().map(Decoded::draft) else {

@@ -247,8 +247,7 @@ impl Planner<'_> {
                 errors.take(planned).unwrap_or_else(|| decoded.draft())
             }
         };
-        let done =
-            Done { value: task.value(|| decoded.value()), is_changing: change.alters_content() };
+        let done = Done { value: decoded.value_for(task), is_changing: change.alters_content() };
         let declared = Declared {
             address: address.clone(),
             node: task.node,

@@ -109,7 +109,7 @@ impl<'a> Walk<'a> {
             (Some(Decoded::DataSource(mut source)), stack) if stack.is_some() || !needs_state => {
                 let stack = stack.as_ref().map_or(&services.no_stack, |open| &open.stack);
                 source.read(&services.instance_context(stack, address, write), planned).await?;
-                let value = task.value(|| source.value());
+                let value = task.value(|_| source.value());
                 self.answers.borrow_mut().insert(address.clone(), value.clone());
                 self.tally.finished(address.to_string(), Action::Keep);
                 Ok(value)
@@ -175,7 +175,7 @@ impl<'a> Walk<'a> {
                 triggers.clone(),
             );
         }
-        let value = task.value(|| resource.value());
+        let value = task.value(|read| resource.selected_value(read));
         let written = Rc::new(Written {
             resource: resource.into(),
             target,
@@ -214,7 +214,7 @@ impl<'a> Walk<'a> {
         if stage != Stage::Settled {
             self.under_way.borrow_mut().insert(address.clone(), written.clone());
         }
-        Ok(task.value(|| resource.value()))
+        Ok(task.value(|read| resource.selected_value(read)))
     }
 
     async fn provision(&self, address: &Address, provisions: &[Provision]) -> Outcome {

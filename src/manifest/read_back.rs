@@ -8,7 +8,10 @@ use super::{Manifest, read_object};
 use crate::diagnostic::Span;
 use crate::object::{Json, Path};
 use crate::schema::{Layout, Member, Place, ResourceType};
-use crate::value::{Block, Type, Value};
+use crate::value::{Block, Selection, Type, Value};
+
+/// The attributes that [`add_derived_attributes`] makes from others.
+const DERIVED: [&str; 2] = ["id", "load_balancer_ingress"];
 
 /// An object in the shape of the provider's state, if that type has one of its own.
 pub fn as_state(type_name: &str, object: &Json) -> Option<Json> {
@@ -27,12 +30,19 @@ pub fn as_state(type_name: &str, object: &Json) -> Option<Json> {
 impl Manifest {
     /// The value of references to the resource.
     pub fn read_back(&self, observed: Observed) -> Value {
-        let mut attributes = self.written.read(observed);
+        self.read_selected(observed, &Selection::Whole)
+    }
+
+    /// The same, and it may lack the attributes that `selection` leaves out.
+    pub fn read_selected(&self, observed: Observed, selection: &Selection) -> Value {
+        let is_plain = |name: &str| self.written.layout.declares(name) && !DERIVED.contains(&name);
+        let selection = selection.or_whole_unless(is_plain);
+        let mut attributes = self.written.read_selected(observed, selection);
         if let Some(manifest) = &self.untyped {
             let root = observed.cursor(&self.written.object, &self.body);
             attributes.insert("manifest", manifest.clone());
             attributes.insert("object", read_object::read(root, observed, &self.pending(root)));
-        } else {
+        } else if *selection == Selection::Whole {
             add_derived_attributes(&mut attributes, self.written.layout);
         }
         if self.written.layout.kind == "Secret" {
@@ -67,9 +77,13 @@ impl<'a> Observed<'a> {
 impl Written {
     /// Reads the fields from the observed object, and the arguments from the block.
     pub fn read(&self, observed: Observed) -> Attributes {
+        self.read_selected(observed, &Selection::Whole)
+    }
+
+    fn read_selected(&self, observed: Observed, selection: &Selection) -> Attributes {
         let read = |observed: Observed, node: &Node, wanted: fn(&Member) -> bool| {
             let body = if let Observed::Absent = observed { node.to_json() } else { Json::Null };
-            Reader::new(observed, self.layout).attributes(
+            Reader::new(observed, self.layout).selecting(selection).attributes(
                 self.layout,
                 observed.cursor(node, &body),
                 wanted,

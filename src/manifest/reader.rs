@@ -7,7 +7,7 @@ use super::observed::Observed;
 use super::{hidden, live, scalar};
 use crate::object::Json;
 use crate::schema::{Collection, Element, Family, Layout, Member, Place, Scalar, ServerDefault};
-use crate::value::{Type, Value};
+use crate::value::{Selection, Type, Value};
 
 pub type Attributes = LiteMap<&'static str, Value>;
 
@@ -64,6 +64,8 @@ impl<'a> Cursor<'a> {
 /// not ours.
 pub struct Reader<'a> {
     observed: Observed<'a>,
+    /// What is asked for of the block that is being read.
+    selection: &'a Selection,
     unset_is_null: bool,
     /// How many fields that the provider lacks have been read. They change the enclosing type.
     extras: usize,
@@ -71,7 +73,12 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(observed: Observed<'a>, root: &Layout) -> Self {
-        Self { observed, unset_is_null: root.reads_back_nulls(), extras: 0 }
+        let unset_is_null = root.reads_back_nulls();
+        Self { observed, selection: &Selection::Whole, unset_is_null, extras: 0 }
+    }
+
+    pub fn selecting(self, selection: &'a Selection) -> Self {
+        Self { selection, ..self }
     }
 
     pub fn attributes(
@@ -80,9 +87,14 @@ impl<'a> Reader<'a> {
         at: Cursor,
         wanted: fn(&Member) -> bool,
     ) -> Attributes {
-        let mut attributes = Vec::with_capacity(layout.members.len());
+        let (mut attributes, asked) = (Vec::with_capacity(layout.members.len()), self.selection);
+        // The error for a wrong name suggests one of the others.
+        let selection = asked.or_whole_unless(|name| layout.declares(name));
         for member in layout.members.iter().filter(|member| wanted(member)) {
+            let Some(inside) = selection.inside(&member.name) else { continue };
             let at = member.path.iter().fold(at, |at, key| at.at(key));
+            // A block that is not written is unknown if any part of it changes.
+            self.selection = if at.written.is_some() { inside } else { &Selection::Whole };
             if member.declared.is_none() {
                 if !at
                     .written
@@ -97,6 +109,7 @@ impl<'a> Reader<'a> {
             attributes
                 .push((&*member.name, self.member(layout, member, at).sensitive_if(is_sensitive)));
         }
+        self.selection = asked;
         attributes.into_iter().collect()
     }
 

@@ -6,12 +6,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use super::{Context, Exported, Member, WritePermit};
-use crate::config::{RecordedResource, Stage};
+use crate::config::{RecordedResource, Stage, Task};
 use crate::diagnostic::{Diagnostics, Outcome, Span};
 use crate::object::Path;
 use crate::plan::{Change, Refusal, ResourceId};
 use crate::state::Entry;
-use crate::value::{Block, Value};
+use crate::value::{Block, Selection, Value};
 
 /// An instance of a `resource` block. A plan and an apply each have their own.
 ///
@@ -22,6 +22,11 @@ use crate::value::{Block, Value};
 pub trait Resource {
     /// What references see, as far as it is known by now.
     fn value(&self) -> Value;
+
+    /// The same, and it may lack the attributes that `selection` leaves out.
+    fn selected_value(&self, _selection: &Selection) -> Value {
+        self.value()
+    }
 
     /// What it would make if nothing existed, with no diff. It asks nobody.
     fn draft(&self) -> Change;
@@ -155,11 +160,12 @@ pub enum Decoded {
 }
 
 impl Decoded {
-    pub fn value(&self) -> Value {
-        match self {
-            Self::Resource(it) => it.value(),
+    /// What references to the task's instance see, as far as they read it.
+    pub fn value_for(&self, task: &Task) -> Value {
+        task.value(|selection| match self {
+            Self::Resource(it) => it.selected_value(selection),
             Self::DataSource(it) => it.value(),
-        }
+        })
     }
 
     pub fn draft(&self) -> Change {

@@ -76,6 +76,11 @@ impl Layout {
         }
     }
 
+    /// Whether the provider has an attribute or block of this very name.
+    pub fn declares(&self, name: &str) -> bool {
+        self.members.iter().any(|member| member.name == name && member.declared.is_some())
+    }
+
     /// Finds the attribute or block for the API field that `name` spells, ignoring case.
     pub fn member_like(&self, name: &str) -> Option<&Member> {
         self.member_by_rule(&name.to_lowercase())

@@ -49,8 +49,8 @@ pub enum StateLocation {
 /// Which parts of a resource the rest of its module reads.
 #[derive(Default)]
 pub struct Uses {
-    /// Any attribute is read. Most resources are never read, and then need no value.
-    pub(in crate::config) value: bool,
+    /// Most resources are never read, or only for their name, and the rest then needs no value.
+    pub(in crate::config) attributes: value::Selection,
     /// The load balancer's address is read.
     pub address: bool,
     /// `metadata` is read as a list, though version 3 of the Helm provider made it an object.

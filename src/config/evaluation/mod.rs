@@ -38,7 +38,7 @@ use crate::diagnostic::{Diagnostics, Outcome};
 use crate::eval::{Phase, references};
 use crate::graph::{Graph, NodeId, Turn, Walk};
 use crate::syntax::Expr;
-use crate::value::Value;
+use crate::value::{Selection, Value};
 
 type ItemLocation = (ModuleId, ItemId);
 
@@ -298,8 +298,9 @@ impl<'c> Evaluation<'c> {
         let Instance { address, resource, .. } = &self.tree.instances[id];
         let reads_itself =
             !resource.lifecycle.postconditions.is_empty() || !resource.provisioners.is_empty();
-        let is_read = resource.uses.value || reads_itself || self.tree.inputs.is_queried;
-        Task { node, address: address.clone(), resource, work, is_read }
+        let is_read_whole = reads_itself || self.tree.inputs.is_queried;
+        let selection = if is_read_whole { &Selection::Whole } else { &resource.uses.attributes };
+        Task { node, address: address.clone(), resource, work, selection }
     }
 
     fn follows_change(&self, node: NodeId) -> bool {

@@ -5,7 +5,7 @@ use super::tree::Tree;
 use crate::config::address::Key;
 use crate::config::blocks::{Each, Repetition};
 use crate::config::module::{ItemId, Kind};
-use crate::config::referent::Referent;
+use crate::config::referent::{Referent, ResourceRead};
 use crate::diagnostic::{Diagnostic, Diagnostics, Outcome};
 use crate::eval::{Evaluator, ProviderCall, Scope, SharedValues};
 use crate::syntax::{Expr, ExprKind, Reference};
@@ -57,7 +57,8 @@ impl<'a> ModuleScope<'a> {
     /// that is its block and its uid, since its status changes by itself.
     pub fn trigger(&self, expr: &Expr) -> Result<Value, Diagnostics> {
         let ExprKind::Reference(reference) = &expr.kind else { return Ok(Value::null()) };
-        let Some((of, None)) = self.module_instance.module.resource_read(reference) else {
+        let read = self.module_instance.module.resource_read(reference);
+        let Some(ResourceRead { of, attribute: None, .. }) = read else {
             return self.evaluator().expr(expr);
         };
         let expanded = self

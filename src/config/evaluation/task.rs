@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::config::{Address, ProviderConfig, ResourceBlock, Stage};
 use crate::graph::NodeId;
-use crate::value::{Block, Value};
+use crate::value::{Block, Selection, Value};
 
 /// The work on one resource instance that a walk asks its caller to do.
 pub struct Task<'c> {
@@ -13,13 +13,13 @@ pub struct Task<'c> {
     pub address: Address,
     pub resource: &'c ResourceBlock,
     pub work: Work,
-    pub(super) is_read: bool,
+    pub(super) selection: &'c Selection,
 }
 
 impl Task<'_> {
-    /// Calls `read` for the instance's value, unless nothing refers to it.
-    pub fn value(&self, read: impl FnOnce() -> Value) -> Value {
-        if self.is_read { read() } else { Value::unknown() }
+    /// Calls `read` for what references read of the instance, unless there are none.
+    pub fn value(&self, read: impl FnOnce(&Selection) -> Value) -> Value {
+        if self.selection.is_empty() { Value::unknown() } else { read(self.selection) }
     }
 }
 

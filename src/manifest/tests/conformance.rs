@@ -7,7 +7,7 @@ use xtask::conformance::{Case, Recorded};
 
 use super::*;
 use crate::manifest::target::Target;
-use crate::value::Data;
+use crate::value::{Data, Selection};
 
 pub struct Sample {
     pub declared: Declared,
@@ -204,6 +204,46 @@ fn read_backs() -> Vec<(&'static Sample, Value, Value)> {
     }
     assert_eq!(all.iter().map(|(sample, ..)| &sample.name).unique().count(), SAMPLES.len());
     all
+}
+
+/// The path of each attribute that a reference can reach by names and positions.
+fn attribute_paths(value: &Value, here: &mut Path, all: &mut Vec<Path>) {
+    let inside: Vec<(Segment, _)> = match value.data() {
+        Data::Object(attributes) => {
+            attributes.iter().map(|(k, v)| (k.as_str().into(), v)).collect()
+        }
+        Data::List(_, items) | Data::Tuple(items) => {
+            items.iter().enumerate().map(|(index, item)| (index.into(), item)).collect()
+        }
+        _ => vec![],
+    };
+    for (segment, value) in inside {
+        here.push(segment);
+        all.push(here.clone());
+        attribute_paths(value, here, all);
+        here.pop();
+    }
+}
+
+#[test]
+fn an_attribute_that_is_read_alone_has_the_value_that_it_has_in_the_whole() {
+    let (mut compared, mut smaller) = (0, 0);
+    for (sample, manifest) in objects() {
+        let (live, body) = (&sample.recorded.object, &*manifest.body);
+        let changing = Observed::Changing { live: body, planned: live };
+        for observed in [Observed::Absent, changing, Observed::Live(live)] {
+            let (whole, mut paths) = (manifest.read_back(observed), vec![]);
+            attribute_paths(&whole, &mut Path::default(), &mut paths);
+            for path in paths.iter().filter(|path| path.len() <= 5) {
+                let names = path.iter().filter_map(Segment::as_key).collect_vec();
+                let part = manifest.read_selected(observed, &Selection::of(&names));
+                let path = &path.to_string();
+                assert_eq!(at(&part, path), at(&whole, path), "{}: {path}", sample.name);
+                (compared, smaller) = (compared + 1, smaller + usize::from(part != whole));
+            }
+        }
+    }
+    assert!(smaller > compared / 2, "{smaller} of {compared}");
 }
 
 /// Where `ours` is known and differs from `theirs`. We may have attributes that they lack.

@@ -27,7 +27,7 @@ use crate::providers::kubernetes::view::View;
 use crate::providers::kubernetes::waiting::{Applied, Clock};
 use crate::providers::kubernetes::{contents, fields, next_manager};
 use crate::state::{Entry, StateKey};
-use crate::value::{Block, Value};
+use crate::value::{Block, Selection, Value};
 
 /// The attributes of a type that are not the fields of its object.
 pub trait OwnAttributes {
@@ -121,6 +121,10 @@ impl Object {
 #[async_trait(?Send)]
 impl Resource for Object {
     fn value(&self) -> Value {
+        self.selected_value(&Selection::Whole)
+    }
+
+    fn selected_value(&self, selection: &Selection) -> Value {
         let manifest = &self.desired.manifest;
         let live = match &self.state {
             State::Absent => None,
@@ -128,16 +132,14 @@ impl Resource for Object {
             State::Applied(applied) => Some(&*applied.object),
         };
         let shown = |object| self.view.of(object, &manifest.body);
+        let read = |observed: Observed| manifest.read_selected(observed, selection);
         match (&self.attributes, live, &self.state) {
             (Some(attributes), ..) => attributes.read_back(&manifest.body, live),
-            (_, None, _) => manifest.read_back(Observed::Absent),
+            (_, None, _) => read(Observed::Absent),
             (_, Some(live), State::Changing { update, .. }) => {
-                manifest.read_back(Observed::Changing {
-                    live: &shown(live),
-                    planned: &shown(&update.object),
-                })
+                read(Observed::Changing { live: &shown(live), planned: &shown(&update.object) })
             }
-            (_, Some(live), _) => manifest.read_back(Observed::Live(&shown(live))),
+            (_, Some(live), _) => read(Observed::Live(&shown(live))),
         }
     }
 

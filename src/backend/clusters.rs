@@ -1,11 +1,11 @@
 //! The clusters of a run, each reached when a provider block first leads there.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::access::access;

@@ -1,9 +1,9 @@
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::{Exit, Session, input};
@@ -55,7 +55,7 @@ impl Fmt {
             .flatten_ok()
             .try_collect()?;
         let (mut upgrades, mut errors, mut any_changed) =
-            (HashMap::new(), Diagnostics::default(), false);
+            (HashMap::default(), Diagnostics::default(), false);
         for path in &files {
             let directory = path.parent().filter(|it| *it != "").unwrap_or(Path::new("."));
             let upgrade = self.upgrade.then(|| {

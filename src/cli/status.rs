@@ -1,7 +1,7 @@
-use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use foldhash::HashSet;
 
 use super::flags::Variables;
 use super::state::members;
@@ -36,7 +36,7 @@ impl Status {
         let options = options::for_reading(session, &project)?;
         let stack = options.stack.name.clone();
         let (mut run, began, mut shown) =
-            (session.lenient_run(&project, options), Instant::now(), HashSet::new());
+            (session.lenient_run(&project, options), Instant::now(), HashSet::default());
         loop {
             let members = members(&mut run, &stack).await?;
             let healths = healths(&members).await;

@@ -1,8 +1,8 @@
 //! The cache of discovery documents.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashMap;
 use tokio::sync::OnceCell;
 
 use super::Api;

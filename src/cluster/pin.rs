@@ -1,9 +1,11 @@
 //! Keeps `apply --watch` on the clusters that it started on.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::kubeconfig::Kubeconfig;
 use super::login::Login;

@@ -1,9 +1,10 @@
 //! Watches, shared by all who wait on one kind in one namespace. They hold no request slot.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use foldhash::{HashMap, HashSet};
 use futures::StreamExt;
 use kube::runtime::watcher;
 use tokio::sync::watch;
@@ -222,7 +223,7 @@ async fn follow(
     };
     let mut events =
         watcher(collection, watcher::Config::default().labels(&labels).fields(fields)).boxed();
-    let mut listed = HashSet::new();
+    let mut listed = HashSet::default();
     while let Some(event) = events.next().await {
         match event {
             Ok(watcher::Event::Init) => listed.clear(),
@@ -239,7 +240,7 @@ async fn follow(
                 | watcher::Error::WatchStartFailed(kube::Error::Api(status))
                 | watcher::Error::WatchError(status),
             ) if matches!(status.code, 401 | 403 | 405) => {
-                return locked(&store).publish_to_all(WatchState::Refused, &HashSet::new());
+                return locked(&store).publish_to_all(WatchState::Refused, &HashSet::default());
             }
             // The watcher restarts by itself, and every waiter has a deadline.
             Err(_) => tokio::time::sleep(PAUSE).await,

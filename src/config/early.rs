@@ -1,7 +1,9 @@
 //! Evaluates the `backend` block and the sources of modules before any walk, as OpenTofu does.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::blocks::Variable;
 use super::inputs::Inputs;

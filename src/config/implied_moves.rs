@@ -1,7 +1,8 @@
 //! The moves that adding or removing `count` implies.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::address::{Address, Key};
 use super::blocks::Repetition;

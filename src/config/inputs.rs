@@ -1,7 +1,8 @@
 //! The values of the root module's variables, from all their sources in Terraform's order.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use super::Findings;
 use super::blocks::{Reader, Variable};
@@ -52,7 +53,7 @@ impl Inputs {
             environment,
             workspace: workspace.to_owned(),
             launched_in: launched_in.to_owned(),
-            variables: HashMap::new(),
+            variables: HashMap::default(),
             is_queried: false,
         }
     }
@@ -161,7 +162,7 @@ fn given_values(
         (!root.is_partial && !declared.contains(&name))
             .then(|| Diagnostic::new(severity, message).suggest(name, &declared))
     };
-    let (mut given, mut is_partial) = (HashMap::new(), false);
+    let (mut given, mut is_partial) = (HashMap::default(), false);
     for name in &declared {
         let origin = format!("TF_VAR_{name}");
         if let Some(text) = environment.variable(&origin) {

@@ -1,7 +1,6 @@
 //! Finds the dependencies of each item, and which attributes of each resource are read.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::blocks::{Condition, Repetition};

@@ -1,9 +1,10 @@
 //! Loads the root module and the modules that it calls.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::backend::BackendBlock;
 use super::blocks::{Condition, Mode, Output, ProviderBlock, Reader, ResourceBlock, Variable};
@@ -47,8 +48,14 @@ pub fn tree(
     findings: &mut Findings,
 ) -> Rc<Module> {
     let environment = &inputs.environment;
-    let mut loader =
-        Loader { environment, inputs, fetcher, loaded: HashMap::new(), callers: vec![], count: 0 };
+    let mut loader = Loader {
+        environment,
+        inputs,
+        fetcher,
+        loaded: HashMap::default(),
+        callers: vec![],
+        count: 0,
+    };
     // Errors in the values are reported when the run's own inputs are assigned.
     let assigned = OnceCell::new();
     let variables = |root: &Module, variable: &Variable| {

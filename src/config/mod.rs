@@ -33,7 +33,7 @@ mod stage;
 mod state;
 mod token;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -46,6 +46,7 @@ pub use evaluation::{
     Done, Evaluation, Import, Node, ProviderFunctions, Provision, Task, Work, Write,
 };
 pub use findings::Findings;
+use foldhash::HashSet;
 pub use inputs::{Assignment, Inputs, Missing};
 use itertools::Itertools;
 use module::{Item, Kind, Module};
@@ -173,7 +174,7 @@ impl Config {
     }
 
     fn modules(&self) -> impl Iterator<Item = &Rc<Module>> {
-        let (mut pending, mut seen) = (vec![&self.root], HashSet::new());
+        let (mut pending, mut seen) = (vec![&self.root], HashSet::default());
         std::iter::from_fn(move || {
             let module = pending.pop()?;
             let calls = module.items.iter().filter_map(|item| {

@@ -1,9 +1,11 @@
 //! A module as a list of items, each of which becomes one node of the graph per module instance.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::backend::BackendBlock;
 use super::blocks::{

@@ -1,7 +1,8 @@
 //! What becomes of a stored address: `moved` and `removed` blocks, and implied moves.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::address::{Address, Key};
 use super::blocks::{Move, RefactoringBlocks};

@@ -1,8 +1,8 @@
 //! A Terraform state file, which is only ever read.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use serde_json::{Map, json};
 
 use super::Address;
@@ -167,7 +167,7 @@ impl TerraformState {
 /// Rebuilds nested attributes. `a.#` marks a list, and `a.%` a map, whose keys may hold dots.
 fn unflatten(flat: Vec<(&str, &Json)>) -> Json {
     let has = |mark: &str| flat.iter().any(|(key, _)| *key == mark);
-    let mut groups: HashMap<&str, Vec<(&str, &Json)>> = HashMap::new();
+    let mut groups: HashMap<&str, Vec<(&str, &Json)>> = HashMap::default();
     for (key, value) in flat.iter().filter(|(key, _)| !["#", "%"].contains(key)) {
         let (first, rest) = key.split_once('.').filter(|_| !has("%")).unwrap_or((key, ""));
         groups.entry(first).or_default().push((rest, value));

@@ -1,7 +1,6 @@
 //! Service discovery: where a registry's host has its API.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use url::{Position, Url};
 
 use super::cli_config::{self, Setting};
@@ -31,7 +30,7 @@ pub struct Service {
 
 impl Service {
     pub fn new(id: &'static str, kind: &'static str) -> Self {
-        Self { id, kind, found: HashMap::new() }
+        Self { id, kind, found: HashMap::default() }
     }
 
     pub fn find(&mut self, http: &Http, host: &str) -> Result<Url> {

@@ -1,7 +1,6 @@
 //! What can be said of a plan only when it is seen whole.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::draft::Draft;

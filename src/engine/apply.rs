@@ -1,6 +1,6 @@
 //! Carrying a plan out: the walk, another look at what is ready, the pruning, and storing the state.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::approval::Approval;
 use super::draft::Draft;

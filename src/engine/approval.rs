@@ -1,9 +1,9 @@
 //! Judging a step when its turn comes, with all that the apply has learned since the plan.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::admission;

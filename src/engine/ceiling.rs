@@ -1,6 +1,6 @@
 //! What the user approved is a ceiling, which nothing that the apply learns can raise.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::plan::{Plan, Removal};
 use crate::diagnostic::Diagnostic;
@@ -25,7 +25,7 @@ impl<'a> Ceiling<'a> {
         });
         let removals = plan.removals.iter().filter(|it| it.may_delete());
         let removals: HashMap<_, _> = removals.map(|it| ((it.stack.key(), &it.id), it)).collect();
-        let (mut deletions, mut taken_along) = (HashMap::new(), HashSet::new());
+        let (mut deletions, mut taken_along) = (HashMap::default(), HashSet::default());
         for (key, may_delete, side_effects) in
             declared.chain(removals.iter().map(|(key, it)| (*key, true, &it.side_effects)))
         {

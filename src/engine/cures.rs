@@ -1,8 +1,8 @@
 //! Finding the steps that cure what the server refuses in a plan. A refusal with no cure is an error.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use futures::future::join_all;
 use itertools::Itertools;
 

@@ -1,7 +1,8 @@
 //! Decoding an object once for the draft and the plan.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use crate::graph::NodeId;
 use crate::provider::Decoded;

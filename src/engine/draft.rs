@@ -1,8 +1,9 @@
 //! The first walk. It asks nobody, and finds every error that needs no cluster.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::decoded_objects::DecodedObjects;
@@ -74,7 +75,7 @@ impl<'c> Draft<'c> {
             selves: vec![],
             faulty: vec![],
         };
-        let (names, mut with_instances) = (Names::default(), HashSet::new());
+        let (names, mut with_instances) = (Names::default(), HashSet::default());
         let mut of_plugins = BTreeMap::new();
         while let Some(task) = draft.evaluation.next_task() {
             let (value, object) = match &task.work {
@@ -217,7 +218,7 @@ impl<'c> Draft<'c> {
     pub fn dependencies(&self) -> Vec<(&Address, BTreeSet<&Address>)> {
         let graph = self.ordered_graph();
         let nearest = |start: NodeId| {
-            let (mut pending, mut seen) = (graph.needs(start).collect_vec(), HashSet::new());
+            let (mut pending, mut seen) = (graph.needs(start).collect_vec(), HashSet::default());
             let mut found = BTreeSet::new();
             while let Some(node) = pending.pop() {
                 match self.evaluation.instance_at(node) {

@@ -1,6 +1,6 @@
 //! Removing a member during the walk, because it is in the way of a write.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::cures;
 use super::executor::{Executor, Target};

@@ -4,9 +4,9 @@
 //! granted, so no type can get past the guards.
 #![expect(clippy::disallowed_methods)]
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use tokio::sync::RwLockReadGuard;
 
 use super::approval::Approval;
@@ -170,7 +170,7 @@ impl Executor<'_> {
         target: &Target<'_>,
         until: Stage,
     ) -> Outcome<Stage> {
-        let permit = self.permit(&target.stack, HashSet::new()).await?;
+        let permit = self.permit(&target.stack, HashSet::default()).await?;
         resource.wait(&target.context, &permit, until).await
     }
 
@@ -227,7 +227,7 @@ impl Executor<'_> {
             Action::Delete
         } else {
             self.begin(&subject, Action::Forget, &removal.change);
-            member.forget(context, &self.permit(stack, HashSet::new()).await?).await?;
+            member.forget(context, &self.permit(stack, HashSet::default()).await?).await?;
             Action::Forget
         };
         if let Some(address) = id.as_address() {

@@ -1,8 +1,9 @@
 //! `state pull`: the stack as a Terraform state of version 4.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use serde_json::json;
 

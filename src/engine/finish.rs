@@ -1,6 +1,6 @@
 //! The end of a run: storing the states and the outputs, or erasing those with no more to say.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::draft::Draft;
 use super::executor::Executor;
@@ -135,7 +135,7 @@ impl Finish<'_> {
     async fn close_source(&self, stack: &OpenStack, source: &OpenStack) -> Outcome {
         let (services, name) = (self.executor.services, &source.stack.name);
         let is_taken = |id: &ResourceId| self.executor.approval.is_declared(stack, id);
-        let mut left = HashSet::new();
+        let mut left = HashSet::default();
         for (id, member) in source.members.iter().filter(|(id, _)| !is_taken(id)) {
             if member.is_still_held(&services.member_context(&source.stack, id.to_string())).await?
             {

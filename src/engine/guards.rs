@@ -1,7 +1,6 @@
 //! The reasons for which a plan may not be applied.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::destruction::{Destruction, check_trust};

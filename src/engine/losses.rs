@@ -1,7 +1,6 @@
 //! What a step takes along. It makes no difference here whether the step is a block's or a chart's.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::wanted::Wanted;

@@ -1,7 +1,8 @@
 //! Making sure that no two blocks name one resource.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use crate::config::Address;
 use crate::diagnostic::{Diagnostic, Span};

@@ -1,7 +1,6 @@
 //! The order that the configuration does not spell out, as the providers infer it.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::open_stack::OpenStack;
@@ -108,7 +107,7 @@ impl RemovalGraph {
         let nodes = removals.iter().map(|it| node_of(&it.id)).collect_vec();
         // The record may be lost, or older than these members.
         let members = removals.iter().map(|removal| &*removal.member).collect_vec();
-        let mut first = HashSet::new();
+        let mut first = HashSet::default();
         for provider in registry.providers() {
             let RemovalOrder { uses, first: early } = provider.order_removals(&members);
             uses.into_iter().for_each(|(user, used)| graph.try_require(nodes[user], nodes[used]));

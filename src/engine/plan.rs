@@ -1,8 +1,8 @@
 //! What a run means to do.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 

@@ -1,9 +1,9 @@
 //! The walk that asks the providers what would change.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::draft::Draft;
@@ -50,7 +50,7 @@ impl Planner<'_> {
                 let members = draft.declared.iter().map(|it| (it.node, Some(&it.address)));
                 selection.left_out(&draft.ordered_graph(), &members.collect_vec())
             }
-            Goal::Converge => HashSet::new(),
+            Goal::Converge => HashSet::default(),
             Goal::Destroy => all_but(draft, &draft.evaluation.tree().providers()),
             Goal::Forget => all_but_clusters(draft),
         };
@@ -72,7 +72,7 @@ impl Planner<'_> {
             imports: if declared.is_empty() { vec![] } else { draft.evaluation.imports()? },
             declared,
             removals: vec![],
-            wanted: HashMap::new(),
+            wanted: HashMap::default(),
             cures: vec![],
         };
         let mut found = Diagnostics::default();
@@ -185,7 +185,7 @@ impl Planner<'_> {
         reach: Reach,
     ) -> Vec<Declared<'c>> {
         let (names, declared) = (Names::default(), RefCell::new(vec![]));
-        let commands = RefCell::new(HashMap::new());
+        let commands = RefCell::new(HashMap::default());
         draft.evaluation.restart(Phase::Plan, edges);
         drive(&mut draft.evaluation, async |task: Task<'c>| match &task.work {
             Work::Write(write) => {

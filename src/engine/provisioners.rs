@@ -1,6 +1,6 @@
 //! Which provisioners a run owes.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::draft::Draft;
 use super::local_exec;
@@ -62,7 +62,7 @@ fn destroy_commands(
     let evaluate = |foreign: &dyn Fn(&Value) -> Value| {
         let itself = || {
             let own = draft.selves.iter().filter(|(block, _)| *block == address.block());
-            let mut written: HashSet<Json> = HashSet::new();
+            let mut written: HashSet<Json> = HashSet::default();
             for json in own.map(|(_, value)| value.to_json()) {
                 written.extend(Path::leaves(&json).iter().filter_map(|it| it.find(&json).cloned()));
             }

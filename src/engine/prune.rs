@@ -1,8 +1,8 @@
 //! Removing members, against the order in which they were made.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use futures::future::join_all;
 use itertools::Itertools;
 

@@ -1,9 +1,9 @@
 //! Making a revision of a run: its entry in the history and, if it succeeds, its content.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use futures::future::join_all;
 use itertools::Itertools;
 
@@ -138,7 +138,7 @@ impl<'a> Recorder<'a> {
     async fn store_content(&self, number: u64, ending: &Ending<'_>) -> Result<(), Diagnostic> {
         let Ending { home, evaluation, .. } = *ending;
         let mut content = RevisionContent { outputs: ending.outputs.clone(), ..Default::default() };
-        let mut entries = HashMap::new();
+        let mut entries = HashMap::default();
         for (node, Written { address, location, resource }) in self.written.take() {
             let ready = evaluation.instance_at(node).map_or(node, |it| it.node(Stage::Ready));
             entries.insert(ready, entry_at(&address));

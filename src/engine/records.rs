@@ -1,9 +1,9 @@
 //! Keeping each location's record in step with a run.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::open_stack::OpenStack;

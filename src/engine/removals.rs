@@ -1,8 +1,8 @@
 //! Which members leave the stack, because the configuration no longer holds them.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::draft::Draft;

@@ -1,6 +1,6 @@
 //! Showing a finished plan to the providers.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::draft::Draft;
 use super::plan::Plan;

@@ -3,9 +3,10 @@
 //! A rollback is an apply of the blocks that the revision recorded, so it meets every guard. Nothing
 //! that is stored in the cluster makes it start a plugin, run a command or write a file.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::open_stack::OpenStack;
@@ -77,9 +78,9 @@ impl Preparation<'_> {
             number: *number,
             commit: commit.clone(),
             left_out: BTreeMap::new(),
-            left_out_ids: HashSet::new(),
+            left_out_ids: HashSet::default(),
         };
-        let mut restored = HashMap::new();
+        let mut restored = HashMap::default();
         for (address, resource) in resources {
             let id = resource.id.clone();
             match self.restored(&address, resource) {

@@ -1,7 +1,6 @@
 //! What Terraform generated is only in its state. A new value in its place could lock a database out.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::open_stack::OpenStack;

@@ -1,7 +1,8 @@
 //! The entry point of the engine.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::draft::Draft;
 use super::event::{Event, Events};
@@ -161,7 +162,7 @@ impl<'c> Run<'c> {
     pub async fn export(&mut self) -> Outcome<Option<Json>> {
         let Self { draft, services, stacks } = self;
         let planner = Planner { services, stacks, goal: Goal::Converge };
-        let declared = planner.plan_instances(draft, HashSet::new()).await?;
+        let declared = planner.plan_instances(draft, HashSet::default()).await?;
         let home = planner.open_all(draft).await?.ok_or_else(|| unknown_home(draft))?;
         if !home.exists() {
             return Ok(None);

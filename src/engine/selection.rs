@@ -1,6 +1,6 @@
 //! `--target` and `--exclude`: a run on a part of the stack.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::config::Address;
 use crate::graph::{Graph, NodeId};
@@ -38,7 +38,7 @@ impl Selection {
         members: &[(NodeId, Option<&Address>)],
     ) -> HashSet<NodeId> {
         if !self.is_partial() {
-            return HashSet::new();
+            return HashSet::default();
         }
         let is_target = |address| self.targets.is_empty() || names(&self.targets, address);
         let targets = members.iter().filter(|(_, address)| address.is_some_and(is_target));

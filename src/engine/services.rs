@@ -1,8 +1,9 @@
 //! What every part of a run works with, and what it hands to a resource.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::decoded_objects::DecodedObjects;
 use super::draft::Draft;

@@ -1,8 +1,8 @@
 //! Working out what stays at one location, and what each step of the plan takes along.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use futures::future::{join_all, try_join_all};
 use itertools::Itertools;
 

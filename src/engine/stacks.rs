@@ -1,8 +1,9 @@
 //! Opening and locking a run's stack at each of its locations.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use futures::future::{join_all, try_join_all};
 
 use super::draft::Draft;

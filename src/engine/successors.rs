@@ -1,7 +1,7 @@
 //! Replacements in which the old resource has a step of its own: the block at a recorded address now
 //! names another resource, or its resource is deposed.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::plan::{Declared, Plan, Removal};
 use super::services::Services;

@@ -1,9 +1,9 @@
 //! The walk of an apply: each instance's write, its waits and its provisioners.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use tokio::sync::Mutex;
 
 use super::early_removals::EarlyRemovals;

@@ -1,7 +1,9 @@
 //! What must still exist after a run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::plan::{Contents, ResourceId};
 use crate::state::Entry;

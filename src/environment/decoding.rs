@@ -3,9 +3,9 @@
 //! A template can wrap a secret in other text and encode that repeatedly, so no list of the
 //! secret's encodings could be complete.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 
@@ -15,7 +15,7 @@ const MIN_DECODED_LENGTH: usize = 4;
 
 /// `text` itself, and the results of up to `MAX_DECODINGS` decodings of it.
 pub fn decoded_forms(text: &str) -> HashSet<String> {
-    let (mut all, mut last) = (HashSet::from([text.to_owned()]), vec![text.to_owned()]);
+    let (mut all, mut last) = (HashSet::from_iter([text.to_owned()]), vec![text.to_owned()]);
     for _ in 0..MAX_DECODINGS {
         let decoded = last.iter().flat_map(|text| decodings(text));
         last = decoded.filter(|text| !text.is_empty() && all.insert(text.clone())).collect();

@@ -10,7 +10,7 @@ mod secrets;
 mod watch;
 mod watchdog;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -18,6 +18,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use base64::prelude::*;
+use foldhash::HashMap;
 use jiff::Timestamp;
 pub use journal::Journal;
 use regex::Regex;

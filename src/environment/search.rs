@@ -1,10 +1,11 @@
 //! Finding any of many texts, while more are added between searches.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use foldhash::{HashMap, HashSet};
 
 /// The automaton holds only this much of each text, so that large ones cost no more than small.
 const INDEXED_BYTES: usize = 16;
@@ -58,7 +59,7 @@ impl Search {
 
 impl Index {
     fn new(texts: Vec<Arc<str>>) -> Self {
-        let mut groups: HashMap<&[u8], Vec<Arc<str>>> = HashMap::new();
+        let mut groups: HashMap<&[u8], Vec<Arc<str>>> = HashMap::default();
         for text in &texts {
             let prefix = &text.as_bytes()[..text.len().min(INDEXED_BYTES)];
             groups.entry(prefix).or_default().push(text.clone());

@@ -1,9 +1,9 @@
 //! The secrets that a run has seen, and masking them in text.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::decoding::{decoded_forms, normalized};

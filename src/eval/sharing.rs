@@ -3,7 +3,8 @@
 //! Without this, `element(a.*.id, count.index)` costs the square of the number of instances.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use super::failure::Outcome;
 use crate::syntax::{Expr, ExprKind, Step};

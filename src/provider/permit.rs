@@ -2,8 +2,9 @@
 //!
 //! Only the executor grants permits: `.clippy.toml` forbids the constructors everywhere else.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use crate::diagnostic::Diagnostic;
 use crate::object::Json;

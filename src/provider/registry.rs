@@ -1,8 +1,8 @@
 //! Which provider serves which type of block.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{DecodeRequest, Decoded, PluginHost, Provider};
@@ -37,7 +37,7 @@ impl Registry {
         backend: Rc<dyn Backend>,
         providers: Vec<Box<dyn Provider>>,
     ) -> Self {
-        let mut types = HashMap::new();
+        let mut types = HashMap::default();
         for ((position, provider), mode) in providers.iter().enumerate().cartesian_product(MODES) {
             let names = provider.type_names(mode).into_iter();
             types.extend(names.map(|name| ((mode.keyword(), name), position)));

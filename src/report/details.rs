@@ -1,9 +1,10 @@
 //! What `show --json` has beyond the changes: every resource's own arguments, the variables and the
 //! configuration. All of it is masked here.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +53,7 @@ impl Details {
     ) -> Self {
         let mut resources = BTreeMap::<_, ResourceDetails>::new();
         // For each type and argument, whether any instance has something sensitive in it.
-        let mut is_secret = HashMap::<_, bool>::new();
+        let mut is_secret = HashMap::<_, bool>::default();
         for instance in plan.instances() {
             let Some(resource) = instance.resource else { continue };
             let after = attributes(&resource.value(), secrets);
@@ -68,7 +69,8 @@ impl Details {
             };
             resources.insert(instance.address.to_string(), details);
         }
-        let last = if plan.has_changes() { plan.last_arguments().await } else { HashMap::new() };
+        let last =
+            if plan.has_changes() { plan.last_arguments().await } else { HashMap::default() };
         for address in plan.steps().iter().filter_map(|step| step.address) {
             let (ty, address) = (address.resource_type(), address.to_string());
             if let Some(arguments) = last.get(&address).and_then(|it| arguments(ty, it)) {

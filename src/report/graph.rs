@@ -1,6 +1,8 @@
 //! The dependency graph in DOT or Mermaid.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use crate::config::Address;
 

@@ -25,7 +25,6 @@ mod summary;
 mod view;
 mod words;
 
-use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::sync::{Arc, Mutex};
 
@@ -33,6 +32,7 @@ use anstream::ColorChoice;
 pub use details::Details;
 pub use diff::file_diff;
 pub use download::DownloadBar;
+use foldhash::{HashMap, HashSet};
 pub use graph::{GraphFormat, graph};
 pub use history::{history, revision};
 use itertools::Itertools;

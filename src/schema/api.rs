@@ -1,7 +1,8 @@
 //! The kinds and types of the Kubernetes API, from the embedded schema.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::text::{self, Collection, Line};
 

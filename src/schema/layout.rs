@@ -3,9 +3,10 @@
 //! A [`Layout`] lists [`Member`]s, and a member that is a block has a layout of its own.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::{fmt, slice};
+
+use foldhash::HashMap;
 
 use super::api::{ApiType, Element, Field, Scalar};
 use super::defaults::{self, ProviderDefault, ServerDefault};
@@ -54,7 +55,7 @@ impl Layout {
             }
         }
 
-        let mut by_name = HashMap::with_capacity(members.len());
+        let mut by_name = HashMap::default();
         for (index, member) in members.iter().enumerate() {
             let old_name = look_up(OLD_NAMES, at.owner(), &member.name);
             by_name.extend(old_name.map(|&name| (name.into(), index)));

@@ -1,7 +1,8 @@
 //! The provider's own names and types, from the embedded schema.
 
-use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
+
+use foldhash::HashMap;
 
 use super::text::{self, Collection, Line};
 use crate::value::Type;

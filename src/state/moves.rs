@@ -1,6 +1,8 @@
 //! Giving the addresses in a state the spelling that the configuration now has for them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::State;
 use crate::plan::ResourceId;

@@ -1,7 +1,8 @@
 //! What labels cannot say about a stack: addresses, order, protection, origin and history.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{History, Origin};
@@ -129,7 +130,7 @@ impl Record {
     pub fn set_order<N>(&mut self, graph: &Graph<N>, mut members: HashMap<NodeId, Entry>) {
         let mut roots: Vec<_> = members.keys().copied().collect();
         roots.sort_by_key(|node| &members[node].address);
-        let mut stands_for: HashMap<NodeId, BTreeSet<usize>> = HashMap::new();
+        let mut stands_for: HashMap<NodeId, BTreeSet<usize>> = HashMap::default();
         self.steps.clear();
         for node in graph.sorted(roots) {
             let mut needs: BTreeSet<_> = graph
@@ -214,7 +215,7 @@ mod tests {
 
     /// Every member of a layer needs every member of the one before, through one shared node.
     fn layers(layers: &[Vec<String>]) -> Record {
-        let (mut graph, mut members) = (Graph::default(), HashMap::new());
+        let (mut graph, mut members) = (Graph::default(), HashMap::default());
         let mut before = graph.add(());
         for layer in layers {
             let done = graph.add(());

@@ -1,9 +1,9 @@
 //! A stack as a plan sees it.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{Entry, Location, StackName, State};
@@ -44,7 +44,7 @@ impl Stack {
 
     /// For a data source that needs no state.
     pub fn empty(name: StackName) -> Self {
-        Self::new(name, Location::default(), State::default(), HashSet::new(), None, false)
+        Self::new(name, Location::default(), State::default(), HashSet::default(), None, false)
     }
 
     pub fn is_member(&self, id: &ResourceId) -> bool {
@@ -82,7 +82,8 @@ impl Stack {
     pub fn members_at(&self, address: &str) -> &[ResourceId] {
         let by_address = self.by_address.get_or_init(|| {
             let entries = self.source.iter().flat_map(|it| it.living()).chain(self.living());
-            entries.map(|entry| (entry.address.clone(), entry.id.clone())).into_group_map()
+            let ids = entries.map(|entry| (entry.address.clone(), entry.id.clone()));
+            HashMap::from_iter(ids.into_group_map())
         });
         by_address.get(address).map_or(&[], Vec::as_slice)
     }

@@ -1,9 +1,9 @@
 //! Changing what a stack stores. The scope is widened before a write and narrowed after a prune.
 
 use std::cell::{Cell, Ref, RefCell};
-use std::collections::HashSet;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use tokio::sync::Mutex;
 
 use super::{Entry, Lock, State, StateKey, Store, Values};

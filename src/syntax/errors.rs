@@ -1,6 +1,6 @@
 //! The errors that the native and the JSON syntax share.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::scan::MAX_ERRORS;
 use super::tree::Name;
@@ -21,7 +21,7 @@ pub fn in_source_order(errors: Diagnostics) -> Diagnostics {
 pub fn repeated_names<'n>(
     names: impl IntoIterator<Item = &'n Name>,
 ) -> impl Iterator<Item = Diagnostic> {
-    let mut seen = HashMap::new();
+    let mut seen = HashMap::default();
     names.into_iter().filter_map(move |name| {
         let first = *seen.entry(&name.text).or_insert(&name.span);
         (*first != name.span).then(|| {

@@ -1,6 +1,6 @@
 //! Finds the variables that a provider's credentials are made from.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::module_instance::ModuleInstance;
 use super::tree::{Node, ROOT, Tree};
@@ -40,7 +40,7 @@ pub fn variables<'c>(tree: &Tree<'c>, graph: &Graph<Node>) -> HashSet<&'c str> {
             );
         }
     }
-    let (mut seen, mut found) = (HashSet::new(), HashSet::new());
+    let (mut seen, mut found) = (HashSet::default(), HashSet::default());
     while let Some(node) = pending.pop() {
         let Node::Item(module_instance, item) = graph[node] else { continue };
         match &tree.modules[module_instance].module.items[item].kind {

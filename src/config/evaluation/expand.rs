@@ -1,6 +1,6 @@
 //! Expands `count` and `for_each`: adds the nodes of each module instance and resource instance.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::instance::Instance;
 use super::module_instance::{ModuleId, ModuleInstance};
@@ -181,8 +181,8 @@ impl<'c> Expansion<'_, 'c> {
             nodes: nodes.clone(),
             shared_values: Default::default(),
             providers: Default::default(),
-            known_instances: HashMap::new(),
-            expanded: HashMap::new(),
+            known_instances: HashMap::default(),
+            expanded: HashMap::default(),
         });
         for (item, &node) in module.items.iter().zip(&nodes) {
             item.needs.iter().for_each(|&need| self.walk.require(node, nodes[need]));

@@ -19,8 +19,9 @@ mod scope;
 mod task;
 mod tree;
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use expand::{Expansion, has_too_many_nodes};
 pub use imports::Import;
@@ -70,8 +71,8 @@ impl<'c> Evaluation<'c> {
                 given_providers: config.providers.iter().map(|it| (start, it.clone())).collect(),
             },
             walk: Walk::new(graph),
-            excluded: HashSet::new(),
-            changing: HashSet::new(),
+            excluded: HashSet::default(),
+            changing: HashSet::default(),
             home: None,
             diagnostics: Diagnostics::default(),
         };
@@ -310,7 +311,7 @@ impl<'c> Evaluation<'c> {
 
     /// Like `follows_change`, but a resource that stays as it is passes nothing on.
     fn uses_change(&self, node: NodeId) -> bool {
-        let (graph, mut seen, mut pending) = (self.graph(), HashSet::new(), vec![node]);
+        let (graph, mut seen, mut pending) = (self.graph(), HashSet::default(), vec![node]);
         while let Some(node) = pending.pop() {
             for need in graph.needs(node).filter(|it| self.changing.contains(it)) {
                 match (graph[node], graph[need]) {

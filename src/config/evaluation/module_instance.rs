@@ -1,6 +1,8 @@
 //! One instance of a module.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::provider::EvaluatedProvider;
 use crate::config::address::{Address, Key};

@@ -10,8 +10,9 @@ mod registry_address;
 mod store;
 mod web;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
 
 use self::address::{Address, Location, Package};
 use self::installed::Manifest;
@@ -85,7 +86,7 @@ impl Fetcher {
             installed: if upgrade { Manifest::default() } else { Manifest::read(environment) },
             http: Http::new(environment.clone()),
             registry: Registry::default(),
-            failures: HashMap::new(),
+            failures: HashMap::default(),
             fetched: Vec::new(),
         }
     }

@@ -3,11 +3,12 @@
 //! A download's folder is named after its contents, appears by one rename and never changes, so
 //! only writers take the lock.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
@@ -55,7 +56,7 @@ pub struct Download {
 impl Store {
     pub fn new(root: &Path, upgrade: bool) -> Self {
         let home = path::clean(&root.join(HOME));
-        Self { modules: home.join("modules"), home, upgrade, fresh: HashSet::new() }
+        Self { modules: home.join("modules"), home, upgrade, fresh: HashSet::default() }
     }
 
     /// Makes a path in the store relative to the root module's directory.

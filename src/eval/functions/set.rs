@@ -1,7 +1,6 @@
 //! Sets.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::argument::{Rest, Set, sequence};

@@ -1,10 +1,10 @@
 //! What a release is given, beyond a resource in a cluster.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use tokio::sync::{OnceCell, Semaphore};
 
 use super::chart::files::Chart;

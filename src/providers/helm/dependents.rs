@@ -2,7 +2,8 @@
 //! be waited for first.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashSet};
 
 use crate::config::Address;
 use crate::object::{Json, Path};
@@ -23,7 +24,7 @@ impl Dependents {
                 && (change.unchecked.is_some() || change.contained().any(is_custom))
         };
         let releases: HashSet<_> = (0..plan.instances.len()).filter(is_relevant).collect();
-        let mut all = HashMap::<_, HashSet<_>>::new();
+        let mut all = HashMap::<_, HashSet<_>>::default();
         for (position, instance) in plan.instances.iter().enumerate() {
             if releases.is_empty() || instance.change.family == Family::Data {
                 continue;

@@ -1,11 +1,11 @@
 //! A release that exists, and may have to be uninstalled or forgotten.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
@@ -73,7 +73,7 @@ pub fn recorded(spec: &ReleaseSpec) -> Json {
 
 impl ReleaseMember {
     pub fn new(cache: Rc<HelmCache>, cluster: Arc<Cluster>, id: ReleaseId) -> Self {
-        Self { cache, cluster, id, adopts: false, leaves: HashSet::new(), settings: None }
+        Self { cache, cluster, id, adopts: false, leaves: HashSet::default(), settings: None }
     }
 
     fn settings(&self, context: &Context) -> Uninstall {

@@ -1,10 +1,10 @@
 //! The provider of the `helm_*` types.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use async_trait::async_trait;
+use foldhash::{HashMap, HashSet};
 use futures::future::try_join_all;
 use itertools::Itertools;
 use serde::Deserialize;
@@ -59,10 +59,10 @@ impl Helm {
         let arguments = DecodeRequest { content, ..*request }.arguments(findings)?;
         let arguments = arguments.with_default("namespace", recorded.namespace.as_str().into());
         let spec =
-            ReleaseSpec::new(&self.environment, arguments, request.provider, &HashMap::new());
+            ReleaseSpec::new(&self.environment, arguments, request.provider, &HashMap::default());
         let (shared, spec) =
             ((self.cache.clone(), self.dependents.clone()), findings.diagnostics.take(spec)?);
-        let release = Release::new(shared, HashMap::new(), request.block, spec);
+        let release = Release::new(shared, HashMap::default(), request.block, spec);
         Some(Decoded::Resource(Box::new(release.restoring(recorded))))
     }
 }

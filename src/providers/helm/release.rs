@@ -1,9 +1,9 @@
 //! One release on its way through a plan or an apply.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use async_trait::async_trait;
+use foldhash::HashMap;
 use tokio::time::Instant;
 
 use super::attributes::{of_release, resources};

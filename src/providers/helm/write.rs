@@ -1,9 +1,9 @@
 //! Installing, upgrading, repairing and rolling back.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use tokio::time::{Instant, sleep};
 
 use super::block::spec::ReleaseSpec;

@@ -1,6 +1,6 @@
 //! Warnings about objects that work against each other.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::references::environment_sources;
 use crate::diagnostic::{Diagnostic, Diagnostics};

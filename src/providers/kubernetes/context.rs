@@ -1,9 +1,10 @@
 //! What a resource in a cluster is given, beyond the engine's context.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::inventory::Inventory;
 use super::membership::Membership;

@@ -1,9 +1,10 @@
 //! Reading a stack's live objects in few requests.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use futures::future::{join_all, try_join_all};
 use itertools::Itertools;
 

@@ -1,8 +1,8 @@
 //! The order of a run's steps that follows from the objects, and not from the configuration.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 use serde_json::json;
 
@@ -16,8 +16,8 @@ use crate::provider::{Dependency, Instance, Member, RemovalOrder};
 /// What a plan needs too: a data source comes after what it reads, and a custom resource after its
 /// definition.
 pub fn for_plan(instances: &[Instance]) -> Vec<Dependency> {
-    let mut writers: HashMap<_, Vec<_>> = HashMap::new();
-    let (mut definitions, mut containers) = (HashMap::new(), HashMap::new());
+    let mut writers: HashMap<_, Vec<_>> = HashMap::default();
+    let (mut definitions, mut containers) = (HashMap::default(), HashMap::default());
     for (position, &Instance { location, change, .. }) in instances.iter().enumerate() {
         if let Some(object) = change.id.as_ref().and_then(ResourceId::written_object) {
             writers.entry((location, object)).or_default().push(position);

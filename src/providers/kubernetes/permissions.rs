@@ -1,8 +1,8 @@
 //! Finding a missing permission before the first write, and not halfway through.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use futures::future::join_all;
 use itertools::Itertools;
 

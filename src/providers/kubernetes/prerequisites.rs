@@ -1,7 +1,8 @@
 //! What an instance is missing, and nothing in the run could provide.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashSet};
 
 use super::cures::{installs_a_controller, is_unrendered, may_define};
 use crate::diagnostic::Diagnostic;

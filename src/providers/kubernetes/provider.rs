@@ -1,10 +1,10 @@
 //! The provider of the `kubernetes_*` types.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use async_trait::async_trait;
+use foldhash::{HashMap, HashSet};
 
 use super::context::Shared;
 use super::inventory::Inventory;

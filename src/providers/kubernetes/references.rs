@@ -1,7 +1,6 @@
 //! The order that objects imply by naming each other, with no reference in the configuration.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::config::Stage;

@@ -1,9 +1,10 @@
 //! What all the plugins of a run share.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashSet;
 use futures::future::{LocalBoxFuture, join_all};
 use tokio::sync::RwLock;
 

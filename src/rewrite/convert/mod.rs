@@ -4,8 +4,9 @@ mod blocks;
 mod noise;
 mod values;
 
-use std::collections::HashSet;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Source};
 use crate::environment::Environment;
@@ -18,7 +19,8 @@ use crate::syntax;
 const ANY_KIND: &str = "kubernetes_manifest";
 
 pub fn convert(sources: &[Arc<Source>]) -> Result<String, Diagnostics> {
-    let (mut blocks, mut addresses, mut errors) = (vec![], HashSet::new(), Diagnostics::default());
+    let (mut blocks, mut addresses, mut errors) =
+        (vec![], HashSet::default(), Diagnostics::default());
     for mut object in sources.iter().filter_map(|source| errors.take(objects_in(source))).flatten()
     {
         noise::remove(&mut object);

@@ -1,6 +1,6 @@
 //! Old forms inside values.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::Pass;
 use crate::syntax::{Block, Call, Edit, Expr, ExprKind, Reference, Step, unwrap_interpolation};

@@ -8,8 +8,9 @@ mod pass;
 mod resource;
 mod shape;
 
-use std::collections::HashSet;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use self::pass::Pass;
 use crate::diagnostic::{Diagnostic, Diagnostics, Source};

@@ -1,6 +1,6 @@
 //! The edits that one pass over a file collects.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::diagnostic::Span;
 use crate::syntax::Edit;

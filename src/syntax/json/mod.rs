@@ -3,8 +3,9 @@
 mod grammar;
 mod read;
 
-use std::collections::HashSet;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use grammar::Scope;
 use read::{Content, Member, Node};

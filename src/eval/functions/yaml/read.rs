@@ -1,7 +1,8 @@
 //! The parser's events to values.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use granit_parser::{Event, Options, Parser, ScalarStyle, StrInput, Tag};
 
 use super::{Dialect, scalar};
@@ -18,7 +19,7 @@ pub fn documents(text: &str, dialect: Dialect) -> FunctionResult<Vec<Value>> {
     options.block_scalar_eof_without_line_feed = true;
     let text = with_spaced_comments(without_byte_order_mark(text), &options);
     let parser = Parser::new_from_str_with_options(&text, options);
-    Reader { parser, dialect, anchors: HashMap::new() }.members(0)
+    Reader { parser, dialect, anchors: HashMap::default() }.members(0)
 }
 
 /// Go's reader takes a comment that touches the quote before it, and the standard does not.

@@ -1,8 +1,8 @@
 //! What a `helm_release` or `helm_template` block asks for.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
+use foldhash::HashMap;
 use serde_json::json;
 
 use super::values::{self, Layer, Merged};

@@ -1,7 +1,8 @@
 //! Where a chart comes from.
 
-use std::collections::HashMap;
 use std::path::Path;
+
+use foldhash::HashMap;
 
 use super::logins;
 use crate::environment::Environment;

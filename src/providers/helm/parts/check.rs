@@ -1,7 +1,6 @@
 //! Asking the server about each object of an install or an upgrade, before Helm writes the first.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::drift::{self, Scope};

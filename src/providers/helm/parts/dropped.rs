@@ -1,7 +1,6 @@
 //! Which of a release's objects Helm would delete.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use futures::future::try_join_all;
 
 use super::part::{Part, locate};

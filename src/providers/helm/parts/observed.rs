@@ -1,7 +1,6 @@
 //! Reading the live objects of a release, with few requests.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use futures::future::try_join_all;
 use itertools::Itertools;
 
@@ -89,7 +88,7 @@ async fn observe_kind(cluster: &Cluster, parts: Vec<Part>) -> Result<Vec<Observe
         Ok(Some(api)) if api.namespaced && parts.len() >= WORTH_A_LIST => {
             list(cluster, api, &parts).await
         }
-        _ => HashMap::new(),
+        _ => HashMap::default(),
     };
     let one = async |(listed, part): (Option<Json>, Part)| {
         let id = &part.id;

@@ -1,8 +1,8 @@
 //! Planning what happens to each object of a release: the diff, the effects and the server's word.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use futures::future::join_all;
 use itertools::Itertools;
 use serde_json::json;

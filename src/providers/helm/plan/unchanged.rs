@@ -3,9 +3,10 @@
 //! A chart may make up a new password each time it is rendered, so two renderings can differ although
 //! nothing has changed. A new revision would then rotate that password.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use base64::prelude::*;
+use foldhash::HashSet;
 use serde_json::json;
 use sha2::Sha256;
 

@@ -1,6 +1,6 @@
 //! The ways in which an `import` block names an object.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::object::{GroupKind, Json, JsonExt, ObjectId};
 

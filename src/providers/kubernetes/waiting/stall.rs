@@ -1,8 +1,8 @@
 //! Telling a rollout that is slow from one that is stuck.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use tokio::time::Instant;
 
 use super::history::History;
@@ -34,7 +34,7 @@ impl StallDetector {
             next_look: Instant::now() + LOOK_INTERVAL,
             has_timeout: timeout.or(context.policy.timeout).is_some(),
             progress: String::new(),
-            reached: HashSet::new(),
+            reached: HashSet::default(),
             stuck_since: None,
             is_job_ending: false,
         }

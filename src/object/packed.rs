@@ -7,14 +7,16 @@
 use std::fmt;
 
 use serde::Deserializer;
-use serde::de::{DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Map;
 use serde_json::value::RawValue;
 
 use super::Json;
 
 pub fn parse_packed_list(bytes: &[u8]) -> serde_json::Result<Json> {
-    let mut parser = serde_json::Deserializer::from_slice(bytes);
+    // Checking the text once is faster than checking each of its strings.
+    let text = str::from_utf8(bytes).map_err(serde_json::Error::custom)?;
+    let mut parser = serde_json::Deserializer::from_str(text);
     let list =
         Packing(&["items", "metadata", "managedFields", "fieldsV1"]).deserialize(&mut parser)?;
     parser.end().map(|()| list)

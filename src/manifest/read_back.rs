@@ -83,7 +83,7 @@ impl Written {
     fn read_selected(&self, observed: Observed, selection: &Selection) -> Attributes {
         let read = |observed: Observed, node: &Node, wanted: fn(&Member) -> bool| {
             let body = if let Observed::Absent = observed { node.to_json() } else { Json::Null };
-            Reader::new(observed, self.layout).selecting(selection).attributes(
+            Reader::new(observed, self.layout, selection).attributes(
                 self.layout,
                 observed.cursor(node, &body),
                 wanted,

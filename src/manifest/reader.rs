@@ -72,13 +72,8 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(observed: Observed<'a>, root: &Layout) -> Self {
-        let unset_is_null = root.reads_back_nulls();
-        Self { observed, selection: &Selection::Whole, unset_is_null, extras: 0 }
-    }
-
-    pub fn selecting(self, selection: &'a Selection) -> Self {
-        Self { selection, ..self }
+    pub fn new(observed: Observed<'a>, root: &Layout, selection: &'a Selection) -> Self {
+        Self { observed, selection, unset_is_null: root.reads_back_nulls(), extras: 0 }
     }
 
     pub fn attributes(

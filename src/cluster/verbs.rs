@@ -8,6 +8,9 @@ use super::{Api, ApiError, Cluster};
 use crate::object::{FIELD_MANAGER, Json, JsonExt};
 
 const STRICT: &str = "fieldValidation=Strict";
+/// An apply fails on an unknown field in any case. Validation would only have the server parse the
+/// body again, to look for a repeated key, which ours cannot have.
+const PARSE_ONCE: &str = "fieldValidation=Ignore";
 
 /// How a write is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,12 +55,7 @@ impl Cluster {
         manager: &str,
         mode: Mode,
     ) -> Result<Json, ApiError> {
-        let url = format!("{}?force=true&fieldManager={manager}", api.url_of(body)?);
-        self.change(
-            Request::new(Method::PATCH, url).with_body("application/apply-patch+yaml", body),
-            mode,
-        )
-        .await
+        self.apply_patch(&format!("force=true&fieldManager={manager}"), api, body, mode).await
     }
 
     /// A dry-run of an apply that is not forced, so that it fails on the fields of other managers.
@@ -67,12 +65,7 @@ impl Cluster {
         body: &Json,
         manager: &str,
     ) -> Result<Json, ApiError> {
-        let url = format!("{}?fieldManager={manager}", api.url_of(body)?);
-        self.change(
-            Request::new(Method::PATCH, url).with_body("application/apply-patch+yaml", body),
-            Mode::DryRun,
-        )
-        .await
+        self.apply_patch(&format!("fieldManager={manager}"), api, body, Mode::DryRun).await
     }
 
     /// A JSON merge patch of `object`.
@@ -168,6 +161,18 @@ impl Cluster {
             Err(error) if error.is_not_found() => Ok(true),
             Err(error) => Err(error),
         }
+    }
+
+    async fn apply_patch(
+        &self,
+        query: &str,
+        api: &Api,
+        body: &Json,
+        mode: Mode,
+    ) -> Result<Json, ApiError> {
+        let url = format!("{}?{query}&{PARSE_ONCE}", api.url_of(body)?);
+        let request = Request::new(Method::PATCH, url);
+        self.change(request.with_body("application/apply-patch+yaml", body), mode).await
     }
 
     async fn merge_patch(

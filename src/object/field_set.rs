@@ -2,14 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use litemap::LiteMap;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Json, JsonExt, Path, Segment};
 
 /// A `fieldsV1` set. A node with no members owns its whole value: a scalar, or an atomic map or
 /// list.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FieldSet(BTreeMap<Member, FieldSet>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+pub struct FieldSet(LiteMap<Member, FieldSet>);
+
+/// `LiteMap` itself would write an empty set as a list.
+impl Serialize for FieldSet {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter())
+    }
+}
 
 /// One key of a field set: `f:name` for a field, `k:{…}` for a list item by its keys, `v:…` for one
 /// by its value, and `.` for the container itself.
@@ -75,7 +83,7 @@ impl FieldSet {
     /// The set of all fields of `value`, with lists as atomic values.
     pub fn covering(value: &Json) -> Self {
         let fields = value.as_object().into_iter().flatten();
-        let mut members: BTreeMap<_, _> =
+        let mut members: LiteMap<_, _> =
             fields.map(|(key, value)| (Member::field(key), Self::covering(value))).collect();
         if !members.is_empty() {
             members.insert(Member::itself(), Self::default());
@@ -85,7 +93,10 @@ impl FieldSet {
 
     /// This set, nested under `route`.
     pub fn under(self, route: &[Member]) -> Self {
-        route.iter().rev().fold(self, |set, member| Self(BTreeMap::from([(member.clone(), set)])))
+        route
+            .iter()
+            .rev()
+            .fold(self, |set, member| Self(LiteMap::from_iter([(member.clone(), set)])))
     }
 
     pub fn members(&self) -> impl Iterator<Item = (&Member, &FieldSet)> {
@@ -129,12 +140,10 @@ impl FieldSet {
     }
 
     pub fn subtract(&mut self, other: &FieldSet) {
-        self.0.retain(|member, set| {
-            other.get(member).is_none_or(|taken| {
-                set.subtract(taken);
-                !set.0.is_empty()
-            })
-        });
+        for (member, set) in &mut self.0 {
+            other.get(member).inspect(|taken| set.subtract(taken));
+        }
+        self.0.retain(|member, set| !set.0.is_empty() || other.get(member).is_none());
     }
 
     /// Removes what is at `route`, and the parents that held nothing else.

@@ -1,5 +1,6 @@
 //! Telling a rollout that is slow from one that is stuck.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashSet;
@@ -9,15 +10,19 @@ use super::history::History;
 use crate::cluster::{Api, Cluster};
 use crate::object::{Json, JsonExt};
 use crate::providers::kubernetes::context::ClusterContext;
-use crate::providers::kubernetes::readiness::Outlook;
+use crate::providers::kubernetes::health::pods_of;
+use crate::providers::kubernetes::readiness::{Container, Outlook, pods};
 
 /// Most objects are ready sooner, and then their events are never read.
 const LOOK_INTERVAL: Duration = Duration::from_millis(500);
+/// The longest that a Deployment is taken to be queued behind the run's other objects.
+const TIME_IN_QUEUE: Duration = Duration::from_secs(10);
 
 /// Reports what one wait is waiting for, and knows when to give it up.
 pub struct StallDetector {
     pub history: History,
     pub next_look: Instant,
+    began: Instant,
     /// With a timeout of the user's, only a hopeless case ends the wait early.
     has_timeout: bool,
     progress: String,
@@ -32,6 +37,7 @@ impl StallDetector {
         Self {
             history: History::default(),
             next_look: Instant::now() + LOOK_INTERVAL,
+            began: Instant::now(),
             has_timeout: timeout.or(context.policy.timeout).is_some(),
             progress: String::new(),
             reached: HashSet::default(),
@@ -62,7 +68,14 @@ impl StallDetector {
 
     /// Returns whether more waiting is of no use.
     pub async fn look(&mut self, context: &ClusterContext, object: &Json) -> bool {
-        self.history.update(&context.cluster, object).await;
+        let is_queued = object.is_kind("Deployment.apps") && {
+            let standstill = context.run.last_progress.get().unwrap_or(self.began).elapsed();
+            is_queued(&pods_of(&context.cluster, object).await, self.began.elapsed(), standstill)
+        };
+        // Its diagnosis watches all ReplicaSets of the namespace, which slows a busy server down.
+        if !is_queued {
+            self.history.update(&context.cluster, object).await;
+        }
         self.next_look = Instant::now() + LOOK_INTERVAL;
         self.emit(context);
         let Some(cause) = self.history.current() else { return false };
@@ -82,6 +95,15 @@ impl StallDetector {
         }
         true
     }
+}
+
+/// Whether a workload seems only to wait its turn: the run moves on, and no container is in doubt.
+fn is_queued(pods: &[Arc<Json>], waited: Duration, standstill: Duration) -> bool {
+    waited < TIME_IN_QUEUE
+        && standstill < LOOK_INTERVAL
+        && pods::active(pods)
+            .flat_map(Container::all)
+            .all(|it| it.status.ready && it.last_exit().is_none())
 }
 
 /// Whether each ConfigMap, Secret and key that a workload's volumes require is seen to exist.
@@ -104,4 +126,34 @@ async fn has_volume_sources(cluster: &Cluster, workload: &Json) -> bool {
         }
     }
     true
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn pod(statuses: &[Json]) -> Arc<Json> {
+        let spec = json!({ "containers": [{ "name": "main" }] });
+        json!({ "spec": spec, "status": { "containerStatuses": statuses } }).into()
+    }
+
+    #[test]
+    fn a_diagnosis_is_put_off_only_while_nothing_looks_wrong() {
+        let (moment, second) = (Duration::from_millis(10), Duration::from_secs(1));
+        let ready = pod(&[json!({ "name": "main", "ready": true })]);
+        assert!(is_queued(&[], second, moment));
+        assert!(is_queued(&[pod(&[]), ready.clone()], second, moment));
+
+        assert!(!is_queued(&[], second, second), "the run stands still");
+        assert!(!is_queued(&[], 11 * second, moment), "it has had its turn");
+        let exit = json!({ "terminated": { "exitCode": 1 } });
+        for status in [
+            json!({ "name": "main", "ready": false }),
+            json!({ "name": "main", "ready": true, "lastState": exit }),
+        ] {
+            assert!(!is_queued(&[ready.clone(), pod(&[status])], second, moment));
+        }
+    }
 }

@@ -72,6 +72,11 @@ impl Cluster {
         Ok(stale.collect())
     }
 
+    /// Fills the discovery cache for one API version, if the server answers.
+    pub async fn discover(&self, api_version: &str) {
+        drop(self.document(Some(api_version)).await);
+    }
+
     /// Clears the discovery cache, since a CRD may have been added.
     pub fn rediscover(&self) {
         self.documents.clear();

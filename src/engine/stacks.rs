@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashSet;
-use futures::future::{join_all, try_join_all};
+use futures::FutureExt;
+use futures::future::{join_all, try_join, try_join_all};
 
 use super::draft::Draft;
 use super::event::Event;
@@ -79,8 +80,11 @@ impl Stacks {
         expected: &[Expected],
         source: Option<Rc<OpenStack>>,
     ) -> Outcome<Rc<OpenStack>> {
-        let Snapshot { mut state, outputs, mut condition } = store.read().await?;
         let Services { refactorings, registry, .. } = &*self.services;
+        let preparations =
+            registry.providers().map(|it| it.prepare_search(store.location(), expected));
+        let (Snapshot { mut state, outputs, mut condition }, _) =
+            try_join(store.read(), join_all(preparations).map(Ok)).await?;
         let (has_moved, found) = Moves { refactorings, registry }.apply(&mut state);
         self.services.report(found)?;
 

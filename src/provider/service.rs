@@ -27,6 +27,9 @@ pub trait Provider {
     /// Finds the resources of its types that a stack holds.
     async fn find_members(&self, search: &Search<'_>) -> Outcome<Found>;
 
+    /// Runs while the stack's state is read, and fetches what `find_members` will need in any case.
+    async fn prepare_search(&self, _location: &Location, _expected: &[Expected]) {}
+
     /// All that is wrong with a `provider` block, if it is one of its own. It asks nobody.
     fn check_config(&self, _config: &ProviderConfig) -> Diagnostics {
         Diagnostics::default()

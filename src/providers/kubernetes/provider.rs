@@ -5,8 +5,11 @@ use std::rc::Rc;
 
 use async_trait::async_trait;
 use foldhash::{HashMap, HashSet};
+use futures::future::join_all;
+use itertools::Itertools;
 
 use super::context::Shared;
+use super::custom::is_custom_kind;
 use super::inventory::Inventory;
 use super::object::{Desired, Object, ObjectMember};
 use super::patch::{FieldPatch, PatchMember};
@@ -20,10 +23,11 @@ use crate::eval::Phase;
 use crate::manifest::{Patch, Query, Request};
 use crate::plan::{Change, Refusal, ResourceId, Secrets};
 use crate::provider::{
-    DecodeRequest, Decoded, Dependency, Found, Instance, Member, Provider, RemovalOrder, Review,
-    Search,
+    DecodeRequest, Decoded, Dependency, Expected, Found, Instance, Member, Provider, RemovalOrder,
+    Review, Search,
 };
 use crate::schema::ResourceType;
+use crate::state::Location;
 use crate::value::Content;
 
 /// Objects, patches, tokens and certificates, and the data sources that read a cluster.
@@ -105,6 +109,16 @@ impl Provider for Kubernetes {
                 Decoded::DataSource(Box::new(ObjectQuery::new(shared, block, content, findings)?))
             }
         })
+    }
+
+    async fn prepare_search(&self, location: &Location, expected: &[Expected]) {
+        let Ok(cluster) = self.shared.clusters.at(location) else { return };
+        // A failure is left for the search to report, so an API that may be down would be waited
+        // for twice.
+        let is_built_in =
+            |it: &&Expected| it.id.as_object().is_some_and(|id| !is_custom_kind(&id.kind));
+        let api_versions = expected.iter().filter(is_built_in).map(|it| &it.api_version).unique();
+        join_all(api_versions.map(|api_version| cluster.discover(api_version))).await;
     }
 
     async fn find_members(&self, search: &Search<'_>) -> Outcome<Found> {

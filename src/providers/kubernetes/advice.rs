@@ -11,9 +11,14 @@ use crate::provider::Instance;
 pub fn give(instances: &[Instance]) -> Diagnostics {
     let named = instances.iter().filter_map(|it| Some(((it.location, it.change.object_id()?), it)));
     let objects = Objects { by_id: named.collect() };
-    let warnings =
-        |it| objects.contested_replicas(it).into_iter().chain(objects.stale_environment(it));
-    instances.iter().flat_map(warnings).collect()
+    let workloads = if instances.iter().any(has_new_data) { instances } else { &[] };
+    let stale = workloads.iter().flat_map(|it| objects.stale_environment(it));
+    instances.iter().filter_map(|it| objects.contested_replicas(it)).chain(stale).collect()
+}
+
+fn has_new_data(instance: &Instance) -> bool {
+    let Diff { before, after } = &instance.change.diff;
+    before.as_ref().zip(after.as_ref()).is_some_and(|(old, new)| old["data"] != new["data"])
 }
 
 struct Objects<'a> {
@@ -40,13 +45,7 @@ impl Objects<'_> {
         let changed = sources
             .iter()
             .filter_map(|source| self.by_id.get(&(workload.location, source)))
-            .filter(|source| {
-                let Diff { before, after } = &source.change.diff;
-                before
-                    .as_ref()
-                    .zip(after.as_ref())
-                    .is_some_and(|(before, after)| before["data"] != after["data"])
-            });
+            .filter(|source| has_new_data(source));
         let warning = |source: &&Instance| {
             let is_typed = source.block.type_name.text != "kubernetes_manifest";
             let local = source.address.local();

@@ -16,11 +16,12 @@ use crate::provider::{Dependency, Instance, Member, RemovalOrder};
 /// What a plan needs too: a data source comes after what it reads, and a custom resource after its
 /// definition.
 pub fn for_plan(instances: &[Instance]) -> Vec<Dependency> {
-    let mut writers: HashMap<_, Vec<_>> = HashMap::default();
+    let targets = instances.iter().filter_map(|it| Some((it.location, it.change.target.as_ref()?)));
+    let mut writers: HashMap<_, _> = targets.map(|target| (target, vec![])).collect();
     let (mut definitions, mut containers) = (HashMap::default(), HashMap::default());
     for (position, &Instance { location, change, .. }) in instances.iter().enumerate() {
         if let Some(object) = change.id.as_ref().and_then(ResourceId::written_object) {
-            writers.entry((location, object)).or_default().push(position);
+            writers.entry((location, object)).and_modify(|writers| writers.push(position));
         }
         if change.family == Family::Object && change.body.is_kind(GroupKind::CRD) {
             definitions

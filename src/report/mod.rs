@@ -118,9 +118,7 @@ impl Reporter {
 
     /// Prints to stdout. A closed pipe is ignored.
     pub fn result(&self, text: &str) {
-        self.progress.suspend(|| {
-            drop(anstream::stdout().write_all(words::without_ci_commands(text).as_bytes()))
-        });
+        self.progress.print_to(std::io::stdout(), text);
     }
 
     /// Prints to stdout byte for byte, for text that another program reads.

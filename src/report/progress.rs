@@ -5,6 +5,9 @@ use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
+use anstream::adapter::strip_str;
+use anstream::stream::{AsLockedWrite, RawStream};
+use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use itertools::Itertools;
 use terminal_size::{Height, Width};
@@ -65,15 +68,19 @@ impl Progress {
         *locked(&self.count) = (0, changes);
     }
 
-    /// Takes the live display off the screen while `write` runs.
-    pub fn suspend(&self, write: impl FnOnce()) {
-        if self.ticker.is_completed() { self.display.suspend(write) } else { write() }
+    /// Takes the live display off the screen meanwhile. A closed pipe is ignored.
+    pub fn print_to(&self, mut stream: impl RawStream + AsLockedWrite, text: &str) {
+        let text = words::without_ci_commands(text);
+        let write = move || match AutoStream::choice(&stream) {
+            // An `AutoStream` would make a system call for each piece between two colours.
+            ColorChoice::Never => stream.write_all(strip_str(&text).to_string().as_bytes()),
+            choice => AutoStream::new(stream, choice).write_all(text.as_bytes()),
+        };
+        drop(if self.ticker.is_completed() { self.display.suspend(write) } else { write() });
     }
 
     pub fn print(&self, text: &str) {
-        self.suspend(|| {
-            drop(anstream::stderr().write_all(words::without_ci_commands(text).as_bytes()))
-        });
+        self.print_to(std::io::stderr(), text);
     }
 
     pub fn began(self: &Arc<Self>, subject: &str, action: Action, what: &str) {

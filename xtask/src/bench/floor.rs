@@ -18,7 +18,7 @@ use super::workload::{APPS, Edit, NAMESPACE, Workspace, settle};
 
 /// The number of requests in flight, which is hullform's default.
 const IN_FLIGHT: usize = 16;
-const APPLY: &str = "?fieldManager=floor&force=true";
+pub const APPLY: &str = "?fieldManager=floor&force=true";
 
 fn collection(object: &Value) -> String {
     let [version, kind] =
@@ -60,12 +60,12 @@ pub async fn create(client: &Client, objects: &[Value]) -> Result<()> {
     for_each(client, objects, "PATCH", APPLY).await
 }
 
-pub async fn dry_run(client: &Client, objects: &[Value]) -> Result<()> {
-    for_each(client, objects, "PATCH", &format!("{APPLY}&dryRun=All")).await
+pub async fn dry_run(client: &Client, objects: &[Value], query: &str) -> Result<()> {
+    for_each(client, objects, "PATCH", &format!("{query}&dryRun=All")).await
 }
 
-pub async fn create_until_ready(client: &Client, objects: &[Value]) -> Result<()> {
-    tokio::try_join!(create(client, objects), all_ready(client)).map(drop)
+pub async fn create_until_ready(client: &Client, objects: &[Value], query: &str) -> Result<()> {
+    tokio::try_join!(for_each(client, objects, "PATCH", query), all_ready(client)).map(drop)
 }
 
 async fn all_ready(client: &Client) -> Result<()> {
@@ -96,7 +96,7 @@ pub fn round(hullform: &Path) -> Result<Figures> {
         anyhow::Ok(median((0..5).map(|_| seconds(once)).collect::<Result<_>>()?))
     };
     settle();
-    let created = seconds(|| runtime.block_on(create_until_ready(&client, &original)))?;
+    let created = seconds(|| runtime.block_on(create_until_ready(&client, &original, APPLY)))?;
     let mut figures = vec![(CREATE, created)];
     settle();
     let lists: BTreeSet<_> = original.iter().map(collection).collect();
@@ -109,7 +109,7 @@ pub fn round(hullform: &Path) -> Result<Figures> {
             ))
         })?,
     ));
-    figures.push((CHANGED, repeated(&|| runtime.block_on(dry_run(&client, &changed)))?));
+    figures.push((CHANGED, repeated(&|| runtime.block_on(dry_run(&client, &changed, APPLY)))?));
     figures
         .push((DESTROY, seconds(|| runtime.block_on(for_each(&client, &original, "DELETE", "")))?));
     Ok(figures)

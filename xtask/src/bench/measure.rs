@@ -4,7 +4,7 @@ use std::fs;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::tools::stdout_of;
 
@@ -21,6 +21,16 @@ pub fn seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
 
 pub fn time(command: &mut Command) -> Result<f64> {
     seconds(|| stdout_of(command).map(drop))
+}
+
+/// The CPU time that a process has used so far, with that of its children that have ended.
+pub fn cpu_seconds(process: u32) -> Result<f64> {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let stat = fs::read_to_string(format!("/proc/{process}/stat"))?;
+    let (_, after_name) = stat.rsplit_once(") ").context("the process has no name")?;
+    // `utime`, `stime`, `cutime` and `cstime`
+    let times = after_name.split(' ').skip(11).take(4);
+    times.map(|ticks| Ok(ticks.parse::<f64>()? / TICKS_PER_SECOND)).sum()
 }
 
 /// The peak memory of a process and its children together, in MB. Sampling is slow, so it is not

@@ -92,6 +92,11 @@ impl Sandbox {
         self.processes.folder()
     }
 
+    /// The processes of the control plane. The simulated kubelet is part of this process.
+    pub fn process_ids(&self) -> impl Iterator<Item = u32> {
+        self.processes.ids()
+    }
+
     /// Kills the API server, and returns when a new one is ready at the same address.
     pub fn restart_api_server(&mut self) -> Result<()> {
         self.simulators.block_on(async {

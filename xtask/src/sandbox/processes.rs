@@ -67,6 +67,10 @@ impl Processes {
         Ok(id)
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        self.children.iter().map(|(_, child)| child.id())
+    }
+
     pub fn kill(&mut self, name: &str) -> Result<()> {
         for (_, mut child) in self.children.extract_if(.., |(own, _)| *own == name) {
             child.kill()?;

@@ -56,7 +56,7 @@ fn not_created(container: &Container) -> Option<Cause> {
 fn exited(container: &Container, related: &RelatedObjects) -> Option<Cause> {
     let exit = container.last_exit().filter(|_| container.is_restarting(related.now))?;
     let log = log(container, container.terminated() != Some(exit));
-    if has_ended_with_its_pod(container.pod, exit) {
+    if has_ended_with_its_pod(container, exit, related) {
         let text = format!("{container} was still running when its pod was deleted");
         return Some(Cause { log, ..Cause::new(Outlook::Progressing, text) });
     }
@@ -94,13 +94,18 @@ fn exited(container: &Container, related: &RelatedObjects) -> Option<Cause> {
     Some(Cause { message, log, ..Cause::new(outlook, text) })
 }
 
-fn has_ended_with_its_pod(pod: &Json, exit: &Exit) -> bool {
+fn has_ended_with_its_pod(container: &Container, exit: &Exit, related: &RelatedObjects) -> bool {
     // The timestamp is that of the end of the grace period.
-    let metadata = &pod["metadata"];
+    let metadata = &container.pod["metadata"];
     let grace =
         SignedDuration::from_secs(metadata["deletionGracePeriodSeconds"].as_i64().unwrap_or(0));
     let deletion = metadata["deletionTimestamp"].text().parse::<Timestamp>().ok();
+    // The kubelet's final delete moves it to that moment, which is after the exit.
+    let stop = related.latest_event(|event| {
+        container.is_subject_of(event) && event["message"].text().starts_with("Stopping container")
+    });
     let began = deletion.and_then(|it| it.checked_sub(grace).ok());
+    let began = began.map(|it| stop.and_then(time_of).map_or(it, |stop| stop.min(it)));
     began.zip(exit.finished_at.as_ref()).is_some_and(|(began, end)| {
         end.0 > began || end.0 == began && CODES_OF_A_STOP.contains(&exit.exit_code)
     })

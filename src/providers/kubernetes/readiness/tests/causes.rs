@@ -1,5 +1,9 @@
 //! Causes in what a real node reported.
 
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+
 use super::recording::play;
 use crate::providers::kubernetes::readiness::{Cause, Outlook};
 
@@ -104,6 +108,18 @@ fn the_end_that_a_deadline_causes_is_not_a_cause() {
     let running = causes("job-deadline-running");
     assert!(running.iter().all(|it| it.outlook == Outlook::Progressing));
     assert!(running.last().unwrap().text.ends_with("was still running when its pod was deleted"));
+}
+
+#[test]
+fn a_final_delete_after_the_exit_does_not_make_the_exit_a_cause() {
+    let mut last = play("job-deadline-running").pop().unwrap();
+    let pod = Arc::make_mut(&mut last.related.pods[0]);
+    let exit = &pod["status"]["containerStatuses"][0]["state"]["terminated"];
+    let end: Timestamp = exit["finishedAt"].as_str().unwrap().parse().unwrap();
+    pod["metadata"]["deletionTimestamp"] = (end + SignedDuration::from_secs(1)).to_string().into();
+    pod["metadata"]["deletionGracePeriodSeconds"] = 0.into();
+    let text = last.cause().unwrap().text;
+    assert!(text.ends_with("was still running when its pod was deleted"), "{text}");
 }
 
 #[test]

@@ -141,7 +141,9 @@ impl FieldSet {
 
     pub fn subtract(&mut self, other: &FieldSet) {
         for (member, set) in &mut self.0 {
-            other.get(member).inspect(|taken| set.subtract(taken));
+            if let Some(taken) = other.get(member) {
+                set.subtract(taken);
+            }
         }
         self.0.retain(|member, set| !set.0.is_empty() || other.get(member).is_none());
     }

@@ -100,15 +100,14 @@ fn has_ended_with_its_pod(container: &Container, exit: &Exit, related: &RelatedO
     let grace =
         SignedDuration::from_secs(metadata["deletionGracePeriodSeconds"].as_i64().unwrap_or(0));
     let deletion = metadata["deletionTimestamp"].text().parse::<Timestamp>().ok();
-    // The kubelet's final delete moves it to that moment, which is after the exit.
+    let began = deletion.and_then(|it| it.checked_sub(grace).ok());
+    let Some((began, end)) = began.zip(exit.finished_at.as_ref()) else { return false };
+    // The kubelet's final delete moves the timestamp past the exit, but its event stays.
     let stop = related.latest_event(|event| {
         container.is_subject_of(event) && event["message"].text().starts_with("Stopping container")
     });
-    let began = deletion.and_then(|it| it.checked_sub(grace).ok());
-    let began = began.map(|it| stop.and_then(time_of).map_or(it, |stop| stop.min(it)));
-    began.zip(exit.finished_at.as_ref()).is_some_and(|(began, end)| {
-        end.0 > began || end.0 == began && CODES_OF_A_STOP.contains(&exit.exit_code)
-    })
+    let began = stop.and_then(time_of).map_or(began, |stop| stop.min(began));
+    end.0 > began || end.0 == began && CODES_OF_A_STOP.contains(&exit.exit_code)
 }
 
 /// The probe or hook for whose failure the kubelet has stopped it. Probes also fail while a program
